@@ -1,0 +1,86 @@
+//! Finds known names among the words of a line.
+
+use std::collections::HashMap;
+
+use super::tokens::{Token, phrase, trim_end};
+use super::words::{FILLERS, NOUNS};
+use crate::rules::name::{Name, fold, fold_lookalikes};
+
+/// Names of one sort, such as an army's units.
+#[derive(Default)]
+pub struct Names {
+    exact: HashMap<String, Name>,
+    /// Ids, names without a closing smiley, and stems. None where two names share the key.
+    loose: HashMap<String, Option<Name>>,
+}
+
+impl Names {
+    pub fn add(&mut self, name: &Name) {
+        if self.exact.insert(name.key().to_owned(), name.clone()).is_none() {
+            self.add_loose(loose_key(name.as_str()), name);
+        }
+    }
+
+    pub fn add_id(&mut self, id: &str, name: &Name) {
+        self.add_loose(id.to_owned(), name);
+    }
+
+    fn add_loose(&mut self, key: String, name: &Name) {
+        let slot = self.loose.entry(key).or_insert_with(|| Some(name.clone()));
+        if slot.as_ref() != Some(name) {
+            *slot = None;
+        }
+    }
+
+    pub fn exactly(&self, tokens: &[Token]) -> Option<Name> {
+        self.exact.get(&fold(&phrase(tokens))).cloned()
+    }
+
+    /// The name that the tokens spell, perhaps after a word such as "group" or in another Russian case.
+    pub fn find(&self, tokens: &[Token]) -> Option<Name> {
+        let loosely = || self.loose.get(&loose_key(&phrase(tokens))).cloned().flatten().filter(|_| !tokens.is_empty());
+        self.exactly(tokens).or_else(loosely).or_else(|| self.find(NOUNS.prefix(tokens)?.1))
+    }
+
+    pub fn all(&self) -> Vec<&str> {
+        let mut all: Vec<&str> = self.exact.values().map(Name::as_str).collect();
+        all.sort_unstable();
+        all
+    }
+}
+
+impl<'a> FromIterator<&'a Name> for Names {
+    fn from_iter<I: IntoIterator<Item = &'a Name>>(names: I) -> Self {
+        let mut all = Self::default();
+        names.into_iter().for_each(|name| all.add(name));
+        all
+    }
+}
+
+fn loose_key(text: &str) -> String {
+    let folded = fold(trim_end(text).trim_start_matches('#').trim_end_matches([')', ':']));
+    fold_lookalikes(&folded.split(' ').map(stem).collect::<Vec<_>>().join(" "))
+}
+
+/// A Russian word without its case ending.
+fn stem(word: &str) -> &str {
+    const ENDINGS: &str = "ами ями ого его ому ему ыми ими ов ев ей ом ем ой ый ий ая яя ую юю ое ее ые ие ых их ым им ам ям ах ях а я у ю ы и е о ь й";
+    if word.is_ascii() || word.contains(|c: char| c.is_ascii_digit()) {
+        return word;
+    }
+    ENDINGS
+        .split(' ')
+        .filter_map(|ending| word.strip_suffix(ending))
+        .find(|stem| stem.chars().count() >= 3)
+        .unwrap_or(word)
+}
+
+/// Every way to cut the tokens in two, with the left part not empty, and with or without a "to" between.
+pub fn cuts(tokens: &[Token]) -> impl DoubleEndedIterator<Item = (&[Token], &[Token])> {
+    (1..=tokens.len()).flat_map(|at| {
+        let (left, right) = tokens.split_at(at);
+        [Some((left, right)), FILLERS.prefix(right).filter(|(_, rest)| !rest.is_empty()).map(|(_, rest)| (left, rest))]
+            .into_iter()
+            .flatten()
+    })
+}

@@ -1,0 +1,166 @@
+//! Cuts a line into words, leaving out what makes no difference: bullets, arrows, commas, a closing smiley.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::MAX_NAME_CHARS;
+use super::mistake::Mistake;
+use crate::rules::name::{Name, fold, is_apostrophe, is_dash, is_invisible, is_quote_mark};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Token {
+    pub text: String,
+    /// It was in quote marks, so it is a whole name and never a keyword.
+    pub quoted: bool,
+    /// A comma followed it, which matters only when a new name is put together again.
+    comma: bool,
+    key: String,
+}
+
+impl Token {
+    fn new(text: &str, quoted: bool) -> Self {
+        Self { text: text.to_owned(), quoted, comma: false, key: fold(text) }
+    }
+
+    /// Folded, with the punctuation round it gone.
+    pub fn word(&self) -> &str {
+        self.key.trim_matches(|c: char| !c.is_alphanumeric())
+    }
+
+    /// A figure too large to hold reads as the largest, which every range refuses.
+    pub fn number(&self) -> Option<u32> {
+        let digits = self.text.trim_matches(['(', ')', ':', '.']);
+        (!self.quoted && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+            .then(|| digits.parse().unwrap_or(u32::MAX))
+    }
+}
+
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:\s|[\p{Pd}\p{So}\x{fe0f}*•·‣⁃#+=~_→]|\[\*\]|\(?\d{1,3}[.)]|[a-zа-я]\)\s)+")
+        .expect("a valid pattern")
+});
+
+static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
+    let smiley = r"[:;=]-?[)(]+|[:;]-?[DPpxXoO?|3*]|\s:[a-z_]+:|\s8-?\)|\s[xX]D+|\s\)+|\){2,}";
+    Regex::new(&format!(r"(?:\s//.*|{smiley}|[\s.!…;,*_\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\p{{Regional_Indicator}}\x{{fe0f}}])+$")).expect("a valid pattern")
+});
+
+/// The line without its bullet, number, comment, full stop or smiley.
+pub fn trim(line: &str) -> String {
+    let line: String = line.chars().filter(|&c| !is_invisible(c)).collect();
+    if line.trim_start().starts_with("//") {
+        return String::new();
+    }
+    let rest = &line[OPENING.find(&line).map_or(0, |found| found.end())..];
+    trim_end(rest).to_owned()
+}
+
+pub fn trim_end(text: &str) -> &str {
+    &text[..CLOSING.find(text).map_or(text.len(), |found| found.start())]
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(c, ',' | ';' | '\u{2190}'..='\u{21ff}' | '\u{2794}'..='\u{27bf}' | '\u{27f0}'..='\u{27ff}' | '\u{2b05}'..='\u{2b0d}' | '▶' | '►' | '\u{fe0f}')
+}
+
+pub fn tokenize(line: &str) -> Vec<Token> {
+    let trimmed = trim(line);
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut rest = trimmed.as_str();
+    while let Some(first) = rest.chars().next() {
+        let length = if let Some((inside, after)) = quotation(rest) {
+            tokens.push(Token::new(inside.trim(), true));
+            rest.len() - after.len()
+        } else if let Some(length) = arrow(rest) {
+            length
+        } else if is_separator(first) {
+            if let (',', Some(last)) = (first, tokens.last_mut()) {
+                last.comma = true;
+            }
+            first.len_utf8()
+        } else {
+            let ends = |&(at, c): &(usize, char)| is_separator(c) || arrow(&rest[at..]).is_some();
+            let length = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
+            let word = &rest[..length];
+            if !word.chars().all(|c| is_dash(c) || matches!(c, ':' | '>' | '=' | '/' | '|' | '.' | '(' | ')')) {
+                tokens.push(Token::new(word, false));
+            }
+            length
+        };
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+/// The length of a typed arrow, such as `->` or `=>`.
+fn arrow(text: &str) -> Option<usize> {
+    let head = text.trim_start_matches(|c| is_dash(c) || c == '=');
+    (head.len() < text.len() && head.starts_with('>')).then(|| text.len() - head.len() + 1)
+}
+
+/// What is inside the quote marks that `text` begins with, and what follows them.
+fn quotation(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix(is_quote_mark)?;
+    let closes = |&(at, c): &(usize, char)| {
+        let after = inside[at + c.len_utf8()..].chars().next();
+        is_quote_mark(c)
+            && at > 0
+            && after.is_none_or(|c| is_separator(c) || is_dash(c) || matches!(c, ':' | '.' | ')' | '('))
+    };
+    // In «Рота «Гром» первая» the inner pair is part of the name.
+    let mut depth = 0;
+    for (at, c) in inside.char_indices() {
+        match c {
+            '«' => depth += 1,
+            '»' if depth > 0 => depth -= 1,
+            _ if closes(&(at, c)) => return Some((&inside[..at], &inside[at + c.len_utf8()..])),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The tokens as they were typed.
+pub fn phrase(tokens: &[Token]) -> String {
+    let words: Vec<String> =
+        tokens.iter().map(|token| format!("{}{}", token.text, if token.comma { "," } else { "" })).collect();
+    let joined = words.join(" ");
+    if tokens.last().is_some_and(|last| last.quoted && !last.comma) {
+        joined
+    } else {
+        joined.trim_end_matches([',', ':']).to_owned()
+    }
+}
+
+/// A name for something new.
+pub fn new_name(tokens: &[Token]) -> Result<Name, Mistake> {
+    let text = phrase(tokens);
+    let unwrapped = text.strip_prefix(is_apostrophe).and_then(|rest| rest.strip_suffix(is_apostrophe));
+    let name = Name::new(unwrapped.filter(|_| tokens.iter().all(|token| !token.quoted)).unwrap_or(&text));
+    if name.key().is_empty() || name.as_str().chars().count() > MAX_NAME_CHARS {
+        return Err(Mistake::BadName { max: MAX_NAME_CHARS });
+    }
+    Ok(name)
+}
+
+/// Splits `x10`, `170pts` and `speed:6` into their words and numbers.
+pub fn split_figures(token: &Token) -> Vec<Token> {
+    static PART: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\p{Pd}?[0-9]+(?:\.[0-9]+)?|[^0-9:=()]+").expect("a valid pattern"));
+    if token.quoted || !token.text.contains(|c: char| c.is_ascii_digit()) {
+        return vec![token.clone()];
+    }
+    PART.find_iter(&token.text).map(|part| Token::new(part.as_str(), false)).collect()
+}
+
+/// Splits `B3-C4` and `B3>C4`.
+pub fn split_route(token: &Token) -> Vec<Token> {
+    token
+        .text
+        .split(|c| is_dash(c) || matches!(c, '>' | '/'))
+        .filter(|part| !part.is_empty())
+        .map(|part| Token::new(part, false))
+        .collect()
+}

@@ -1,0 +1,146 @@
+//! A finished text in the templates' own small markup, before it is written for a forum or a mail.
+//!
+//! Every value that a template prints is escaped, so nobody's words can become markup.
+
+use serde::{Deserialize, Serialize};
+
+/// Stands for the next deadline, which is known only at publication.
+pub const DEADLINE: char = '\u{e000}';
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Document(pub(super) String);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Title,
+    Heading,
+    Item,
+    SubItem,
+    Text,
+    Small,
+    Code,
+    Blank,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub kind: Kind,
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub style: Style,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Style {
+    Plain,
+    Bold,
+    Code,
+    Link,
+}
+
+pub fn escape_into(text: &str, out: &mut impl std::fmt::Write) -> std::fmt::Result {
+    let mut from = 0;
+    for (at, c) in text.char_indices() {
+        let replacement = match c {
+            '\\' | '*' | '`' | '#' | '-' | '~' | '<' | '>' => Some(("\\", 0)),
+            DEADLINE | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some(("", c.len_utf8())),
+            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => Some((" ", c.len_utf8())),
+            _ => None,
+        };
+        if let Some((replacement, skipped)) = replacement {
+            out.write_str(&text[from..at])?;
+            out.write_str(replacement)?;
+            from = at + skipped;
+        }
+    }
+    out.write_str(&text[from..])
+}
+
+impl Document {
+    pub fn with_deadline(&self, deadline: &str) -> Self {
+        let mut escaped = String::new();
+        escape_into(deadline, &mut escaped).expect("a string takes any write");
+        Self(self.0.replace(DEADLINE, &escaped))
+    }
+
+    pub fn followed_by(mut self, other: &Self) -> Self {
+        self.0.push_str("\n\n");
+        self.0.push_str(&other.0);
+        self
+    }
+
+    /// The first line, which is a mail's subject.
+    pub fn title(&self) -> String {
+        let first = Self(self.0.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().to_owned());
+        first.lines().first().map(Line::text).unwrap_or_default()
+    }
+
+    /// No blank line is first, last or next to another.
+    pub fn lines(&self) -> Vec<Line> {
+        let (mut lines, mut in_code) = (Vec::<Line>::new(), false);
+        for raw in self.0.lines().map(str::trim_end) {
+            let prefixes = [
+                ("# ", Kind::Title),
+                ("## ", Kind::Heading),
+                ("- ", Kind::Item),
+                ("  - ", Kind::SubItem),
+                ("~ ", Kind::Small),
+            ];
+            let (kind, text) = match raw {
+                "```" => {
+                    in_code = !in_code;
+                    (Kind::Blank, "")
+                }
+                "" if in_code => continue,
+                "" => (Kind::Blank, ""),
+                _ if in_code => (Kind::Code, raw),
+                _ => prefixes
+                    .into_iter()
+                    .find_map(|(prefix, kind)| Some((kind, raw.strip_prefix(prefix)?)))
+                    .unwrap_or((Kind::Text, raw.trim_start())),
+            };
+            if kind != Kind::Blank || lines.last().is_some_and(|last| last.kind != Kind::Blank) {
+                lines.push(Line { kind, spans: spans(text, kind == Kind::Code) });
+            }
+        }
+        lines.pop_if(|last| last.kind == Kind::Blank);
+        lines
+    }
+
+    pub fn plain(&self) -> String {
+        super::markup::Markup::plain().write(&self.lines())
+    }
+}
+
+impl Line {
+    pub fn text(&self) -> String {
+        self.spans.iter().map(|span| span.text.as_str()).collect()
+    }
+}
+
+fn spans(text: &str, literal: bool) -> Vec<Span> {
+    let mut spans = vec![Span { style: Style::Plain, text: String::with_capacity(text.len()) }];
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let last = spans.len() - 1;
+        let toggle = |style| if spans[last].style == style { Style::Plain } else { style };
+        let style = match c {
+            '*' if !literal && chars.next_if_eq(&'*').is_some() => toggle(Style::Bold),
+            '`' if !literal => toggle(Style::Code),
+            '<' if !literal && chars.peek() == Some(&'h') => Style::Link,
+            '>' if spans[last].style == Style::Link => Style::Plain,
+            _ => {
+                spans[last].text.push(if c == '\\' { chars.next().unwrap_or(c) } else { c });
+                continue;
+            }
+        };
+        spans.push(Span { style, text: String::new() });
+    }
+    spans.retain(|span| !span.text.is_empty());
+    spans
+}

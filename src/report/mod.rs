@@ -1,0 +1,10 @@
+//! State and events -> one view per audience -> text. A template sees only a view, never the state.
+
+pub mod army;
+pub mod document;
+pub mod lines;
+pub mod markup;
+pub mod notice;
+pub mod player;
+pub mod public;
+pub mod texts;

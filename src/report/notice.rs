@@ -1,0 +1,197 @@
+//! The daemon's shorter messages and its receipts. They are worded in `templates/*/notices.toml` and the `.txt` files.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::lines::{LineView, OrdersView};
+use crate::rules::battle::Battle;
+use crate::rules::battle::report::{Harm, Report, ReportFault};
+use crate::rules::dice::Throw;
+use crate::rules::name::Name;
+use crate::rules::quest::Medal;
+use crate::rules::roster::Gap;
+use crate::rules::state::Game;
+use crate::rules::unit::Description;
+use crate::stage::Phase;
+
+#[derive(Serialize, strum::VariantNames)]
+#[serde(tag = "id", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Notice {
+    WrongTurn { turn: u32, expected: u32 },
+    Late { turn: u32, deadline: DateTime<Utc> },
+    Kept { turn: u32 },
+    CannotCheck { turn: u32 },
+    NotRead { warning: crate::orders::blocks::Warning, turn: u32 },
+    NoSuchBattle { typed: String, battles: Vec<String> },
+    AlreadyPlaying,
+    TooManySubmissions { limit: u32 },
+    DeadlineMoved { turn: u32, phase: Phase, deadline: DateTime<Utc>, reopened: bool },
+    OrdersReminder { turn: u32, deadline: DateTime<Utc> },
+    BattleReminder { number: String, place: String, deadline: DateTime<Utc>, confirm: Option<String> },
+    Grace { turn: u32, until: DateTime<Utc>, left: u32 },
+    Paused,
+    RolledBack { turn: u32, phase: Phase, deadline: DateTime<Utc>, key_hash: String },
+    Accepted { name: Name, citadel: String },
+    Declined { reason: String },
+    ConfirmAddress { code: String },
+    AddressConfirmed { email: String },
+    NewSecrets { leaked: bool },
+
+    LateChange { player: Name, turn: u32, submission: i64, lines: Vec<String> },
+    ApprovalRefused { typed: String, waiting: Option<(u32, String)> },
+    DraftWaiting { turn: u32, code: String, since: DateTime<Utc> },
+    Absent { player: Name, turns: u32 },
+    ApplicationOnThread { names: Vec<Name> },
+    PostByHand { number: i64, text: Vec<String> },
+    Trouble { topic: Topic, detail: String },
+    TroubleOver { topic: Topic },
+    TestMail,
+}
+
+/// What can go wrong while nobody is watching.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Topic {
+    Reading,
+    Login,
+    Posting,
+    Held,
+    Messages,
+    Mail,
+    Address,
+    Mailbox,
+    Daemon,
+}
+
+/// What the GM should look at before approving.
+#[derive(Clone, Debug, Serialize, Deserialize, strum::VariantNames)]
+#[serde(tag = "id", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Caution {
+    Unsettled { number: String, place: String, attacker: Name, defender: Name, dossier: DossierView },
+    LateChange { player: Name, submission: i64, lines: Vec<String> },
+    FirstSeenLate { player: Name },
+    Missed { player: Name, turns: u32 },
+    Refused { player: Name, lines: usize },
+    QuestMet { player: Name, medal: Medal, text: String },
+    Objection { objection: serde_json::Value },
+    Unreachable { player: Name },
+    Rerun { earlier: u32 },
+}
+
+#[derive(Serialize)]
+pub struct Receipt {
+    pub player: Name,
+    pub turn: u32,
+    pub deadline: DateTime<Utc>,
+    pub dry_run: bool,
+    /// A post that held orders was deleted, or no longer holds any.
+    pub withdrawn: bool,
+    /// The message that this answers has been replaced by a later one.
+    pub superseded: bool,
+    pub by_gm: bool,
+    pub dropped: Vec<String>,
+    /// Hidden groups that a public line gives away.
+    pub exposed: Vec<Name>,
+    pub orders: OrdersView,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BattleState {
+    Open,
+    Reported,
+    Disputed,
+    Agreed,
+    Ruled,
+}
+
+/// Where a battle's reporting stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DossierView {
+    pub state: BattleState,
+    pub versions: Vec<ReportView>,
+    pub disputes: Vec<(Name, String)>,
+    pub logs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReportView {
+    pub author: Name,
+    pub code: String,
+    winner: Option<Name>,
+    units: Vec<UnitLine>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct UnitLine {
+    player: Name,
+    unit: Name,
+    harm: Harm,
+}
+
+impl ReportView {
+    pub fn of(game: &Game, battle: &Battle, report: &Report, author: Name, code: String) -> Self {
+        let name = |role| game[battle.side(role).player].name.clone();
+        let units = report.units.iter().map(|line| UnitLine {
+            player: name(line.role),
+            unit: line.unit.clone(),
+            harm: line.harm.clone(),
+        });
+        Self { author, code, winner: report.winner.map(name), units: units.collect() }
+    }
+}
+
+#[derive(Serialize)]
+pub struct BattleReceipt {
+    pub number: String,
+    pub place: String,
+    pub deadline: Option<DateTime<Utc>>,
+    /// Who wrote what this answers, unless it was the reader.
+    pub author: Option<Name>,
+    pub for_gm: bool,
+    pub mistakes: Vec<LineView>,
+    pub faults: Vec<ReportFault>,
+    /// A confirmation named a version that does not stand.
+    pub stale_code: Option<String>,
+    /// The code that the reader may confirm.
+    pub confirm: Option<String>,
+    pub dossier: DossierView,
+}
+
+#[derive(Serialize)]
+pub struct RosterReceipt {
+    pub number: i64,
+    pub name: Name,
+    pub codex: Option<String>,
+    pub about: Vec<String>,
+    pub email: Option<String>,
+    pub orders: OrdersView,
+    pub gaps: Vec<Gap>,
+    pub sound: bool,
+    pub for_gm: bool,
+}
+
+/// The public sign that orders were seen. It knows only what was posted in the thread.
+#[derive(PartialEq, Serialize)]
+pub struct Acknowledgement {
+    pub turn: u32,
+    pub seen: Vec<Name>,
+    pub unread: Vec<Name>,
+}
+
+/// The GM's covering note to a draft.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DraftNote {
+    pub turn: u32,
+    pub phase: Phase,
+    pub code: String,
+    pub cautions: Vec<Caution>,
+    /// Descriptions that their players had not used before.
+    pub novelties: Vec<(Name, Description)>,
+    pub secret_dice: Vec<Throw>,
+}

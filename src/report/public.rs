@@ -1,0 +1,252 @@
+//! What everyone may know of a stage (section 9).
+
+use serde::Serialize;
+
+use crate::rules::battle::{Battle, BattleKind, Role};
+use crate::rules::dice::{Key, Throw};
+use crate::rules::event::{BattleOutcome, PublicEvent};
+use crate::rules::group::GroupKind;
+use crate::rules::name::Name;
+use crate::rules::quest::Medal;
+use crate::rules::ruleset::Bilingual;
+use crate::rules::state::{Game, PlayerId, yield_of};
+use crate::rules::{Points, World};
+use crate::stage::{Phase, Played};
+
+/// What comes after a stage.
+#[derive(Clone, Copy, Serialize)]
+pub struct Next {
+    pub turn: u32,
+    pub phase: Phase,
+    /// The campaign has been won, so nothing does.
+    pub over: bool,
+}
+
+impl Next {
+    pub fn after(played: &Played) -> Self {
+        Self { turn: played.game.turn, phase: played.phase.next(&played.game), over: played.game.winner.is_some() }
+    }
+}
+
+pub struct Keys<'a> {
+    pub stage: &'a Key,
+    pub next: &'a Key,
+    pub campaign: &'a Key,
+}
+
+#[derive(Serialize)]
+pub struct PublicView {
+    turn: u32,
+    phase: Phase,
+    next: Next,
+    story: Vec<String>,
+    players: Vec<Standing>,
+    unattributed: Vec<PublicEvent>,
+    battles: Vec<BattleNotice>,
+    outcomes: Vec<BattleOutcome>,
+    dice: Vec<Throw>,
+    key: String,
+    next_key_hash: String,
+    campaign_key_hash: String,
+    ending: Option<Ending>,
+}
+
+#[derive(Serialize)]
+pub struct Standing {
+    pub name: Name,
+    codex: Option<String>,
+    citadel: String,
+    pub territories: Vec<String>,
+    pub income: Points,
+    pub out: bool,
+    groups: Vec<Marker>,
+    buildings: Vec<Site>,
+    inactive: Vec<String>,
+    events: Vec<PublicEvent>,
+}
+
+#[derive(Serialize)]
+struct Marker {
+    name: Name,
+    kind: GroupKind,
+    at: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Site {
+    building: Bilingual,
+    place: String,
+    planned: bool,
+}
+
+#[derive(Serialize)]
+pub struct BattleNotice {
+    number: String,
+    place: String,
+    kind: BattleKind,
+    attacker: Name,
+    defender: Name,
+    /// Only the visible ones.
+    attacking_groups: Vec<Name>,
+    defending_groups: Vec<Name>,
+    mission: Option<Bilingual>,
+}
+
+/// The secrets, told when the campaign is over.
+#[derive(Serialize)]
+struct Ending {
+    winner: Name,
+    campaign_key: String,
+    secrets: Vec<Secrets>,
+    /// Every secret throw of the campaign.
+    dice: Vec<Throw>,
+}
+
+#[derive(Serialize)]
+struct Secrets {
+    name: Name,
+    treasury: Points,
+    battles_won: u32,
+    quest: Vec<GoalView>,
+    hidden_groups: Vec<Marker>,
+}
+
+#[derive(Serialize)]
+pub struct GoalView {
+    medal: Medal,
+    text: String,
+    awarded: bool,
+}
+
+impl GoalView {
+    pub fn all(game: &Game, id: PlayerId) -> Vec<Self> {
+        game[id]
+            .quest
+            .iter()
+            .map(|(&medal, goal)| Self { medal, text: goal.text.clone(), awarded: goal.awarded })
+            .collect()
+    }
+}
+
+impl PublicView {
+    /// `earlier_secret_dice` is shown only if the campaign ends here.
+    pub fn of(world: World, played: &Played, keys: &Keys, story: &str, earlier_secret_dice: Vec<Throw>) -> Self {
+        let (game, chronicle) = (&played.game, &played.chronicle);
+        let mut players = Standing::all(world, game);
+        for (standing, id) in players.iter_mut().zip(game.player_ids()) {
+            standing.events = chronicle.public.get(&id).cloned().unwrap_or_default();
+        }
+        let ending = game.winner.map(|winner| Ending {
+            winner: game[winner].name.clone(),
+            campaign_key: keys.campaign.hex(),
+            secrets: game.player_ids().into_iter().map(|id| Secrets::of(world, game, id)).collect(),
+            dice: [earlier_secret_dice, played.secret_dice.clone()].concat(),
+        });
+        Self {
+            turn: played.turn,
+            phase: played.phase,
+            next: Next::after(played),
+            story: story.trim().lines().map(str::to_owned).collect(),
+            players,
+            unattributed: chronicle.unattributed.clone(),
+            battles: game.battles.iter().map(|battle| BattleNotice::of(world, game, battle)).collect(),
+            outcomes: chronicle.outcomes.iter().map(|outcome| outcome_for(outcome, false)).collect(),
+            dice: played.public_dice.clone(),
+            key: keys.stage.hex(),
+            next_key_hash: keys.next.commitment(),
+            campaign_key_hash: keys.campaign.commitment(),
+            ending,
+        }
+    }
+}
+
+/// Those who did not fight learn only of the units that were harmed.
+pub fn outcome_for(outcome: &BattleOutcome, took_part: bool) -> BattleOutcome {
+    let casualties = outcome.casualties.iter().filter(|casualty| took_part || casualty.harmed).cloned().collect();
+    BattleOutcome { casualties, ..outcome.clone() }
+}
+
+impl Standing {
+    /// In the order of the players' names.
+    pub fn all(world: World, game: &Game) -> Vec<Self> {
+        let blank = |id: PlayerId| Self {
+            name: game[id].name.clone(),
+            codex: game[id].codex.clone(),
+            citadel: world.map.name(game[id].citadel),
+            territories: Vec::new(),
+            income: 0,
+            out: game[id].out,
+            groups: markers(world, game, id, true),
+            buildings: Vec::new(),
+            inactive: Vec::new(),
+            events: Vec::new(),
+        };
+        let mut all: Vec<Self> = (0..game.players.len()).map(|id| blank(PlayerId(id))).collect();
+        for (place, land) in world.map.places().zip(&game.land) {
+            let Some(standing) = land.owner.map(|owner| &mut all[owner.0]) else { continue };
+            standing.territories.push(world.map.name(place));
+            if land.inactive {
+                standing.inactive.push(world.map.name(place));
+            } else {
+                standing.income += yield_of(world, place);
+            }
+            let sites = land.buildings.iter().map(|id| (id, false)).chain(land.planned.iter().map(|id| (id, true)));
+            standing.buildings.extend(sites.map(|(id, planned)| Site {
+                building: world.rules.buildings.name_of(id),
+                place: world.map.name(place),
+                planned,
+            }));
+        }
+        all.sort_by(|one, other| one.name.cmp(&other.name));
+        all
+    }
+}
+
+fn markers(world: World, game: &Game, id: PlayerId, visible: bool) -> Vec<Marker> {
+    let groups = game[id].groups.iter().filter(|group| group.kind.is_visible() == visible);
+    let mut markers: Vec<Marker> = groups
+        .map(|group| Marker {
+            name: group.name.clone(),
+            kind: group.kind,
+            at: group.at.map(|place| world.map.name(place)),
+        })
+        .collect();
+    markers.sort_by(|one, other| one.name.cmp(&other.name));
+    markers
+}
+
+impl Secrets {
+    fn of(world: World, game: &Game, id: PlayerId) -> Self {
+        let player = &game[id];
+        Self {
+            name: player.name.clone(),
+            treasury: player.treasury,
+            battles_won: player.battles_won,
+            quest: GoalView::all(game, id),
+            hidden_groups: markers(world, game, id, false),
+        }
+    }
+}
+
+impl BattleNotice {
+    pub fn of(world: World, game: &Game, battle: &Battle) -> Self {
+        let [attacking_groups, defending_groups] = Role::BOTH.map(|role| {
+            let side = battle.side(role);
+            let visible =
+                side.groups().filter(|name| game[side.player].group(name).is_some_and(|group| group.kind.is_visible()));
+            let mut names: Vec<Name> = visible.cloned().collect();
+            names.sort();
+            names
+        });
+        Self {
+            number: battle.number.clone(),
+            place: world.map.name(battle.place),
+            kind: battle.kind,
+            attacker: game[battle.attacker.player].name.clone(),
+            defender: game[battle.defender.player].name.clone(),
+            attacking_groups,
+            defending_groups,
+            mission: battle.mission.clone(),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Who stops and who goes on when groups take a step together (4.4 a to e).
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Field, PieceId};
+use crate::rules::Points;
+use crate::rules::dice::Purpose;
+use crate::rules::event::Stop;
+use crate::rules::map::Place;
+use crate::rules::state::PlayerId;
+
+/// Equal tie dice are thrown again, this many times at most; then the first name wins.
+const TIE_ROUNDS: u32 = 8;
+
+/// The groups entering each territory, by player.
+pub(super) type Arrivals = BTreeMap<Place, BTreeMap<PlayerId, Vec<PieceId>>>;
+
+type Rule<'a> = fn(&mut Field<'a>, &Arrivals, &BTreeSet<PieceId>) -> Vec<PieceId>;
+
+impl<'a> Field<'a> {
+    /// Stops every mover that cannot take this step, and returns the rest.
+    pub(super) fn settle(&mut self, mut movers: BTreeSet<PieceId>) -> Arrivals {
+        let rules: [(Rule<'a>, Stop); 5] = [
+            (Self::facing_a_battle, Stop::BattleAhead),
+            (Self::losing_a_swap, Stop::MetHeadOn),
+            (Self::unable_to_attack, Stop::MayNotAttack),
+            (Self::over_the_limit, Stop::TerritoryFull),
+            (Self::crowded_out, Stop::Crowded),
+        ];
+        let mut arrivals = self.arrivals(&movers);
+        loop {
+            let before = movers.len();
+            for (rule, why) in rules {
+                let stopped = rule(self, &arrivals, &movers);
+                for &id in &stopped {
+                    movers.remove(&id);
+                    self.stop(id, why);
+                }
+                if !stopped.is_empty() {
+                    arrivals = self.arrivals(&movers);
+                }
+            }
+            if movers.len() == before {
+                return arrivals;
+            }
+        }
+    }
+
+    fn arrivals(&self, movers: &BTreeSet<PieceId>) -> Arrivals {
+        let mut arrivals = Arrivals::new();
+        for &id in movers {
+            let piece = &self.pieces[id];
+            arrivals.entry(piece.path[0]).or_default().entry(piece.player).or_default().push(id);
+        }
+        arrivals
+    }
+
+    fn staying(&self, place: Place, movers: &BTreeSet<PieceId>) -> impl Iterator<Item = PieceId> {
+        self.visible_at(place).filter(|id| !movers.contains(id))
+    }
+
+    fn facing_a_battle(&mut self, _: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        movers.iter().copied().filter(|&id| self.battlefields.contains(&self.pieces[id].path[0])).collect()
+    }
+
+    fn losing_a_swap(&mut self, _: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let mut crossings: BTreeMap<(Place, Place), Vec<PieceId>> = BTreeMap::new();
+        for &id in movers {
+            crossings.entry((self.pieces[id].at(), self.pieces[id].path[0])).or_default().push(id);
+        }
+        let mut stopped = Vec::new();
+        for (&(from, to), side) in &crossings {
+            let Some(other) = crossings.get(&(to, from)) else { continue };
+            if self.pieces[side[0]].player == self.pieces[other[0]].player {
+                continue;
+            }
+            let may_attack = |ids: &[PieceId]| ids.iter().any(|&id| self.pieces[id].may_attack);
+            if !may_attack(side) || (may_attack(other) && self.outranks(other, side)) {
+                stopped.extend(side);
+            }
+        }
+        stopped
+    }
+
+    fn unable_to_attack(&mut self, arrivals: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let barred = |&id: &PieceId| {
+            let (player, next) = (self.pieces[id].player, self.pieces[id].path[0]);
+            let held = self.staying(next, movers).any(|other| self.pieces[other].player != player);
+            held || (arrivals[&next].len() > 1 && self.game[next].owner != Some(player))
+        };
+        movers.iter().copied().filter(|&id| !self.pieces[id].may_attack).filter(barred).collect()
+    }
+
+    fn over_the_limit(&mut self, arrivals: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let mut stopped = Vec::new();
+        for (&place, players) in arrivals {
+            for (&player, ids) in players {
+                let own = self.staying(place, movers).map(|id| &self.pieces[id]).filter(|piece| piece.player == player);
+                let mut total: Points = own.map(|piece| piece.points).sum();
+                let mut ids = ids.clone();
+                ids.sort_by_key(|&id| (Reverse(self.pieces[id].points), self.pieces[id].at()));
+                for id in ids {
+                    if total + self.pieces[id].points <= self.world.rules.army.territory_limit {
+                        total += self.pieces[id].points;
+                    } else {
+                        stopped.push(id);
+                    }
+                }
+            }
+        }
+        stopped
+    }
+
+    fn crowded_out(&mut self, arrivals: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let mut stopped = Vec::new();
+        for (&place, players) in arrivals {
+            let holder = self.holder(place, players, movers);
+            let mut rivals: Vec<&Vec<PieceId>> =
+                players.iter().filter(|(player, _)| Some(**player) != holder).map(|(_, ids)| ids).collect();
+            let room = if holder.is_some() { 1 } else { 2 };
+            if rivals.len() > room {
+                rivals.sort_by_key(|ids| ids[0]);
+                for _ in 0..room {
+                    let best = (1..rivals.len())
+                        .fold(0, |best, next| if self.outranks(rivals[next], rivals[best]) { next } else { best });
+                    rivals.remove(best);
+                }
+                stopped.extend(rivals.into_iter().flatten());
+            }
+        }
+        stopped
+    }
+
+    pub(super) fn holder(
+        &self,
+        place: Place,
+        entering: &BTreeMap<PlayerId, Vec<PieceId>>,
+        movers: &BTreeSet<PieceId>,
+    ) -> Option<PlayerId> {
+        let staying = self.staying(place, movers).next().map(|id| self.pieces[id].player);
+        staying.or(self.game[place].owner.filter(|owner| entering.contains_key(owner)))
+    }
+
+    /// Whether one player's groups are the larger side.
+    pub(super) fn outranks(&mut self, one: &[PieceId], other: &[PieceId]) -> bool {
+        let points = |ids: &[PieceId]| ids.iter().map(|&id| self.pieces[id].points).sum::<Points>();
+        if points(one) != points(other) {
+            return points(one) > points(other);
+        }
+        let [one, other] = [one, other].map(|ids| &self.game[self.pieces[ids[0]].player].name);
+        let rounds = if self.dice.is_fixed(Purpose::Tie) { 1 } else { TIE_ROUNDS };
+        for round in 1..=rounds {
+            let [ours, theirs] =
+                [one, other].map(|name| self.dice.d6(Purpose::Tie, &format!("{}/round{round}/{name}", self.step)));
+            if ours != theirs {
+                return ours > theirs;
+            }
+        }
+        one < other
+    }
+}

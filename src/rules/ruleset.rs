@@ -1,0 +1,316 @@
+//! Every number and table of the game, as the ruleset file gives them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::Points;
+use super::group::GroupKind;
+use super::name::{closest, fold};
+use super::unit::{Class, Slot, Tag};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bilingual {
+    pub en: String,
+    pub ru: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ruleset {
+    pub from_turn: Option<u32>,
+    pub codices: Vec<String>,
+    pub missions: Vec<Bilingual>,
+    pub terrains: Table<Terrain>,
+    pub buildings: Table<Building>,
+    pub army: ArmyRules,
+    pub unit_defaults: UnitDefaults,
+    pub groups: GroupTable,
+    pub supply: SupplyRules,
+    pub movement: MovementRules,
+    pub stealth: StealthRules,
+    pub raids: RaidRules,
+    pub battles: BattleRules,
+    pub retreat: RetreatRules,
+    pub recovery: RecoveryRules,
+    pub experience: ExperienceRules,
+    pub upgrades: Table<Upgrade>,
+}
+
+/// A row that people call by its id or by a name in either language.
+pub trait Term {
+    fn id(&self) -> &str;
+    fn name(&self) -> Bilingual;
+    fn spellings(&self) -> impl Iterator<Item = &str>;
+}
+
+macro_rules! term {
+    ($($row:ty),*) => {$(
+        impl Term for $row {
+            fn id(&self) -> &str {
+                &self.id
+            }
+
+            fn name(&self) -> Bilingual {
+                Bilingual { en: self.en.clone(), ru: self.ru.clone() }
+            }
+
+            fn spellings(&self) -> impl Iterator<Item = &str> {
+                [&self.id, &self.en, &self.ru].into_iter().chain(&self.also).map(String::as_str)
+            }
+        }
+    )*};
+}
+term!(Terrain, Building, Upgrade);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Table<T> {
+    rows: Vec<T>,
+    #[serde(skip)]
+    by_spelling: OnceLock<HashMap<String, usize>>,
+}
+
+impl<T: Term> Table<T> {
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.rows.iter()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&T> {
+        self.rows.iter().find(|row| row.id() == id)
+    }
+
+    pub fn find(&self, typed: &str) -> Option<&T> {
+        let index = self.by_spelling.get_or_init(|| {
+            let rows = self.rows.iter().enumerate();
+            rows.flat_map(|(at, row)| row.spellings().map(move |word| (fold(word), at))).collect()
+        });
+        index.get(&fold(typed)).map(|&at| &self.rows[at])
+    }
+
+    pub fn suggest(&self, typed: &str) -> Option<String> {
+        closest(typed, self.rows.iter().flat_map(Term::spellings))
+    }
+
+    /// A row that a later ruleset dropped is still shown, by its id.
+    pub fn name_of(&self, id: &str) -> Bilingual {
+        self.get(id).map_or_else(|| Bilingual { en: id.into(), ru: id.into() }, Term::name)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Terrain {
+    pub id: String,
+    pub en: String,
+    pub ru: String,
+    #[serde(default)]
+    pub also: Vec<String>,
+    pub income: Points,
+    pub colour: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Building {
+    pub id: String,
+    pub en: String,
+    pub ru: String,
+    #[serde(default)]
+    pub also: Vec<String>,
+    pub cost: Points,
+    #[serde(default)]
+    pub supplies: bool,
+    #[serde(default)]
+    pub recruits: bool,
+    pub port_range: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Upgrade {
+    pub id: String,
+    pub en: String,
+    pub ru: String,
+    #[serde(default)]
+    pub also: Vec<String>,
+    #[serde(rename = "for")]
+    pub class: Class,
+    pub effect: Bilingual,
+    #[serde(default)]
+    pub detail: bool,
+    #[serde(default)]
+    pub speed: u32,
+    #[serde(default)]
+    pub wounds: u32,
+    pub tag: Option<Tag>,
+    #[serde(default)]
+    pub retreat: u32,
+    #[serde(default)]
+    pub rally: bool,
+    #[serde(default)]
+    pub outwit: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArmyRules {
+    pub starting_points: Points,
+    pub min_hq: usize,
+    pub min_troops: usize,
+    pub territory_limit: Points,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UnitDefaults {
+    pub speed: u32,
+    pub min: u32,
+    pub toughness: u32,
+    pub wounds: u32,
+    pub save: u32,
+    pub armour: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroupTable {
+    pub line: GroupRules,
+    pub patrol: GroupRules,
+    pub raider: GroupRules,
+    pub stealth: GroupRules,
+}
+
+impl GroupTable {
+    pub fn of(&self, kind: GroupKind) -> &GroupRules {
+        match kind {
+            GroupKind::Line => &self.line,
+            GroupKind::Patrol => &self.patrol,
+            GroupKind::Raider => &self.raider,
+            GroupKind::Stealth => &self.stealth,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroupRules {
+    pub min_points: Points,
+    pub max_points: Points,
+    /// The fewest and the most; a slot that is left out has no limit.
+    pub slots: BTreeMap<Slot, (usize, usize)>,
+    #[serde(default)]
+    pub fast_fills_troops: bool,
+    #[serde(default)]
+    pub min_speed: u32,
+    #[serde(default)]
+    pub no_slow_tanks: bool,
+    #[serde(default)]
+    pub needs_tag: Vec<Tag>,
+    pub retreat_damage: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SupplyRules {
+    pub bands: Vec<SupplyBand>,
+    pub repair_damaged_percent: Points,
+    pub repair_wreck_percent: Points,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SupplyBand {
+    pub up_to: u32,
+    pub factor: Points,
+    #[serde(default = "yes")]
+    pub equip: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MovementRules {
+    pub speeds: Vec<SpeedBand>,
+    pub outwit: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SpeedBand {
+    pub inches: u32,
+    pub territories: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StealthRules {
+    pub detect: u32,
+    pub detect_all_stealth: u32,
+    pub detect_after_defeat: u32,
+    pub intel_presence: u32,
+    pub intel_composition: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RaidRules {
+    pub intercept: u32,
+    pub intercept_fast: u32,
+    pub fast_inches: u32,
+    pub bonus_per_turn: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BattleRules {
+    pub sabotage_reserve_percent: Points,
+    pub patrol_reserve_penalty: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RetreatRules {
+    pub wound_dice: u32,
+    pub instant_death_toughness: u32,
+    pub hit_die: u32,
+    pub hit_strength: u32,
+    pub glance_penalty: u32,
+    pub open_topped_bonus: u32,
+    pub damaged: u32,
+    pub destroyed: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RecoveryRules {
+    pub survive: u32,
+    pub salvage_damaged_lost: u32,
+    pub salvage_destroyed_won: u32,
+    pub salvage_destroyed_lost: u32,
+    pub hero_fails: u32,
+    pub rally_die: u32,
+    pub rally: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExperienceRules {
+    pub took_part: u32,
+    pub won: u32,
+    pub kill: u32,
+    pub levels: Vec<Level>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Level {
+    pub xp: u32,
+    pub en: String,
+    pub ru: String,
+}

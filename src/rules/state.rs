@@ -1,0 +1,259 @@
+//! Everything that changes in a campaign.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+
+use super::battle::Battle;
+use super::group::Group;
+use super::map::{Map, Place};
+use super::name::{Name, fold_lookalikes};
+use super::quest::Quest;
+use super::ruleset::Ruleset;
+use super::unit::{Description, Slot, Tag, Unit, short_id};
+use super::{Points, World};
+
+/// Players are never removed, so an id lasts for the campaign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PlayerId(pub usize);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Game {
+    pub turn: u32,
+    pub land: Vec<Land>,
+    pub players: Vec<Player>,
+    /// Announced and not yet settled, in map order.
+    pub battles: Vec<Battle>,
+    pub winner: Option<PlayerId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Land {
+    pub owner: Option<PlayerId>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub buildings: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub planned: BTreeSet<String>,
+    /// Struck: it gives nothing in the next economy phase.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub inactive: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Player {
+    pub name: Name,
+    pub codex: Option<String>,
+    pub citadel: Place,
+    pub treasury: Points,
+    pub groups: Vec<Group>,
+    /// The latest description under each name, for recruiting by name alone.
+    pub catalogue: Vec<Description>,
+    pub quest: Quest,
+    pub battles_won: u32,
+    pub out: bool,
+}
+
+impl Index<PlayerId> for Game {
+    type Output = Player;
+
+    fn index(&self, id: PlayerId) -> &Player {
+        &self.players[id.0]
+    }
+}
+
+impl IndexMut<PlayerId> for Game {
+    fn index_mut(&mut self, id: PlayerId) -> &mut Player {
+        &mut self.players[id.0]
+    }
+}
+
+impl Index<Place> for Game {
+    type Output = Land;
+
+    fn index(&self, place: Place) -> &Land {
+        &self.land[place.0]
+    }
+}
+
+impl IndexMut<Place> for Game {
+    fn index_mut(&mut self, place: Place) -> &mut Land {
+        &mut self.land[place.0]
+    }
+}
+
+impl Game {
+    pub fn new(turn: u32, map: &Map) -> Self {
+        Self { turn, land: vec![Land::default(); map.size()], players: Vec::new(), battles: Vec::new(), winner: None }
+    }
+
+    /// In the order of their names, which is the only order that results may depend on.
+    pub fn player_ids(&self) -> Vec<PlayerId> {
+        let mut ids: Vec<PlayerId> = (0..self.players.len()).map(PlayerId).collect();
+        ids.sort_by_key(|&id| &self[id].name);
+        ids
+    }
+
+    pub fn find_player(&self, name: &Name) -> Option<PlayerId> {
+        self.players.iter().position(|player| player.name == *name).map(PlayerId)
+    }
+
+    pub fn owned_by(&self, id: PlayerId) -> impl Iterator<Item = Place> {
+        self.land.iter().enumerate().filter(move |(_, land)| land.owner == Some(id)).map(|(at, _)| Place(at))
+    }
+
+    pub fn is_enemy_land(&self, place: Place, id: PlayerId) -> bool {
+        self[place].owner.is_some_and(|owner| owner != id)
+    }
+
+    pub fn connected_land(&self, map: &Map, id: PlayerId) -> HashSet<Place> {
+        connected_land(map, &self.land, id, self[id].citadel)
+    }
+
+    /// What the player's land pays if the next economy phase finds it as it is.
+    pub fn income(&self, world: World, id: PlayerId) -> Points {
+        self.owned_by(id).filter(|&place| !self[place].inactive).map(|place| yield_of(world, place)).sum()
+    }
+
+    pub fn capture(&mut self, place: Place, id: PlayerId) {
+        self[place].owner = Some(id);
+        self[place].planned.clear();
+    }
+
+    pub fn strike(&mut self, place: Place) {
+        self[place].inactive = true;
+        self[place].planned.clear();
+    }
+
+    /// Whether another player's visible group is there.
+    pub fn is_occupied(&self, place: Place, id: PlayerId) -> bool {
+        let others = self.players.iter().enumerate().filter(|&(other, _)| other != id.0);
+        others.flat_map(|(_, player)| &player.groups).any(|group| group.visible_at() == Some(place))
+    }
+}
+
+pub fn yield_of(world: World, place: Place) -> Points {
+    world.rules.terrains.get(&world.map.territory(place).terrain).map_or(0, |terrain| terrain.income)
+}
+
+/// The land that a chain of the player's territories joins to their citadel; none while that is lost.
+pub fn connected_land(map: &Map, land: &[Land], id: PlayerId, citadel: Place) -> HashSet<Place> {
+    let mut connected = HashSet::new();
+    let mut frontier = vec![citadel];
+    while let Some(place) = frontier.pop() {
+        if land[place.0].owner == Some(id) && connected.insert(place) {
+            frontier.extend(map.neighbours(place));
+        }
+    }
+    connected
+}
+
+/// What an army lacks of rule 1.2.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Essential {
+    Hero,
+    Hq,
+    Troops,
+}
+
+impl Player {
+    pub fn new(name: Name, citadel: Place, treasury: Points) -> Self {
+        Self {
+            name,
+            codex: None,
+            citadel,
+            treasury,
+            groups: Vec::new(),
+            catalogue: Vec::new(),
+            quest: Quest::default(),
+            battles_won: 0,
+            out: false,
+        }
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.groups.iter().flat_map(|group| &group.units)
+    }
+
+    pub fn group_index(&self, name: &Name) -> Option<usize> {
+        self.groups.iter().position(|group| group.name == *name)
+    }
+
+    pub fn group(&self, name: &Name) -> Option<&Group> {
+        self.groups.iter().find(|group| group.name == *name)
+    }
+
+    pub fn group_mut(&mut self, name: &Name) -> Option<&mut Group> {
+        self.groups.iter_mut().find(|group| group.name == *name)
+    }
+
+    /// The group's index and the unit's, by the unit's name or else its id.
+    pub fn locate(&self, name: &Name) -> Option<(usize, usize)> {
+        let search = |wanted: &dyn Fn(&Unit) -> bool| {
+            let mut groups = self.groups.iter().enumerate();
+            groups.find_map(|(index, group)| Some((index, group.units.iter().position(wanted)?)))
+        };
+        search(&|unit| unit.name == *name).or_else(|| {
+            let id = fold_lookalikes(name.as_str().trim_start_matches('#'));
+            search(&|unit| unit.id == id)
+        })
+    }
+
+    pub fn hero(&self) -> Option<&Unit> {
+        self.units().find(|unit| unit.is(Tag::Hero))
+    }
+
+    /// Where a group counts as being for orders.
+    pub fn station(&self, group: &Group) -> Place {
+        group.at.unwrap_or(self.citadel)
+    }
+
+    pub fn visible_points_at(&self, place: Place) -> Points {
+        self.groups.iter().filter(|group| group.visible_at() == Some(place)).map(Group::points).sum()
+    }
+
+    pub fn count(&self, slot: Slot) -> usize {
+        self.groups.iter().map(|group| group.count(slot)).sum()
+    }
+
+    pub fn lacks(&self, rules: &Ruleset) -> Vec<Essential> {
+        let checks = [
+            (self.hero().is_none(), Essential::Hero),
+            (self.count(Slot::Hq) < rules.army.min_hq, Essential::Hq),
+            (self.count(Slot::Troops) < rules.army.min_troops, Essential::Troops),
+        ];
+        checks.into_iter().filter_map(|(lacking, essential)| lacking.then_some(essential)).collect()
+    }
+
+    /// Gives a new unit a name and an id that no other in this army has.
+    pub fn christen(&self, mut unit: Unit) -> Unit {
+        let base = &unit.description.name;
+        let namesakes: HashSet<&Name> =
+            self.units().map(|unit| &unit.name).filter(|name| name.key().starts_with(base.key())).collect();
+        let mut number = 1;
+        while namesakes.contains(&unit.name) {
+            number += 1;
+            unit.name = Name::new(&format!("{base} {number}"));
+        }
+        let mut ids = (0..).map(|attempt| short_id(&self.name, &unit.name, attempt));
+        unit.id = ids.find(|id| self.units().all(|other| other.id != *id)).unwrap_or_default();
+        unit
+    }
+
+    /// Remembers a description, and says whether it was new.
+    pub fn remember(&mut self, description: &Description) -> bool {
+        match self.catalogue.iter_mut().find(|known| known.name == description.name) {
+            Some(known) if known == description => return false,
+            Some(known) => known.clone_from(description),
+            None => self.catalogue.push(description.clone()),
+        }
+        true
+    }
+
+    /// Removes the groups that have nothing left but wrecks (1.4), and returns them.
+    pub fn drop_spent_groups(&mut self) -> Vec<Group> {
+        self.groups.extract_if(.., |group| group.fighters().next().is_none()).collect()
+    }
+}

@@ -1,0 +1,144 @@
+//! The turn (section 2): orders and movement, then the battles' aftermath, then its end.
+
+use std::collections::BTreeMap;
+
+use super::dice::Dice;
+use super::economy::{self, Common, Plan};
+use super::event::{Chronicle, PrivateEvent, PublicEvent, QuestMet};
+use super::group::{Group, GroupKind};
+use super::map::Place;
+use super::order::Order;
+use super::state::{Game, Player, PlayerId};
+use super::verdict::Verdict;
+use super::{Points, World, movement, quest};
+
+/// How one player's economy phase went.
+pub struct Account {
+    pub opening: Points,
+    pub income: Points,
+    pub closing: Points,
+    pub verdicts: Vec<Verdict>,
+}
+
+impl From<Plan> for Account {
+    fn from(plan: Plan) -> Self {
+        Self { opening: plan.opening, income: plan.income, closing: plan.army.treasury, verdicts: plan.verdicts }
+    }
+}
+
+/// Plays the economy and movement phases. The battles that result are left in `game.battles`.
+pub fn play_orders(
+    world: World,
+    game: &mut Game,
+    orders: &BTreeMap<PlayerId, Vec<&Order>>,
+    dice: &mut Dice,
+    chronicle: &mut Chronicle,
+) -> BTreeMap<PlayerId, Account> {
+    let common = Common::of(world, game);
+    for place in world.map.places() {
+        for (owner, id) in
+            game[place].owner.iter().flat_map(|&owner| game[place].planned.iter().map(move |id| (owner, id)))
+        {
+            chronicle.announce(
+                owner,
+                PublicEvent::Built { building: world.rules.buildings.name_of(id), place: world.map.name(place) },
+            );
+        }
+    }
+    let (mut accounts, mut marches, mut builds) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    for id in game.player_ids() {
+        let plan = economy::plan(&common, game, id, orders.get(&id).map_or(&[], Vec::as_slice));
+        announce_groups(world, id, &game[id], &plan.army, chronicle);
+        accounts.insert(
+            id,
+            Account {
+                opening: plan.opening,
+                income: plan.income,
+                closing: plan.army.treasury,
+                verdicts: plan.verdicts,
+            },
+        );
+        builds.extend(plan.builds.into_iter().map(|build| (id, build)));
+        marches.insert(id, plan.marches);
+        game[id] = plan.army;
+    }
+    game.land = common.land;
+    game.land.iter_mut().for_each(|land| land.inactive = false);
+    for (id, (place, building)) in builds {
+        chronicle.announce(
+            id,
+            PublicEvent::Planned { building: world.rules.buildings.name_of(&building), place: world.map.name(place) },
+        );
+        game[place].planned.insert(building);
+    }
+    movement::run(world, game, &marches, dice, chronicle);
+    bury_spent_groups(game, chronicle);
+    accounts
+}
+
+/// Visible groups that came or went in the economy phase.
+fn announce_groups(world: World, id: PlayerId, before: &Player, after: &Player, chronicle: &mut Chronicle) {
+    let is_in = |group: &Group, army: &Player| {
+        army.group(&group.name).is_some_and(|other| (other.kind, other.at) == (group.kind, group.at))
+    };
+    for group in before.groups.iter().filter(|group| group.kind.is_visible() && !is_in(group, after)) {
+        chronicle.announce(id, PublicEvent::Dissolved { group: group.name.clone() });
+    }
+    for group in after.groups.iter().filter(|group| group.kind.is_visible() && !is_in(group, before)) {
+        chronicle.announce(
+            id,
+            PublicEvent::Formed { group: group.name.clone(), kind: group.kind, place: world.map.name(after.citadel) },
+        );
+    }
+}
+
+pub(super) fn capture(world: World, game: &mut Game, at: Place, id: PlayerId, chronicle: &mut Chronicle) {
+    let (place, loser) = (world.map.name(at), game[at].owner);
+    if let Some(loser) = loser {
+        chronicle.tell(loser, PrivateEvent::LostLand { place: place.clone(), to: game[id].name.clone() });
+    }
+    chronicle.announce(id, PublicEvent::Captured { place, loser: loser.map(|loser| game[loser].name.clone()) });
+    game.capture(at, id);
+}
+
+pub(super) fn bury_spent_groups(game: &mut Game, chronicle: &mut Chronicle) {
+    for id in game.player_ids() {
+        for Group { name: group, kind, .. } in game[id].drop_spent_groups() {
+            if kind.is_visible() {
+                chronicle.announce(id, PublicEvent::Destroyed { group, cornered: false });
+            } else {
+                chronicle.tell(id, PrivateEvent::GroupLost { group });
+            }
+        }
+    }
+}
+
+/// The end of the turn: raiders' tallies, new leaders, quests and elimination.
+pub fn conclude(world: World, game: &mut Game, chronicle: &mut Chronicle) {
+    for id in game.player_ids() {
+        if game[id].out {
+            continue;
+        }
+        for group in game.players[id.0].groups.iter_mut().filter(|group| group.kind == GroupKind::Raider) {
+            let owner = group.at.and_then(|place| game.land[place.0].owner);
+            group.turns_on_enemy_land =
+                if owner.is_some_and(|owner| owner != id) { group.turns_on_enemy_land + 1 } else { 0 };
+            if let Some(leader) = group.leader().filter(|_| group.leaderless && owner == Some(id)) {
+                chronicle.tell(id, PrivateEvent::NewLeader { group: group.name.clone(), leader: leader.name.clone() });
+                group.leaderless = false;
+            }
+        }
+        for medal in quest::advance(world, game, id) {
+            chronicle.quests_met.push(QuestMet {
+                player: game[id].name.clone(),
+                medal,
+                text: game[id].quest[&medal].text.clone(),
+            });
+        }
+        if game[id].groups.is_empty() && game.owned_by(id).next().is_none() {
+            game[id].out = true;
+            chronicle.announce(id, PublicEvent::Eliminated);
+        }
+    }
+    game.turn += 1;
+}

@@ -1,0 +1,246 @@
+//! Plays a scenario file with no forum, mail or database, through the daemon's own parser, rules and templates.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use chrono_tz::Tz;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::orders::battle;
+use crate::orders::blocks::{self, Header};
+use crate::orders::body::Body;
+use crate::orders::sheet::Standing;
+use crate::report::lines::{LineView, OrdersView};
+use crate::report::player::PlayerView;
+use crate::report::public::{Keys, PublicView};
+use crate::report::texts::{Language, Texts};
+use crate::rules::World;
+use crate::rules::battle::Ruling;
+use crate::rules::battle::report::Report;
+use crate::rules::dice::{Dice, Key};
+use crate::rules::economy::Common;
+use crate::rules::event::IntelLevel;
+use crate::rules::state::{Game, PlayerId};
+use crate::rules::unit::Tag;
+use crate::setup::campaign::{self, CampaignFile, Setup, TurnEntry};
+use crate::setup::file::Source;
+use crate::setup::ruleset;
+use crate::stage::{self, Inputs, Phase, Played};
+
+/// One turn, as things stand when its aftermath is over.
+#[derive(Default, Serialize)]
+pub struct Turn {
+    pub turn: u32,
+    pub public: String,
+    pub reports: BTreeMap<String, String>,
+    /// Why battle reports were refused.
+    pub refused_reports: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub players: BTreeMap<String, Value>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub territories: BTreeMap<String, LandFacts>,
+    pub battles: BTreeMap<String, Value>,
+}
+
+#[derive(Serialize)]
+pub struct LandFacts {
+    owner: Option<String>,
+    inactive: bool,
+    buildings: Vec<String>,
+    planned: Vec<String>,
+}
+
+/// Hands over each turn as it is played. `facts` adds the figures to the texts.
+pub fn run(source: &Source, facts: bool, mut each: impl FnMut(Turn) -> Result<()>) -> Result<()> {
+    let file: CampaignFile = source.parse()?;
+    let rules = ruleset::load(file.ruleset.as_ref().map(|path| source.beside(path)).as_deref())?;
+    let Setup { map, mut game, .. } = file.build(source, &rules)?;
+    let table = Table {
+        source,
+        world: World { rules: &rules, map: &map },
+        texts: Texts::load(file.name.as_deref().unwrap_or_default(), Tz::UTC, None)?,
+        language: file.language.unwrap_or_default(),
+        seed: Key::new(file.seed.as_ref().map_or("", |seed| &seed.0).as_bytes()),
+    };
+    for entry in &file.turn {
+        let turn;
+        (game, turn) = table.play_turn(game, entry, facts)?;
+        each(turn)?;
+    }
+    Ok(())
+}
+
+struct Table<'a> {
+    source: &'a Source,
+    world: World<'a>,
+    texts: Texts,
+    language: Language,
+    seed: Key,
+}
+
+impl Table<'_> {
+    fn key(&self, label: &str) -> Key {
+        Key::new(&self.seed.sign(label.as_bytes()))
+    }
+
+    fn play_turn(&self, game: Game, entry: &TurnEntry, facts: bool) -> Result<(Game, Turn)> {
+        let mut turn = Turn { turn: game.turn, ..Turn::default() };
+        let mut inputs = Inputs::default();
+        for (name, text) in &entry.orders {
+            inputs
+                .orders
+                .insert(self.source.check(name, |typed| campaign::player(&game, typed))?, Standing::public(text));
+        }
+        let moved = self.play_stage(game, Phase::Orders, &inputs, entry, &mut turn)?;
+        for battle in &moved.game.battles {
+            let [attacker, defender] = [&battle.attacker, &battle.defender].map(|side| &moved.game[side.player].name);
+            let terms = json!({ "number": battle.number, "kind": battle.kind, "attacker": attacker, "defender": defender, "limit": battle.limit, "reserve": battle.reserve });
+            turn.battles.insert(self.world.map.name(battle.place), terms);
+        }
+        let inputs =
+            Inputs { rulings: self.rulings(&moved.game, entry, &mut turn.refused_reports), ..Inputs::default() };
+        let fought = (!moved.game.battles.is_empty())
+            .then(|| self.play_stage(moved.game.clone(), Phase::Battles, &inputs, entry, &mut turn))
+            .transpose()?;
+        if facts {
+            let end = &fought.as_ref().unwrap_or(&moved).game;
+            turn.players = end
+                .player_ids()
+                .into_iter()
+                .map(|id| (end[id].name.to_string(), self.player_facts(&moved, end, id)))
+                .collect();
+            turn.territories =
+                self.world.map.places().map(|place| (self.world.map.name(place), land_facts(end, place))).collect();
+        }
+        Ok((fought.unwrap_or(moved).game, turn))
+    }
+
+    fn play_stage(
+        &self,
+        game: Game,
+        phase: Phase,
+        inputs: &Inputs,
+        entry: &TurnEntry,
+        turn: &mut Turn,
+    ) -> Result<Played> {
+        let face = |&face: &u32| if (1..=6).contains(&face) { Ok(face) } else { Err("a face is 1 to 6") };
+        let fixed = entry
+            .dice
+            .iter()
+            .map(|(&purpose, written)| Ok((purpose, self.source.check(written, face)?)))
+            .collect::<Result<_>>()?;
+        let (stage, campaign) = (self.key(&format!("{} {phase}", game.turn)), self.key("campaign"));
+        let dice = Dice::new(game.turn, stage.clone(), campaign.clone()).with_fixed(fixed);
+        let played = stage::play(self.world, game, phase, inputs, dice);
+        let keys = Keys {
+            stage: &stage,
+            next: &self.key(&format!("{} {}", played.game.turn, phase.next(&played.game))),
+            campaign: &campaign,
+        };
+        let deadline = self.texts.when(self.language, None)?;
+        let append = |text: &mut String, document: crate::report::document::Document| {
+            text.push_str(if text.is_empty() { "" } else { "\n\n" });
+            text.push_str(&document.with_deadline(&deadline).plain());
+        };
+        append(
+            &mut turn.public,
+            self.texts.render(
+                self.language,
+                "results.txt",
+                &PublicView::of(self.world, &played, &keys, "", Vec::new()),
+            )?,
+        );
+        let common = Common::of(self.world, &played.game);
+        for id in played.game.player_ids() {
+            let report = self.texts.render(self.language, "report.txt", &PlayerView::of(&common, &played, id))?;
+            append(turn.reports.entry(played.game[id].name.to_string()).or_default(), report);
+        }
+        Ok(played)
+    }
+
+    /// A refused report leaves its battle void.
+    fn rulings(&self, game: &Game, entry: &TurnEntry, refused: &mut Vec<String>) -> BTreeMap<String, Ruling> {
+        let mut rulings = BTreeMap::new();
+        for text in &entry.battles {
+            let mut complain = |message: String| refused.push(self.source.error(text.span(), message).to_string());
+            let found = blocks::read(&Body::plain(text.get_ref())).blocks;
+            if found.is_empty() {
+                complain("this is not a BATTLE block".into());
+            }
+            for block in found {
+                let Header::Battle { battle: typed } = &block.header else { continue };
+                let Some(battle) = battle::find(self.world, game, typed) else {
+                    complain(format!("there is no battle \"{typed}\" in this turn"));
+                    continue;
+                };
+                match read_report(game, battle, &block.lines) {
+                    Ok(report) => drop(rulings.insert(battle.number.clone(), Ruling::Fought(report))),
+                    Err(reasons) => complain(reasons),
+                }
+            }
+        }
+        rulings
+    }
+
+    fn player_facts(&self, moved: &Played, end: &Game, id: PlayerId) -> Value {
+        let (rules, map, player, judged) = (self.world.rules, self.world.map, &end[id], &moved.judged[&id]);
+        let refused: Vec<usize> =
+            OrdersView::of(judged).lines.iter().filter(|line| line.is_refused()).map(|line| line.number).collect();
+        let (mut groups, mut units, mut intel) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        for group in &player.groups {
+            let at = group.at.map(|place| map.name(place));
+            groups.insert(
+                &group.name,
+                json!({ "kind": group.kind, "at": at, "points": group.points(), "speed": group.speed(rules) }),
+            );
+            for unit in &group.units {
+                let upgrades: Vec<&String> = unit.upgrades.iter().map(|taken| &taken.id).collect();
+                let facts = json!({
+                    "id": unit.id, "group": group.name, "models": unit.models(), "points": unit.points(), "xp": unit.xp,
+                    "picks": unit.picks(rules), "upgrades": upgrades, "state": unit.condition, "hero": unit.is(Tag::Hero),
+                });
+                units.insert(&unit.name, facts);
+            }
+        }
+        for found in moved.chronicle.intel.get(&id).into_iter().flatten() {
+            let mut names: Vec<&str> =
+                found.forces.iter().flat_map(|force| &force.units).map(|unit| unit.name.as_str()).collect();
+            names.sort_unstable();
+            let names = (found.level == IntelLevel::Composition).then_some(names);
+            intel.insert(&found.group, json!({ "level": found.level, "troops": found.troops, "units": names }));
+        }
+        let mut sightings: Vec<&String> =
+            moved.chronicle.sightings.get(&id).into_iter().flatten().map(|sighting| &sighting.place).collect();
+        sightings.dedup();
+        json!({
+            "treasury": player.treasury, "income": judged.account.income, "refused": refused, "out": player.out,
+            "groups": groups, "units": units, "intel": intel, "sightings": sightings,
+        })
+    }
+}
+
+fn land_facts(game: &Game, place: crate::rules::map::Place) -> LandFacts {
+    let land = &game[place];
+    LandFacts {
+        owner: land.owner.map(|owner| game[owner].name.to_string()),
+        inactive: land.inactive,
+        buildings: land.buildings.iter().cloned().collect(),
+        planned: land.planned.iter().cloned().collect(),
+    }
+}
+
+/// A report that needs no confirming, or in English why it is refused.
+pub fn read_report(game: &Game, fought: &crate::rules::battle::Battle, lines: &[String]) -> Result<Report, String> {
+    let lines = battle::read(game, fought, lines);
+    let Some(claims) = battle::claims(&lines) else {
+        let reasons: Vec<String> = LineView::mistakes(&lines).iter().map(LineView::explain).collect();
+        return Err(reasons.join(" "));
+    };
+    Report::compile(fought, game, &claims).map_err(|faults| {
+        faults.iter().map(|fault| Texts::explain("report_fault", fault)).collect::<Vec<_>>().join(" ")
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,262 @@
+//! When deadlines fall: a Unix cron expression, or "every N weeks from DATE TIME", in a time zone.
+
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, TimeZone, Utc};
+use chrono_tz::{TZ_VARIANTS, Tz};
+
+use crate::rules::name::closest;
+
+const EXAMPLES: &str =
+    r#"write five cron fields, such as "0 20 * * 5" for Fridays at 20:00, or "every 2 weeks from 2027-01-08 20:00""#;
+const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
+const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    rhythm: Rhythm,
+    zone: Tz,
+}
+
+#[derive(Clone, Debug)]
+enum Rhythm {
+    /// A time matches if any of these does: Unix takes the day of the month or the weekday, the crate only both.
+    Cron(Vec<cron::Schedule>),
+    Weeks {
+        first: NaiveDateTime,
+        every: i64,
+    },
+}
+
+impl Schedule {
+    pub fn parse(expression: &str, zone: Tz) -> Result<Self> {
+        let lower = expression.to_lowercase();
+        let words: Vec<&str> = lower.split_whitespace().collect();
+        let rhythm = match words[..] {
+            ["every", count, "weeks" | "week", "from", ref start @ ..] => weeks(count, start)?,
+            ["every", "week", "from", ref start @ ..] => weeks("1", start)?,
+            ["@hourly"] => cron(["0", "*", "*", "*", "*"])?,
+            ["@daily" | "@midnight"] => cron(["0", "0", "*", "*", "*"])?,
+            ["@weekly"] => cron(["0", "0", "*", "*", "0"])?,
+            ["@monthly"] => cron(["0", "0", "1", "*", "*"])?,
+            [minute, hour, day, month, weekday] if minute != "every" => cron([minute, hour, day, month, weekday])?,
+            _ => bail!("\"{expression}\" is not a schedule: {EXAMPLES}"),
+        };
+        let schedule = Self { rhythm, zone };
+        ensure!(
+            schedule.after(DateTime::UNIX_EPOCH).is_some(),
+            "\"{expression}\" names a date that never comes: check the day and the month"
+        );
+        Ok(schedule)
+    }
+
+    /// The first deadline later than `time`.
+    pub fn after(&self, time: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let wall = time.with_timezone(&self.zone).naive_local();
+        let walls = std::iter::successors(self.wall_after(wall), |&wall| self.wall_after(wall));
+        walls.filter_map(|wall| instant(wall, self.zone)).find(|&deadline| deadline > time)
+    }
+
+    fn wall_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+        match &self.rhythm {
+            // The crate is wrong around clock changes, so it is given wall time as if it were UTC.
+            Rhythm::Cron(any) => any
+                .iter()
+                .filter_map(|schedule| schedule.after(&wall.and_utc()).next())
+                .min()
+                .map(|next| next.naive_utc()),
+            Rhythm::Weeks { first, .. } if wall < *first => Some(*first),
+            Rhythm::Weeks { first, every } => {
+                first.checked_add_signed(TimeDelta::try_weeks(((wall - *first).num_weeks() / every + 1) * every)?)
+            }
+        }
+    }
+}
+
+/// A skipped wall time falls at the first instant after the gap; a repeated one, the first time.
+fn instant(wall: NaiveDateTime, zone: Tz) -> Option<DateTime<Utc>> {
+    let minutes = (0..=25 * 60).filter_map(|minutes| wall.checked_add_signed(TimeDelta::minutes(minutes)));
+    minutes.filter_map(|wall| zone.from_local_datetime(&wall).earliest()).map(|time| time.to_utc()).next()
+}
+
+fn weeks(count: &str, start: &[&str]) -> Result<Rhythm> {
+    let every = count
+        .parse()
+        .ok()
+        .filter(|every| (1..=52).contains(every))
+        .with_context(|| format!("\"{count}\" is not a number of weeks from 1 to 52"))?;
+    let start = start.iter().filter(|&&word| word != "at").copied().collect::<Vec<_>>().join(" ");
+    let first = wall_time(&start)
+        .with_context(|| format!("\"{start}\" is not a date and time: write it as 2027-01-08 20:00"))?;
+    Ok(Rhythm::Weeks { first, every })
+}
+
+fn cron([minute, hour, day, month, weekday]: [&str; 5]) -> Result<Rhythm> {
+    let list = |values: Vec<u32>| values.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+    let (minutes, hours) = (list(field(minute, "minute", 0, 59, &[])?), list(field(hour, "hour", 0, 23, &[])?));
+    let (days, months) =
+        (list(field(day, "day of the month", 1, 31, &[])?), list(field(month, "month", 1, 12, &MONTHS)?));
+    // Unix counts Sunday as 0 or 7; the crate as 1.
+    let weekdays = list(field(weekday, "weekday", 0, 7, &WEEKDAYS)?.into_iter().map(|day| day % 7 + 1).collect());
+    let either = !day.starts_with('*') && !weekday.starts_with('*');
+    let choices: &[(&str, &str)] = if either { &[(&days, "*"), ("*", &weekdays)] } else { &[(&days, &weekdays)] };
+    let parse = |(days, weekdays): &(&str, &str)| {
+        cron::Schedule::from_str(&format!("0 {minutes} {hours} {days} {months} {weekdays}"))
+    };
+    Ok(Rhythm::Cron(choices.iter().map(parse).collect::<Result<_, _>>()?))
+}
+
+/// The values of one field, such as `1-5`, `*/15` or `sat,sun`. `names` begin at `min`.
+fn field(text: &str, what: &str, min: u32, max: u32, names: &[&str]) -> Result<Vec<u32>> {
+    let value = |word: &str| {
+        let named = || {
+            names
+                .iter()
+                .position(|name| word.starts_with(name) && word.chars().all(char::is_alphabetic))
+                .map(|at| at as u32 + min)
+        };
+        word.parse().ok().or_else(named).filter(|value| (min..=max).contains(value))
+    };
+    let part = |part: &str| {
+        let (range, step) = part.split_once('/').map_or((part, None), |(range, step)| (range, Some(step)));
+        let (from, to) = match range.split_once('-') {
+            _ if range == "*" => (min, max),
+            // In "sat-sun" Sunday is 7.
+            Some((from, to)) => (
+                value(from)?,
+                value(to).map(|to| if to == 0 && names == WEEKDAYS && value(from) != Some(0) { 7 } else { to })?,
+            ),
+            None => (value(range)?, if step.is_some() { max } else { value(range)? }),
+        };
+        let step = step.map_or(Some(1), |step| step.parse().ok().filter(|&step| step > 0))?;
+        (from <= to).then(|| (from..=to).step_by(step))
+    };
+    let parts: Option<Vec<_>> = text.split(',').map(part).collect();
+    let parts = parts.with_context(|| {
+        format!("\"{text}\" does not fit the {what} field: use {min} to {max}, a list, a range or *")
+    })?;
+    Ok(parts.into_iter().flatten().collect())
+}
+
+pub fn parse_zone(name: &str) -> Result<Tz> {
+    let name = name.trim();
+    TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let by_city = TZ_VARIANTS
+            .iter()
+            .map(|zone| zone.name())
+            .find(|zone| zone.rsplit('/').next().is_some_and(|city| city.eq_ignore_ascii_case(name)));
+        match by_city.map(str::to_owned).or_else(|| closest(name, TZ_VARIANTS.iter().map(|zone| zone.name()))) {
+            Some(zone) => anyhow!("there is no time zone \"{name}\". Did you mean \"{zone}\"?"),
+            None => anyhow!("there is no time zone \"{name}\": write one such as \"Europe/Moscow\" or \"UTC\""),
+        }
+    })
+}
+
+fn wall_time(text: &str) -> Option<NaiveDateTime> {
+    let text = text.to_uppercase().replace('T', " ");
+    let parsed = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%d.%m.%Y %H:%M"]
+        .iter()
+        .find_map(|format| NaiveDateTime::parse_from_str(&text, format).ok());
+    parsed.filter(|wall| (1970..=2100).contains(&chrono::Datelike::year(wall)))
+}
+
+/// `now`, a span from `base` such as `+36h`, a wall time in `zone`, or an RFC 3339 time.
+pub fn parse_time(text: &str, now: DateTime<Utc>, base: DateTime<Utc>, zone: Tz) -> Result<DateTime<Utc>> {
+    let text = text.trim();
+    let span = || {
+        let rest = text.strip_prefix('+')?;
+        let (count, unit) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        let seconds = match unit.trim() {
+            "s" => 1,
+            "m" | "min" => 60,
+            "h" | "hour" | "hours" | "ч" => 3600,
+            "d" | "day" | "days" | "д" => 86_400,
+            "w" | "week" | "weeks" => 604_800,
+            _ => return None,
+        };
+        base.checked_add_signed(TimeDelta::seconds(i64::from(count.parse::<u16>().ok()?) * seconds))
+    };
+    let date = || NaiveDate::parse_from_str(text, "%Y-%m-%d").ok().and_then(|_| wall_time(&format!("{text} 00:00")));
+    (text.eq_ignore_ascii_case("now").then_some(now))
+        .or_else(span)
+        .or_else(|| DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc()))
+        .or_else(|| instant(wall_time(text).or_else(date)?, zone))
+        .with_context(|| format!("\"{text}\" is not a time: write now, +12h, +2d or 2027-03-26 20:00"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn next(expression: &str, zone: &str, from: &str, count: usize) -> Vec<String> {
+        let schedule = Schedule::parse(expression, parse_zone(zone).unwrap()).unwrap();
+        let times = std::iter::successors(Some(from.parse().unwrap()), |&time| schedule.after(time));
+        times.skip(1).take(count).map(|time| time.format("%F %R").to_string()).collect()
+    }
+
+    #[test]
+    fn weekdays_are_counted_as_in_unix() {
+        assert_eq!(
+            next("0 20 * * 5", "Europe/Berlin", "2027-03-22T00:00:00Z", 2),
+            ["2027-03-26 19:00", "2027-04-02 18:00"]
+        );
+        for sunday in ["0", "7", "SUN", "Sunday"] {
+            assert_eq!(next(&format!("0 0 * * {sunday}"), "utc", "2027-03-22T00:00:00Z", 1), ["2027-03-28 00:00"]);
+        }
+        assert_eq!(
+            next("0 0 * * sat-sun", "UTC", "2027-03-22T00:00:00Z", 3),
+            ["2027-03-27 00:00", "2027-03-28 00:00", "2027-04-03 00:00"]
+        );
+    }
+
+    #[test]
+    fn a_day_of_the_month_or_a_weekday_is_enough() {
+        assert_eq!(next("0 0 13 * fri", "UTC", "2027-01-09T00:00:00Z", 2), ["2027-01-13 00:00", "2027-01-15 00:00"]);
+    }
+
+    #[test]
+    fn a_skipped_time_falls_at_the_end_of_the_gap() {
+        assert_eq!(
+            next("30 2 * * 0", "Europe/Berlin", "2027-03-22T00:00:00Z", 2),
+            ["2027-03-28 01:00", "2027-04-04 00:30"]
+        );
+        assert_eq!(
+            next("*/30 * * * *", "Europe/Berlin", "2027-03-28T00:40:00Z", 2),
+            ["2027-03-28 01:00", "2027-03-28 01:30"]
+        );
+    }
+
+    #[test]
+    fn a_repeated_time_comes_once() {
+        assert_eq!(
+            next("30 2 * * *", "Europe/Berlin", "2027-10-30T12:00:00Z", 2),
+            ["2027-10-31 00:30", "2027-11-01 01:30"]
+        );
+        assert_eq!(next("30 2 * * *", "Europe/Berlin", "2027-10-31T01:10:00Z", 1), ["2027-11-01 01:30"]);
+    }
+
+    #[test]
+    fn fortnights_keep_their_wall_time() {
+        let every = "every 2 weeks from 2027-03-05 20:00";
+        assert_eq!(
+            next(every, "Europe/Berlin", "2027-01-01T00:00:00Z", 3),
+            ["2027-03-05 19:00", "2027-03-19 19:00", "2027-04-02 18:00"]
+        );
+    }
+
+    #[test]
+    fn bad_schedules_name_their_fault() {
+        for (expression, hint) in [
+            ("0 20 * * * *", "five cron fields"),
+            ("0 25 * * *", "hour field"),
+            ("0 0 30 2 *", "never comes"),
+            ("every 0 weeks from 2027-01-01 10:00", "1 to 52"),
+            ("0 0 * * 5#2", "weekday"),
+        ] {
+            let error = Schedule::parse(expression, Tz::UTC).unwrap_err().to_string();
+            assert!(error.contains(hint), "{expression}: {error}");
+        }
+        assert!(parse_zone("Moscow").unwrap_err().to_string().contains("Europe/Moscow"));
+    }
+}

@@ -1,0 +1,9 @@
+//! The files that a GM types: config, campaign, ruleset and scenario.
+
+pub mod campaign;
+pub mod config;
+pub mod file;
+mod map;
+pub mod password;
+pub mod quest;
+pub mod ruleset;

@@ -1,0 +1,120 @@
+//! Plays one stage: state + inputs + dice -> what happened. Drafts, scenarios and `verify` all come through here.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::orders::sheet::{self, Line, Standing};
+use crate::rules::World;
+use crate::rules::battle::Ruling;
+use crate::rules::battle::aftermath::{self, Rulings};
+use crate::rules::decree::{Decree, Objection};
+use crate::rules::dice::{Dice, Throw};
+use crate::rules::economy::{self, Common};
+use crate::rules::event::Chronicle;
+use crate::rules::map::Place;
+use crate::rules::name::Name;
+use crate::rules::order::Order;
+use crate::rules::state::{Game, PlayerId};
+use crate::rules::turn::{self, Account};
+
+/// A turn is a stage of orders, then one of battles if there are any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Phase {
+    Orders,
+    Battles,
+}
+
+impl Phase {
+    /// The phase that follows a stage of this one which left the game so.
+    pub fn next(self, game: &Game) -> Self {
+        if self == Self::Orders && !game.battles.is_empty() { Self::Battles } else { Self::Orders }
+    }
+}
+
+/// Everything that people decided in a stage.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Inputs {
+    /// The GM's changes to the state that the stage starts from.
+    pub before: Vec<Decree>,
+    pub orders: BTreeMap<PlayerId, Standing>,
+    /// By battle number.
+    pub rulings: BTreeMap<String, Ruling>,
+    pub retreats: Vec<(PlayerId, Name, Place)>,
+    /// The GM's changes to its result.
+    pub after: Vec<Decree>,
+}
+
+/// A player's lines, and how those that could be read were judged.
+pub struct Judged {
+    pub lines: Vec<Line<Order>>,
+    pub account: Account,
+}
+
+pub struct Played {
+    pub turn: u32,
+    pub phase: Phase,
+    pub game: Game,
+    pub chronicle: Chronicle,
+    /// Empty in a stage of battles.
+    pub judged: BTreeMap<PlayerId, Judged>,
+    pub public_dice: Vec<Throw>,
+    pub secret_dice: Vec<Throw>,
+    /// Why some of the GM's changes no longer fit.
+    pub objections: Vec<Objection>,
+}
+
+impl Played {
+    /// A stage in which nothing has happened, to describe a game as it stands.
+    pub fn nothing(game: Game, phase: Phase) -> Self {
+        let (chronicle, judged) = Default::default();
+        Self {
+            turn: game.turn,
+            phase,
+            game,
+            chronicle,
+            judged,
+            public_dice: Vec::new(),
+            secret_dice: Vec::new(),
+            objections: Vec::new(),
+        }
+    }
+}
+
+pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: Dice) -> Played {
+    let mut played = Played::nothing(game, phase);
+    let Played { game, chronicle, objections, judged: all_judged, .. } = &mut played;
+    objections.extend(inputs.before.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
+    match phase {
+        Phase::Orders => {
+            let given = inputs.orders.iter().filter(|(id, _)| game.players.get(id.0).is_some_and(|player| !player.out));
+            let mut lines: BTreeMap<PlayerId, _> =
+                given.map(|(&id, standing)| (id, sheet::read(world, &game[id], standing))).collect();
+            let orders = lines.iter().map(|(&id, lines)| (id, sheet::understood(lines))).collect();
+            let accounts = turn::play_orders(world, game, &orders, &mut dice, chronicle);
+            let judged = |(id, account)| (id, Judged { lines: lines.remove(&id).unwrap_or_default(), account });
+            *all_judged = accounts.into_iter().map(judged).collect();
+        }
+        Phase::Battles => {
+            let retreats =
+                inputs.retreats.iter().map(|(player, group, place)| ((*player, group.clone()), *place)).collect();
+            aftermath::run(world, game, &Rulings { battles: inputs.rulings.clone(), retreats }, &mut dice, chronicle);
+        }
+    }
+    objections.extend(inputs.after.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
+    if phase.next(game) == Phase::Orders {
+        turn::conclude(world, game, chronicle);
+    }
+    chronicle.hide_order_of_play();
+    (played.public_dice, played.secret_dice) = dice.into_record();
+    played
+}
+
+/// Judges one player's orders as the turn would, from what that player knows and with no dice.
+pub fn rehearse(world: World, game: &Game, id: PlayerId, standing: &Standing) -> Judged {
+    let lines = sheet::read(world, &game[id], standing);
+    let plan = economy::plan(&Common::of(world, game), game, id, &sheet::understood(&lines));
+    Judged { account: plan.into(), lines }
+}
