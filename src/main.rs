@@ -1,3 +1,7 @@
+mod daemon;
+mod forum;
+mod host;
+mod mail;
 mod orders;
 mod report;
 mod rules;
@@ -5,4 +9,5 @@ mod scenario;
 mod schedule;
 mod setup;
 mod stage;
+mod store;
 fn main() {}

@@ -68,6 +68,10 @@ impl Document {
         Self(self.0.replace(DEADLINE, &escaped))
     }
 
+    pub fn blank_line() -> Vec<Line> {
+        vec![Line { kind: Kind::Blank, spans: Vec::new() }]
+    }
+
     pub fn followed_by(mut self, other: &Self) -> Self {
         self.0.push_str("\n\n");
         self.0.push_str(&other.0);

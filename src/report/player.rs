@@ -21,7 +21,7 @@ pub struct PlayerView {
     turn: u32,
     phase: Phase,
     /// The player's first report: nothing has been played yet.
-    pub welcome: bool,
+    welcome: bool,
     next: Next,
     out: bool,
     winner: Option<Name>,
@@ -85,6 +85,12 @@ struct SheetGroup {
 }
 
 impl PlayerView {
+    /// A player's first report, on a game that is open for orders.
+    pub fn welcome(world: World, game: &Game, id: PlayerId) -> Self {
+        let played = Played::nothing(game.clone(), Phase::Battles);
+        Self { welcome: true, ..Self::of(&Common::of(world, game), &played, id) }
+    }
+
     /// `common` is the public knowledge of `played.game`.
     pub fn of(common: &Common, played: &Played, id: PlayerId) -> Self {
         let (world, game, chronicle) = (common.world, &played.game, &played.chronicle);
@@ -111,7 +117,7 @@ impl PlayerView {
             player: player.name.clone(),
             turn: played.turn,
             phase: played.phase,
-            welcome: deeds.iter().any(|event| matches!(event, PublicEvent::Joined { .. })),
+            welcome: false,
             next: Next::after(played),
             out: player.out,
             winner: game.winner.map(|winner| game[winner].name.clone()),

@@ -129,6 +129,11 @@ impl GoalView {
 }
 
 impl PublicView {
+    /// The first post, in which no key is given away.
+    pub fn opening(world: World, played: &Played, keys: &Keys) -> Self {
+        Self { key: String::new(), ..Self::of(world, played, keys, "", Vec::new()) }
+    }
+
     /// `earlier_secret_dice` is shown only if the campaign ends here.
     pub fn of(world: World, played: &Played, keys: &Keys, story: &str, earlier_secret_dice: Vec<Throw>) -> Self {
         let (game, chronicle) = (&played.game, &played.chronicle);

@@ -157,9 +157,9 @@ pub struct Loose(pub String);
 
 impl<'de> Deserialize<'de> for Loose {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match toml::Value::deserialize(deserializer) {
-            Ok(toml::Value::String(text)) => Ok(Self(text)),
-            Ok(toml::Value::Integer(number)) => Ok(Self(number.to_string())),
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => Ok(Self(text)),
+            toml::Value::Integer(number) => Ok(Self(number.to_string())),
             _ => Err(D::Error::custom("string values must be quoted")),
         }
     }

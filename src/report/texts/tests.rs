@@ -66,12 +66,12 @@ fn a_gm_can_override_one_phrase_and_a_misspelt_one_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("en/notices.toml");
     std::fs::create_dir(folder.path().join("en")).unwrap();
-    std::fs::write(&file, "[notice]\npaused = '# {{ campaign }} sleeps'").unwrap();
+    std::fs::write(&file, "[notice]\nalready_playing = '# {{ campaign }} sleeps'").unwrap();
     let texts = Texts::load("Tarsis", Tz::UTC, Some(folder.path())).unwrap();
-    assert_eq!(texts.say(Language::En, "notice", &Notice::Paused).unwrap().title(), "Tarsis sleeps");
+    assert_eq!(texts.say(Language::En, "notice", &Notice::AlreadyPlaying).unwrap().title(), "Tarsis sleeps");
     assert_eq!(texts.say(Language::En, "notice", &Notice::TestMail).unwrap().title(), "Mail works");
 
-    std::fs::write(&file, "[notice]\npuased = 'x'").unwrap();
+    std::fs::write(&file, "[notice]\nalready_plaing = 'x'").unwrap();
     let error = Texts::load("", Tz::UTC, Some(folder.path())).err().unwrap().to_string();
-    assert!(error.contains("line 2") && error.contains("notice.paused"), "{error}");
+    assert!(error.contains("line 2") && error.contains("notice.already_playing"), "{error}");
 }

@@ -1,0 +1,186 @@
+//! Reads the log of submissions and GM actions into a stage's inputs. Drafts and `verify` share this.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::Result;
+
+use super::dossier::Dossier;
+use crate::forum::post_order;
+use crate::orders::battle;
+use crate::orders::blocks::{Block, Header};
+use crate::orders::sheet::Standing;
+use crate::rules::World;
+use crate::rules::battle::{Battle, Ruling};
+use crate::rules::decree::Decree;
+use crate::rules::name::Name;
+use crate::rules::state::Game;
+use crate::stage::{Inputs, Phase};
+use crate::store::Store;
+use crate::store::records::{Action, Channel, Cut, Logged, Stage, Submission, Time};
+
+/// A stage's actions, less those that were undone.
+pub fn actions(store: &Store, stage: i64, cut: Cut) -> Result<Vec<Logged>> {
+    let mut actions = store.actions_of(stage, cut)?;
+    let undone: HashSet<i64> = actions
+        .iter()
+        .filter_map(|logged| if let Action::Undo { action } = logged.action { Some(action) } else { None })
+        .collect();
+    actions.retain(|logged| !undone.contains(&logged.id));
+    Ok(actions)
+}
+
+pub fn decrees(actions: &[Logged], on_result: bool) -> Vec<Decree> {
+    let decree = |logged: &Logged| match &logged.action {
+        Action::Decree { decree, after } if *after == on_result => Some(decree.clone()),
+        _ => None,
+    };
+    actions.iter().filter_map(decree).collect()
+}
+
+impl Submission {
+    pub fn orders_for(&self, turn: u32) -> impl Iterator<Item = &Block> {
+        self.reading
+            .blocks
+            .iter()
+            .filter(move |block| matches!(block.header, Header::Orders { turn: named, .. } if named == turn))
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.channel != Channel::Thread
+    }
+}
+
+pub struct Log<'a> {
+    pub stage: &'a Stage,
+    pub submissions: Vec<Submission>,
+    pub actions: Vec<Logged>,
+    /// When the battles of each turn that has one open were announced.
+    announced: BTreeMap<u32, Time>,
+}
+
+fn turn_of(battle: &Battle) -> u32 {
+    battle.number.split('-').next().and_then(|turn| turn.parse().ok()).unwrap_or(0)
+}
+
+impl<'a> Log<'a> {
+    pub fn read(store: &Store, stage: &'a Stage, cut: Cut) -> Result<Self> {
+        let opening = |turn| Ok((turn, store.opening_of(turn, Phase::Battles)?.unwrap_or(stage.opened_at)));
+        let announced: BTreeMap<u32, Time> =
+            stage.game.battles.iter().map(turn_of).map(opening).collect::<Result<_>>()?;
+        let since = announced.values().copied().fold(stage.since, Time::min);
+        Ok(Self {
+            stage,
+            submissions: store.submissions_since(since - chrono::TimeDelta::nanoseconds(1), cut)?,
+            actions: actions(store, stage.id, cut)?,
+            announced,
+        })
+    }
+
+    pub fn is_in_time(&self, submission: &Submission) -> bool {
+        let accepted = || {
+            self.actions
+                .iter()
+                .any(|logged| matches!(logged.action, Action::AcceptLate { submission: id } if id == submission.id))
+        };
+        submission.counts_at <= self.stage.deadline || submission.channel == Channel::Gm || accepted()
+    }
+
+    /// The latest version of each message among those that pass `keep`: posts in the thread's order, then the rest as they came.
+    pub fn latest(&self, keep: impl Fn(&Submission) -> bool) -> Vec<&Submission> {
+        let mut seen = HashSet::new();
+        let mut latest: Vec<&Submission> = self
+            .submissions
+            .iter()
+            .rev()
+            .filter(|one| keep(one) && seen.insert((one.is_private(), &one.source)))
+            .collect();
+        latest.sort_by_key(|one| if one.is_private() { (one.id, (0, "")) } else { (0, post_order(&one.source)) });
+        latest
+    }
+
+    /// The messages whose orders count, as things stood before submission `before`.
+    pub fn counting(&self, before: i64) -> Vec<&Submission> {
+        self.latest(|one| one.id < before && one.counts_at >= self.stage.since && self.is_in_time(one))
+    }
+
+    /// Each player who has a block standing, even an empty one.
+    pub fn orders(&self, before: i64) -> BTreeMap<Name, Standing> {
+        let mut orders: BTreeMap<Name, Standing> = BTreeMap::new();
+        for submission in self.counting(before) {
+            for (player, block) in submission
+                .sender
+                .player
+                .iter()
+                .flat_map(|player| submission.orders_for(self.stage.turn).map(move |block| (player, block)))
+            {
+                orders.entry(player.clone()).or_default().take(block, submission.is_private());
+            }
+        }
+        orders
+    }
+
+    /// Versions that came after the deadline and would change the turn's orders.
+    pub fn late_changes(&self) -> Vec<&Submission> {
+        let (turn, counting) = (self.stage.turn, self.counting(i64::MAX));
+        let differs = |late: &&Submission| {
+            let earlier = counting.iter().filter(|one| one.source == late.source && one.channel == late.channel);
+            late.sender.player.is_some() && !late.orders_for(turn).eq(earlier.flat_map(|one| one.orders_for(turn)))
+        };
+        self.latest(|_| true).into_iter().filter(|one| !self.is_in_time(one)).filter(differs).collect()
+    }
+
+    /// Reports have no cut-off: an agreement counts until the aftermath is approved.
+    pub fn dossier(&self, world: World, game: &Game, battle: &Battle, before: i64) -> Dossier {
+        let announced = self.announced.get(&turn_of(battle)).copied().unwrap_or(self.stage.opened_at);
+        let mut messages = self.latest(|one| one.id < before && one.counts_at >= announced);
+        messages.sort_by_key(|one| one.id);
+        let mut dossier = Dossier::default();
+        for submission in messages {
+            let player = submission.sender.player.as_ref().and_then(|name| game.find_player(name));
+            let Some(role) = player.and_then(|id| battle.role_of(id)) else { continue };
+            for block in &submission.reading.blocks {
+                if matches!(&block.header, Header::Battle { battle: typed } if battle::find(world, game, typed).is_some_and(|found| found.number == battle.number))
+                {
+                    dossier.hear(game, battle, role, &block.lines, submission.id);
+                }
+            }
+        }
+        dossier.ruled = self.actions.iter().rev().find_map(|logged| match &logged.action {
+            Action::Rule { battle: number, ruling } if *number == battle.number => Some(ruling.clone()),
+            _ => None,
+        });
+        dossier
+    }
+
+    pub fn story(&self) -> &str {
+        self.actions
+            .iter()
+            .rev()
+            .find_map(|logged| if let Action::Story { text } = &logged.action { Some(text.as_str()) } else { None })
+            .unwrap_or_default()
+    }
+
+    /// `game` has the GM's earlier changes in it.
+    pub fn inputs(&self, world: World, game: &Game) -> Inputs {
+        let mut inputs =
+            Inputs { before: decrees(&self.actions, false), after: decrees(&self.actions, true), ..Inputs::default() };
+        if self.stage.phase == Phase::Orders {
+            inputs.orders = self
+                .orders(i64::MAX)
+                .into_iter()
+                .filter_map(|(name, standing)| Some((game.find_player(&name)?, standing)))
+                .collect();
+            return inputs;
+        }
+        let ruling = |battle: &Battle| -> Option<(String, Ruling)> {
+            Some((battle.number.clone(), self.dossier(world, game, battle, i64::MAX).ruling()?))
+        };
+        inputs.rulings = game.battles.iter().filter_map(ruling).collect();
+        for logged in &self.actions {
+            if let Action::Retreat { player, group, place } = &logged.action {
+                inputs.retreats.push((*player, group.clone(), *place));
+            }
+        }
+        inputs
+    }
+}

@@ -1,0 +1,115 @@
+//! The campaign, its rulesets, its stages and their drafts.
+
+use anyhow::{Context, Result};
+use rusqlite::Row;
+
+use super::records::{Draft, Stage, Time};
+use super::{Json, Store, json};
+use crate::rules::dice::Key;
+use crate::rules::map::Map;
+use crate::rules::ruleset::Ruleset;
+use crate::stage::Phase;
+
+fn stage(row: &Row) -> rusqlite::Result<Stage> {
+    Ok(Stage {
+        id: row.get(0)?,
+        turn: row.get(1)?,
+        phase: json(row, 2)?,
+        opened_at: row.get(3)?,
+        since: row.get(4)?,
+        deadline: row.get(5)?,
+        closed: row.get(6)?,
+        key: json(row, 7)?,
+        game: json(row, 8)?,
+    })
+}
+
+impl Store {
+    pub fn campaign(&self) -> Result<Option<(String, Key, Map)>> {
+        self.one("SELECT name, key, map FROM campaign", [], |row| Ok((row.get(0)?, json(row, 1)?, json(row, 2)?)))
+    }
+
+    pub fn found_campaign(&self, name: &str, key: &Key, map: &Map) -> Result<()> {
+        self.run("INSERT INTO campaign VALUES (1, ?, ?, ?)", (name, Json(key), Json(map))).map(drop)
+    }
+
+    pub fn rules_for(&self, turn: u32) -> Result<Ruleset> {
+        let sql = "SELECT rules FROM rulesets WHERE from_turn <= ? ORDER BY from_turn DESC";
+        self.one(sql, [turn], |row| json(row, 0))?.context("the database has no ruleset")
+    }
+
+    /// Also drops any change that was to come later.
+    pub fn set_rules_from(&self, turn: u32, rules: &Ruleset) -> Result<()> {
+        self.run("DELETE FROM rulesets WHERE from_turn >= ?", [turn])?;
+        self.run("INSERT INTO rulesets VALUES (?, ?)", (turn, Json(rules))).map(drop)
+    }
+
+    pub fn current_stage(&self) -> Result<Stage> {
+        self.one("SELECT * FROM stages ORDER BY id DESC", [], stage)?.context("the database has no stage")
+    }
+
+    pub fn stage(&self, id: i64) -> Result<Option<Stage>> {
+        self.one("SELECT * FROM stages WHERE id = ?", [id], stage)
+    }
+
+    /// The current stage's opening, its deadline and whether it is closed, without the cost of reading its game.
+    pub fn timing(&self) -> Result<(Time, Time, bool)> {
+        let sql = "SELECT opened_at, deadline, closed FROM stages ORDER BY id DESC";
+        self.one(sql, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.context("the database has no stage")
+    }
+
+    pub fn opening_of(&self, turn: u32, phase: Phase) -> Result<Option<Time>> {
+        self.one("SELECT opened_at FROM stages WHERE turn = ? AND phase = ?", (turn, Json(phase)), |row| row.get(0))
+    }
+
+    pub fn add_stage(&self, stage: &Stage) -> Result<()> {
+        let Stage { id, turn, phase, opened_at, since, deadline, closed, key, game } = stage;
+        self.run(
+            "INSERT INTO stages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (id, turn, Json(phase), opened_at, since, deadline, closed, Json(key), Json(game)),
+        )
+        .map(drop)
+    }
+
+    pub fn save_timing(&self, stage: &Stage) -> Result<()> {
+        self.run(
+            "UPDATE stages SET opened_at = ?, deadline = ?, closed = ? WHERE id = ?",
+            (stage.opened_at, stage.deadline, stage.closed, stage.id),
+        )
+        .map(drop)
+    }
+
+    /// The latest of a stage's drafts that is in that state.
+    pub fn draft(&self, stage: i64, state: &str) -> Result<Option<Draft>> {
+        let sql =
+            "SELECT id, code, fingerprint, made_at, content FROM drafts WHERE stage = ? AND state = ? ORDER BY id DESC";
+        self.one(sql, (stage, state), |row| {
+            Ok(Draft {
+                id: row.get(0)?,
+                code: row.get(1)?,
+                fingerprint: row.get(2)?,
+                made_at: row.get(3)?,
+                content: json(row, 4)?,
+            })
+        })
+    }
+
+    pub fn count_drafts(&self, stage: i64) -> Result<u32> {
+        Ok(self.one("SELECT count(*) FROM drafts WHERE stage = ?", [stage], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    pub fn was_approved(&self, code: &str) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM drafts WHERE code = ? AND state = 'approved'", [code], |_| Ok(()))?.is_some())
+    }
+
+    pub fn add_draft(&self, stage: i64, draft: &Draft) -> Result<i64> {
+        self.insert(
+            "INSERT INTO drafts VALUES (NULL, ?, 'waiting', ?, ?, ?, ?)",
+            (stage, &draft.code, &draft.fingerprint, draft.made_at, Json(&draft.content)),
+        )
+    }
+
+    pub fn set_draft_state(&self, draft: i64, state: &str) -> Result<()> {
+        self.run("UPDATE drafts SET state = ? WHERE id = ?", (state, draft)).map(drop)
+    }
+}
