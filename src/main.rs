@@ -1,8 +1,12 @@
+//! turnwarden hosts a play-by-post campaign on a web forum. `docs/architecture.md` is the map of this code.
+
+mod cli;
 mod daemon;
 mod forum;
 mod host;
 mod mail;
 mod orders;
+mod practice;
 mod report;
 mod rules;
 mod scenario;
@@ -10,4 +14,7 @@ mod schedule;
 mod setup;
 mod stage;
 mod store;
-fn main() {}
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -109,7 +109,7 @@ impl Forum {
     }
 
     /// A page as a member sees it. A lapsed login gives no error, only the guests' view.
-    pub(super) async fn get(&mut self, url: &Url) -> Result<Response, Fault> {
+    pub async fn get(&mut self, url: &Url) -> Result<Response, Fault> {
         let site = self.site().await?;
         let is_members = |response: &Response| site.engine.login.logged_in.is_in(&response.html);
         let response = self.http.get(url).await?;

@@ -254,16 +254,11 @@ impl Desk<'_> {
         let mut dossier = log.dossier(self.world(), &self.game, battle, submission.id + 1);
         let refusal = dossier.refusal.take().filter(|refusal| refusal.submission == submission.id);
         let receipt = |reader: Option<PlayerId>| BattleReceipt {
-            number: battle.number.clone(),
-            place: self.host.map.name(battle.place),
             deadline: (self.stage.phase == Phase::Battles && !self.stage.closed).then_some(self.stage.deadline),
             author: (reader != Some(author)).then(|| self.game[author].name.clone()),
             for_gm: reader.is_none(),
-            mistakes: Vec::new(),
-            faults: Vec::new(),
-            stale_code: None,
             confirm: reader.and_then(|reader| dossier.to_confirm(battle, battle.role_of(reader)?)),
-            dossier: dossier.view(&self.game, battle),
+            ..BattleReceipt::of(self.world(), battle, dossier.view(&self.game, battle))
         };
         if let Some(refusal) = refusal {
             let refused = BattleReceipt {

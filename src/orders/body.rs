@@ -29,9 +29,4 @@ impl Body {
         });
         own.collect::<Vec<_>>().join("\n")
     }
-
-    /// Quotes included.
-    pub fn contains(&self, needle: &str) -> bool {
-        self.0.iter().any(|(Passage::Prose(text) | Passage::Code(text) | Passage::Quote(text))| text.contains(needle))
-    }
 }

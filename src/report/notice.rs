@@ -151,6 +151,25 @@ pub struct BattleReceipt {
     pub dossier: DossierView,
 }
 
+impl BattleReceipt {
+    /// The GM's copy, in answer to nothing.
+    pub fn of(world: crate::rules::World, battle: &Battle, dossier: DossierView) -> Self {
+        let (number, place) = (battle.number.clone(), world.map.name(battle.place));
+        Self {
+            number,
+            place,
+            deadline: None,
+            author: None,
+            for_gm: true,
+            mistakes: Vec::new(),
+            faults: Vec::new(),
+            stale_code: None,
+            confirm: None,
+            dossier,
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct RosterReceipt {
     pub number: i64,

@@ -23,11 +23,18 @@ use crate::rules::state::{Game, Player, PlayerId};
 
 pub const MAX_PLAYERS: usize = 500;
 
+/// The campaign that `init` writes and `demo` plays.
+pub fn starter(language: Language) -> String {
+    let name = if language == Language::Ru { "Спорная планета" } else { "Contested Planet" };
+    include_str!("../../data/campaign.toml").replace("Contested Planet", name)
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CampaignFile {
     pub name: Option<String>,
-    pub about: Option<String>,
+    #[serde(rename = "about")]
+    _for_readers: Option<String>,
     first_turn: Option<Spanned<u16>>,
     map: Option<Spanned<String>>,
     #[serde(default)]

@@ -1,0 +1,37 @@
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Context, print_json};
+
+#[derive(clap::Args)]
+pub struct UndoArgs {
+    /// The change's number, from `turnwarden log`
+    number: i64,
+}
+
+pub fn show(context: &Context) -> Result<()> {
+    let host = context.host()?;
+    let actions = host.store.all_actions()?;
+    if context.json {
+        return print_json(
+            &actions
+                .iter()
+                .map(|one| json!({ "number": one.id, "time": one.at, "summary": one.summary, "reason": one.reason }))
+                .collect::<Vec<_>>(),
+        );
+    }
+    for one in actions {
+        let reason = if one.reason.is_empty() { String::new() } else { format!(" ({})", one.reason) };
+        say!(
+            "{:>4}  {}  {}{reason}",
+            one.id,
+            one.at.with_timezone(&host.config.rhythm.zone).format("%F %R"),
+            one.summary
+        );
+    }
+    Ok(())
+}
+
+pub fn undo(context: &Context, args: &UndoArgs) -> Result<()> {
+    context.change(|desk| desk.undo(args.number, &context.reason).map(|()| "Undone.".into()))
+}

@@ -1,0 +1,34 @@
+use anyhow::Result;
+use chrono::{SecondsFormat, Utc};
+
+use super::{Context, local_time, print_json};
+use crate::schedule::{Schedule, parse_time, parse_zone};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Five cron fields, such as "0 20 * * 5", or "every 2 weeks from 2027-01-08 20:00"
+    expression: String,
+    /// A time zone, such as Europe/Moscow
+    #[arg(long)]
+    zone: String,
+    /// Show the deadlines after this time
+    #[arg(long, value_name = "TIME", default_value = "now")]
+    from: String,
+    #[arg(long, default_value_t = 5)]
+    count: u16,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let (zone, now) = (parse_zone(&args.zone)?, Utc::now());
+    let schedule = Schedule::parse(&args.expression, zone)?;
+    let times =
+        std::iter::successors(schedule.after(parse_time(&args.from, now, now, zone)?), |&time| schedule.after(time))
+            .take(args.count.into());
+    if context.json {
+        return print_json(&times.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)).collect::<Vec<_>>());
+    }
+    for time in times {
+        say!("{}", local_time(time, zone));
+    }
+    Ok(())
+}

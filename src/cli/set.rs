@@ -1,0 +1,127 @@
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+
+use super::Context;
+use crate::host::Desk;
+use crate::orders::description::write_unit;
+use crate::rules::decree::{Decree, TreasuryChange};
+use crate::rules::name::Name;
+use crate::rules::state::Game;
+use crate::setup::file::Source;
+use crate::setup::{campaign, quest};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Set a treasury, or with + or - change it
+    Treasury {
+        player: String,
+        #[arg(allow_hyphen_values = true)]
+        points: String,
+    },
+    /// Give a territory to a player, or with no player make it neutral
+    Owner { territory: String, player: Option<String> },
+    /// Put up a finished building, or remove one
+    Building {
+        territory: String,
+        building: String,
+        #[arg(long)]
+        remove: bool,
+    },
+    /// Add a unit to a group, or replace the one of that name
+    Unit {
+        player: String,
+        group: String,
+        /// As in the campaign file, such as 'Rifles troops 10 models 150 pts lost 2 xp 4'
+        description: String,
+        /// Make the group, of this kind, at the citadel
+        #[arg(long, value_name = "KIND")]
+        new_group: Option<String>,
+    },
+    /// Remove a unit
+    NoUnit { player: String, unit: String },
+    /// Move a group to any territory
+    Group { player: String, group: String, territory: String },
+    /// Remove a group
+    NoGroup { player: String, group: String },
+    /// Choose where a group goes if it has to retreat from this turn's battle
+    Retreat { player: String, group: String, territory: String },
+    /// Name a new citadel
+    Citadel { player: String, territory: String },
+    /// Give or change a secret quest, from a file
+    Quest { player: String, file: PathBuf },
+}
+
+pub fn run(context: &Context, command: &Command) -> Result<()> {
+    context.change(|desk| {
+        let game = desk.latest_game()?;
+        if let Command::Retreat { player, group, territory } = command {
+            desk.direct_retreat(
+                campaign::player(&game, player)?,
+                Name::new(group),
+                campaign::place(&desk.host.map, territory)?,
+                &context.reason,
+            )?;
+            return Ok(format!("If it retreats, {group} goes to {territory}, unless an enemy is there."));
+        }
+        let (decree, summary) = decree(desk, &game, command)?;
+        desk.decree(decree, &summary, &context.reason)?;
+        Ok(format!("Done: {summary}. Those concerned are told with the coming results."))
+    })
+}
+
+fn decree(desk: &Desk, game: &Game, command: &Command) -> Result<(Decree, String)> {
+    let (id, place) = (|typed| campaign::player(game, typed), |typed| campaign::place(&desk.host.map, typed));
+    Ok(match command {
+        Command::Treasury { player, points } => {
+            let sum: i32 = points
+                .trim()
+                .parse()
+                .ok()
+                .with_context(|| format!("\"{points}\" is not a sum. Write 500, +100 or -100"))?;
+            let change = if points.trim().starts_with(['+', '-']) {
+                TreasuryChange::By(sum.into())
+            } else {
+                TreasuryChange::To(sum.unsigned_abs().into())
+            };
+            (Decree::Treasury { player: id(player)?, change }, format!("the treasury of {player}: {points}"))
+        }
+        Command::Owner { territory, player } => (
+            Decree::Owner { place: place(territory)?, owner: player.as_deref().map(id).transpose()? },
+            format!("{territory} belongs to {}", player.as_deref().unwrap_or("nobody")),
+        ),
+        Command::Building { territory, building, remove } => {
+            let building = campaign::term(&desk.rules.buildings, "building", building)?;
+            let summary = format!("{territory} {} its {building}", if *remove { "loses" } else { "gains" });
+            (Decree::Building { place: place(territory)?, building, stands: !remove }, summary)
+        }
+        Command::Unit { player, group, description, new_group } => {
+            let (unit, kind) = (
+                campaign::unit(description, &desk.rules)?,
+                new_group.as_deref().map(campaign::group_kind).transpose()?,
+            );
+            let summary = format!("{group} of {player} has {}", write_unit(&unit));
+            (Decree::Unit { player: id(player)?, group: campaign::name(group)?, kind, unit: Box::new(unit) }, summary)
+        }
+        Command::NoUnit { player, unit } => (
+            Decree::RemoveUnit { player: id(player)?, unit: Name::new(unit) },
+            format!("{player} loses the unit {unit}"),
+        ),
+        Command::Group { player, group, territory } | Command::Retreat { player, group, territory } => (
+            Decree::Group { player: id(player)?, group: Name::new(group), place: Some(place(territory)?) },
+            format!("{group} of {player} is at {territory}"),
+        ),
+        Command::NoGroup { player, group } => (
+            Decree::Group { player: id(player)?, group: Name::new(group), place: None },
+            format!("{player} loses the group {group}"),
+        ),
+        Command::Citadel { player, territory } => (
+            Decree::Citadel { player: id(player)?, place: place(territory)? },
+            format!("the citadel of {player} is {territory}"),
+        ),
+        Command::Quest { player, file } => (
+            Decree::Quest { player: id(player)?, quest: quest::parse(&Source::read(file)?, desk.world())? },
+            format!("{player} has a new quest"),
+        ),
+    })
+}

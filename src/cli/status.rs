@@ -1,0 +1,93 @@
+use anyhow::Result;
+use chrono::Utc;
+use serde::Serialize;
+
+use super::{Context, local_time, print_json};
+use crate::daemon::presence;
+use crate::host::status::{State, Status};
+use crate::report::texts::Texts;
+use crate::stage::Phase;
+
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    status: Status,
+    running: bool,
+}
+
+pub fn run(context: &Context) -> Result<()> {
+    let host = context.host()?;
+    let shown =
+        Shown { status: host.desk(Utc::now())?.status()?, running: presence::is_running(&host.config.database) };
+    if context.json {
+        return print_json(&shown);
+    }
+    let (status, when) = (&shown.status, |time: Option<_>| {
+        time.map_or("never".into(), |time| local_time(time, host.config.rhythm.zone))
+    });
+    say!("{}, turn {}: {}", status.campaign, status.turn, status.phase);
+    match status.state {
+        State::SignUp => say!("The sign-up is open. Open the first turn with `turnwarden start`."),
+        State::Open => say!("Open until {}.", when(status.deadline)),
+        State::Closing => {
+            say!("The deadline was {}. The draft comes once the thread has been read.", when(status.deadline))
+        }
+        State::Draft => {
+            say!("Draft {} awaits you. Read it with `turnwarden draft`.", status.draft.as_deref().unwrap_or_default())
+        }
+        State::Over => say!("The campaign is over."),
+    }
+    say!(
+        "The daemon is {}. The thread was last read: {}.\n",
+        if shown.running { "running" } else { "NOT running" },
+        when(status.last_read)
+    );
+    let width = status.players.iter().map(|player| player.name.as_str().chars().count()).max().unwrap_or(0);
+    for player in &status.players {
+        let orders = match (player.lines, player.refused) {
+            _ if player.out => "out".into(),
+            _ if status.phase == Phase::Battles => String::new(),
+            (None, _) => "no orders".into(),
+            (Some(lines), 0) => format!("order lines: {lines}"),
+            (Some(lines), refused) => format!("order lines: {lines}, refused: {refused}"),
+        };
+        say!(
+            "  {:width$}  {:>5} pts  {:>3} territories  {orders}{}",
+            player.name.as_str(),
+            player.treasury,
+            player.territories,
+            if player.ready { ", ready" } else { "" }
+        );
+    }
+    for battle in &status.battles {
+        say!(
+            "Battle {} at {}, {} against {}: {}.",
+            battle.number,
+            battle.place,
+            battle.attacker,
+            battle.defender,
+            Texts::explain("battle_state", &battle.state)
+        );
+    }
+    for late in &status.late_changes {
+        say!(
+            "A late change from {}: `turnwarden accept-late {}` lets it count.",
+            late.player.as_ref().map_or("", |name| name.as_str()),
+            late.number
+        );
+    }
+    if status.applications > 0 {
+        say!("Applications waiting: {}. See `turnwarden application list`.", status.applications);
+    }
+    for unsent in &status.outbox {
+        say!(
+            "Not sent yet: {}{}",
+            unsent.what,
+            unsent.error.as_ref().map(|error| format!(" ({error})")).unwrap_or_default()
+        );
+    }
+    for (topic, trouble) in &status.troubles {
+        say!("Trouble with {} since {}: {}", Texts::explain("topic", topic), when(Some(trouble.since)), trouble.detail);
+    }
+    Ok(())
+}
