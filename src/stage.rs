@@ -118,3 +118,6 @@ pub fn rehearse(world: World, game: &Game, id: PlayerId, standing: &Standing) ->
     let plan = economy::plan(&Common::of(world, game), game, id, &sheet::understood(&lines));
     Judged { account: plan.into(), lines }
 }
+
+#[cfg(test)]
+mod properties;

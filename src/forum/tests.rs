@@ -1,1 +1,110 @@
+use std::time::Duration;
 
+use axum::response::Redirect;
+use axum::routing::get;
+
+use super::engine::Engine;
+use super::form::Form;
+use super::http::{Http, Response};
+use super::*;
+use crate::orders::body::Passage;
+
+fn phpbb_post(id: u32, author: &str, body: &str) -> String {
+    format!(
+        r#"<div id="p{id}" class="post"><p class="author">{author}<time datetime="2027-01-02T03:04:05+03:00"></time></p>
+        <div class="content">{body}</div><div class="signature">ORDERS 1<br>hold</div></div>"#
+    )
+}
+
+const MEMBER: &str = r#"<a class="username-coloured" href="./memberlist.php?mode=viewprofile&amp;u=60">Duke</a>"#;
+
+fn posts(html: &str) -> Vec<Post> {
+    let html = page::parse(&format!("<html><body id=\"phpbb\">{html}</body></html>"));
+    page::read(&html, &Engine::recognise(&html).unwrap()).posts
+}
+
+fn response(html: &str, encoding: &'static encoding_rs::Encoding) -> Response {
+    let url = "http://127.0.0.1/posting.php".parse().unwrap();
+    Response { status: reqwest::StatusCode::OK, url, redirect: None, html: page::parse(html), encoding }
+}
+
+#[test]
+fn a_post_is_read_line_by_line_with_quotes_and_code_apart() {
+    let body = r#"<blockquote><cite>X wrote:</cite>theirs<blockquote>older</blockquote></blockquote>one <b>B</b>2<br>
+        <s>gone</s>two <img class="smilies" alt=":D"><ul><li>a</li><li>b</li></ul>
+        <div class="codebox"><p>Code: Select all</p><pre><code>x
+y</code></pre></div>"#;
+    let post = posts(&phpbb_post(7, MEMBER, body)).remove(0);
+    assert_eq!((post.id.as_str(), post.author_id.as_deref(), post.author.as_str()), ("7", Some("60"), "Duke"));
+    assert_eq!(post.time, "2027-01-02T00:04:05Z".parse().ok());
+    assert_eq!(
+        post.body.0,
+        [
+            Passage::Quote("theirs\nolder".into()),
+            Passage::Prose("one B2\ntwo :D\na\nb".into()),
+            Passage::Code("x\ny".into())
+        ]
+    );
+}
+
+#[test]
+fn markup_inside_a_post_cannot_pass_for_an_author_or_a_post() {
+    let found = posts(&phpbb_post(7, r#"<span class="username">Duke</span>"#, &phpbb_post(8, MEMBER, "ORDERS 1")));
+    assert_eq!(
+        found.iter().map(|post| (post.id.as_str(), post.author_id.as_deref())).collect::<Vec<_>>(),
+        [("7", None)]
+    );
+}
+
+#[test]
+fn a_deeply_nested_post_does_not_hide_the_next_one() {
+    let deep = format!("{}x{}", "<blockquote><div>".repeat(25_000), "</div></blockquote>".repeat(25_000));
+    let found = posts(&(phpbb_post(1, MEMBER, &deep) + &phpbb_post(2, MEMBER, "plain")));
+    assert_eq!(found.iter().map(|post| post.body.text()).collect::<Vec<_>>(), ["", "plain"]);
+}
+
+#[test]
+fn pages_and_forms_in_windows_1251_work() {
+    let bytes = encoding_rs::WINDOWS_1251
+        .encode(r#"<meta charset="windows-1251"><form><input name="a" value="Я"><input type="submit" name="b"></form>"#)
+        .0;
+    let (text, encoding) = page::decode(&bytes, Some("text/html"));
+    let mut form = Form::find(&response(&text, encoding), &"form".to_owned().try_into().unwrap()).unwrap();
+    form.set("text", "Ё\n→");
+    assert_eq!(form.encode(), "a=%DF&text=%A8%0D%0A%26%238594%3B");
+}
+
+#[test]
+fn a_refusal_sent_as_a_normal_page_is_not_taken_for_success() {
+    let rules = Engine::named("phpbb").unwrap().reply;
+    let outcome = |html| posting::classify(&response(html, encoding_rs::UTF_8), &rules);
+    assert!(
+        matches!(outcome(r#"<form id="postform"><p class="error">Too soon.</p></form>"#), Err(Fault::Refused(why)) if why.ends_with("Too soon."))
+    );
+    assert!(matches!(outcome(r#"<form id="postform">Post review</form>"#), Err(Fault::Refused(_))));
+    assert!(matches!(outcome(r#"<div id="message"><p>Locked.</p></div>"#), Err(Fault::Refused(_))));
+    assert_eq!(
+        outcome(r#"<meta http-equiv="refresh" content="9"><div id="message"><p>Awaits approval.</p></div>"#),
+        Ok(Sent::Held)
+    );
+}
+
+#[tokio::test]
+async fn a_redirect_off_the_site_and_a_cut_page_are_faults() {
+    let router = axum::Router::new()
+        .route("/away", get(async || Redirect::to("http://127.0.0.1:1/")))
+        .route("/cut", get(async || "<html><body><div class="))
+        .route(
+            "/agent",
+            get(async |headers: axum::http::HeaderMap| format!("<p>{}</p>", headers["user-agent"].to_str().unwrap())),
+        );
+    let site: url::Url = crate::practice::serve(router, 0).await.unwrap().parse().unwrap();
+    let mut http = Http::new(&site, Duration::ZERO).unwrap();
+    assert!(
+        matches!(http.get(&site.join("away").unwrap()).await, Err(Fault::Refused(why)) if why.contains("another site"))
+    );
+    assert!(
+        matches!(http.get(&site.join("cut").unwrap()).await, Err(Fault::Unavailable { detail, .. }) if detail.contains("cut short"))
+    );
+    assert!(http.get(&site.join("agent").unwrap()).await.unwrap().html.html().contains("turnwarden/"));
+}

@@ -258,7 +258,7 @@ fn headless_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
     let is_heading = |tokens: &[Token]| matches!(HEADINGS.prefix(tokens), Some((Heading::Orders, _)));
     let several = lines
         .iter()
-        .filter(|(_, tokens)| begins_with_verb(tokens) || (is_heading(tokens) && tokens.len() <= 3))
+        .filter(|(_, tokens)| begins_with_verb(tokens) || (is_heading(tokens) && tokens.len() <= 2))
         .count()
         > 1;
     let is_order = |tokens: &[Token]| {

@@ -33,12 +33,12 @@ impl Names {
     }
 
     pub fn exactly(&self, tokens: &[Token]) -> Option<Name> {
-        self.exact.get(&fold(&phrase(tokens))).cloned()
+        self.exact.get(&fold(&one_name(tokens)?)).cloned()
     }
 
     /// The name that the tokens spell, perhaps after a word such as "group" or in another Russian case.
     pub fn find(&self, tokens: &[Token]) -> Option<Name> {
-        let loosely = || self.loose.get(&loose_key(&phrase(tokens))).cloned().flatten().filter(|_| !tokens.is_empty());
+        let loosely = || self.loose.get(&loose_key(&one_name(tokens)?)).cloned().flatten();
         self.exactly(tokens).or_else(loosely).or_else(|| self.find(NOUNS.prefix(tokens)?.1))
     }
 
@@ -55,6 +55,11 @@ impl<'a> FromIterator<&'a Name> for Names {
         names.into_iter().for_each(|name| all.add(name));
         all
     }
+}
+
+/// Quote marks round the first word end the name there. Later ones may be part of it, as in `Рота «Гром»`.
+fn one_name(tokens: &[Token]) -> Option<String> {
+    (tokens.len() == 1 || !tokens.first()?.quoted).then(|| phrase(tokens))
 }
 
 fn loose_key(text: &str) -> String {

@@ -128,6 +128,8 @@ impl Markup {
                 (Style::Bold, Syntax::Bbcode) => format!("[b]{text}[/b]"),
                 (Style::Bold, Syntax::Markdown) => format!("**{text}**"),
                 (Style::Bold, Syntax::Html) => format!("<strong>{text}</strong>"),
+                // A whole quoted line needs no marks to set it off.
+                (Style::Code, Syntax::Plain) if line.spans.len() > 2 => format!("`{text}`"),
                 (Style::Code, Syntax::Bbcode) => format!("[i]{text}[/i]"),
                 (Style::Code, Syntax::Markdown) => format!("*{text}*"),
                 (Style::Code, Syntax::Html) => format!("<code>{text}</code>"),

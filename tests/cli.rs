@@ -1,0 +1,119 @@
+//! The built binary, used as a GM would use it.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+fn run(folder: &Path, arguments: &[&str]) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_turnwarden"))
+        .args(arguments)
+        .current_dir(folder)
+        .env_remove("TURNWARDEN_CONFIG")
+        .output()
+        .unwrap()
+}
+
+#[track_caller]
+fn succeed(folder: &Path, arguments: &[&str]) -> String {
+    let output = run(folder, arguments);
+    assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+fn fail(folder: &Path, arguments: &[&str], code: i32) -> String {
+    let output = run(folder, arguments);
+    assert_eq!((output.status.code(), output.stdout.as_slice()), (Some(code), &b""[..]), "{arguments:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+fn data(folder: &Path, arguments: &[&str]) -> Value {
+    serde_json::from_str(&succeed(folder, &[arguments, &["--json"]].concat())).unwrap()
+}
+
+#[test]
+fn the_demo_plays_battles_of_every_kind_and_verify_notices_tampering() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    succeed(here, &["demo", "--auto", "--turns", "12", "--dir", "."]);
+    let thread = std::fs::read_to_string(here.join("thread.html")).unwrap();
+    assert!((1..=12).all(|turn| thread.matches(&format!("Turn {turn}: results")).count() == 1));
+    for kind in ["assault", "meeting engagement", "raid", "sabotage", "interception"] {
+        assert!(thread.contains(&format!(", {kind}: ")), "no {kind}");
+    }
+    let stages = data(here, &["verify"])["stages"].as_array().unwrap().len();
+    let reports = std::fs::read_dir(here.join("mail"))
+        .unwrap()
+        .filter(|entry| entry.as_ref().unwrap().path().to_string_lossy().ends_with("-report.eml"));
+    assert_eq!(reports.count(), 4 * stages);
+    assert_eq!(data(here, &["scan", "thread.html"])["engine"], "practice");
+
+    let database = rusqlite::Connection::open(here.join("campaign.db")).unwrap();
+    database.execute("UPDATE stages SET game = json_set(game, '$.players[0].treasury', 1) WHERE id = 3", []).unwrap();
+    let output = run(here, &["verify"]);
+    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stdout).contains("altered"));
+}
+
+#[test]
+fn the_gms_commands_work_on_a_stored_campaign() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    succeed(here, &["demo", "--auto", "--turns", "1", "--dir", "."]);
+    std::fs::write(here.join("orders.txt"), "\u{feff}build spaceport C3\r\nhold Hamer\r\n").unwrap();
+    succeed(here, &["set", "treasury", "ember guard", "+1000", "--reason", "a gift"]);
+    let receipt = succeed(here, &["submit", "Ember Guard", "orders.txt"]);
+    assert!(receipt.contains("Cost 800") && receipt.contains("Did you mean “Hammer”?"), "{receipt}");
+    let status = data(here, &["status"]);
+    assert_eq!(
+        [&status["turn"], &status["running"], &status["players"][0]["refused"]],
+        [&json!(2), &json!(false), &json!(1)]
+    );
+    for change in [
+        &["set", "owner", "A1", "Rust Horde"][..],
+        &["set", "building", "A1", "base"],
+        &["set", "unit", "Rust Horde", "Spare", "Reserves troops 10 models 500 pts xp 4", "--new-group", "patrol"],
+        &["set", "no-unit", "Rust Horde", "Lookouts"],
+        &["set", "group", "Rust Horde", "Big Mob", "A1"],
+        &["set", "citadel", "Rust Horde", "A1"],
+        &["contact", "Rust Horde", "--email", "new@example.org"],
+        &["retire", "Северный Дозор"],
+        &["deadline", "+2d"],
+    ] {
+        succeed(here, change);
+    }
+    assert!(fail(here, &["set", "group", "Ember Guard", "Hammer", "A1"], 1).contains("Another player's group"));
+    assert_eq!(data(here, &["contact", "Rust Horde"])["email"], "new@example.org");
+    assert!(succeed(here, &["log"]).contains("(a gift)"));
+    assert!(fail(here, &["submit", "Embr Guard", "orders.txt"], 1).contains("Did you mean \"Ember Guard\"?"));
+    assert!(fail(here, &["approve", "AAAAAA"], 1).contains("no draft is waiting"));
+}
+
+#[test]
+fn init_writes_files_that_check_accepts_and_never_overwrites() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    assert!(fail(here, &["status"], 1).contains("turnwarden init"));
+    succeed(here, &["init", ".", "--language", "ru"]);
+    let findings = data(here, &["check"]);
+    assert_eq!(findings["facts"][0], "Спорная планета: 120 territories, 4 players");
+    assert!(!findings["warnings"].to_string().contains("rules"));
+    assert!(fail(here, &["init", "."], 1).contains("exists already"));
+    assert!(fail(here, &["run"], 1).contains("password_file") && !here.join("campaign.db").exists());
+    assert!(fail(here, &["draft"], 1).contains("has not started"));
+}
+
+#[test]
+fn schedule_and_roll_print_their_data_and_wrong_usage_exits_with_2() {
+    let here = Path::new(".");
+    let deadlines = data(
+        here,
+        &["schedule", "0 20 * * 5", "--zone", "Europe/Berlin", "--from", "2027-03-22T00:00:00Z", "--count", "2"],
+    );
+    assert_eq!(deadlines, json!(["2027-03-26T19:00:00Z", "2027-04-02T18:00:00Z"]));
+    let key: String = (0..32).map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(succeed(here, &["roll", "--key", &key, "--label", "turn1/roll0", "--sides", "100"]), "47\n");
+    fail(here, &["roll", "--key", "xyz", "--label", "a"], 2);
+    fail(here, &["roll", "--key", &key, "--label", "a", "--sides", "0"], 2);
+    fail(here, &["schedule", "every friday", "--zone", "UTC"], 1);
+}
