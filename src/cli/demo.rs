@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -67,7 +68,7 @@ pub fn run(args: &Args) -> Result<()> {
         let played = async {
             tokio::select! {
                 () = stop => {}
-                result = director.run(|line| Ok(say!("{line}"))) => outcome = result,
+                result = director.run(|line| Ok(writeln!(std::io::stdout(), "{line}")?)) => outcome = result,
             }
         };
         Daemon::new(host, clock)?.run(presence, played).await?;

@@ -85,9 +85,13 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         }
         for block in &post.blocks {
             say!("  {} {}", block.kind.to_uppercase(), block.turn.map(|turn| turn.to_string()).unwrap_or_default());
-            block.lines.iter().try_for_each(|line| anyhow::Ok(say!("    {line}")))?;
+            for line in &block.lines {
+                say!("    {line}");
+            }
         }
-        post.warnings.iter().try_for_each(|warning| anyhow::Ok(say!("  warning: {warning}")))?;
+        for warning in &post.warnings {
+            say!("  warning: {warning}");
+        }
     }
     Ok(())
 }

@@ -94,10 +94,16 @@ impl Forum {
                 response.status
             ))
         };
-        let engine = self.config.engine.clone().or_else(|| Engine::recognise(&response.html)).ok_or_else(unknown)?;
+        let engine = self
+            .config
+            .engine
+            .clone()
+            .or_else(|| Engine::recognise(&response.html))
+            .or_else(|| Engine::for_address(thread.as_str()))
+            .ok_or_else(unknown)?;
         let canonical = page::read(&response.html, &engine).canonical.and_then(|link| thread.join(&link).ok());
         // The address may be that of one post; the page itself then names the thread.
-        let addresses = [Some(response.url), Some(thread), canonical].into_iter().flatten();
+        let addresses = [Some(thread), Some(response.url), canonical].into_iter().flatten();
         let site = addresses.filter_map(|address| Site::at(&engine, address.as_str())).next();
         let site = site.ok_or_else(|| {
             Fault::Refused(format!(

@@ -109,6 +109,11 @@ impl Engine {
         found.cloned().ok_or_else(|| anyhow!("there is no engine \"{name}\". {}", offer(name, &names)))
     }
 
+    /// For a members' thread, where a guest gets only a login page that names no engine.
+    pub fn for_address(address: &str) -> Option<Self> {
+        ENGINES.iter().find(|engine| engine.thread.0.is_match(address)).cloned()
+    }
+
     /// An engine that finds posts is preferred, since a post can link to any engine's site.
     pub fn recognise(html: &Html) -> Option<Self> {
         let marked = || ENGINES.iter().filter(|engine| engine.recognise.is_in(html));

@@ -96,7 +96,7 @@ pub fn read(html: &Html, engine: &Engine) -> Page {
     Page {
         posts: html.select(&rules.each.0).filter(outside_posts).filter_map(post).collect(),
         next: links(&pages.next.0).next().and_then(href),
-        previous: links(&pages.previous.0).last().and_then(href),
+        previous: links(&pages.previous.0).next_back().and_then(href),
         last: numbered
             .filter_map(|link| Some((pages.numbered.of(link)?.parse::<u64>().ok()?, href(link)?)))
             .max()

@@ -231,7 +231,7 @@ impl Desk<'_> {
         Receipt {
             player,
             turn: self.stage.turn,
-            deadline: self.stage.deadline,
+            deadline: Some(self.stage.deadline).filter(|&deadline| deadline > self.now),
             dry_run: false,
             withdrawn: false,
             superseded: false,

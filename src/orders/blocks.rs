@@ -67,13 +67,13 @@ pub fn read(body: &Body) -> Reading {
         reading.blocks.push(block);
     }
     if reading.blocks.is_empty() {
-        let quoted = find_blocks(&sorted.quoted).0.into_iter().filter_map(|block| match block.header {
+        let mut quoted = find_blocks(&sorted.quoted).0.into_iter().filter_map(|block| match block.header {
             Header::Orders { turn, .. } => Some(Warning::OnlyQuoted { turn }),
             _ => None,
         });
         let stray = (!find_blocks(&sorted.stray).0.is_empty()).then_some(Warning::StrayQuote);
         let headless = || headless_order(&loose).map(|line| Warning::NoHeader { line: line.to_owned() });
-        reading.warnings.extend(stray.or_else(headless).or(quoted.last()));
+        reading.warnings.extend(stray.or_else(headless).or(quoted.next_back()));
     } else if !find_blocks(&sorted.stray).0.is_empty() {
         reading.warnings.push(Warning::StrayQuote);
     }

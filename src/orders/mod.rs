@@ -4,6 +4,8 @@ pub mod battle;
 pub mod blocks;
 pub mod body;
 pub mod description;
+#[cfg(test)]
+mod guide_tests;
 mod line;
 pub mod mistake;
 mod names;

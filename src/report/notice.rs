@@ -75,7 +75,8 @@ pub enum Caution {
 pub struct Receipt {
     pub player: Name,
     pub turn: u32,
-    pub deadline: DateTime<Utc>,
+    /// None once it has passed.
+    pub deadline: Option<DateTime<Utc>>,
     pub dry_run: bool,
     /// A post that held orders was deleted, or no longer holds any.
     pub withdrawn: bool,

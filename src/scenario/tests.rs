@@ -34,7 +34,10 @@ fn turn_faults(got: &Value, expect: &Value) -> Vec<String> {
 
 fn play(source: &Source) -> Vec<Value> {
     let mut turns = Vec::new();
-    let keep = |turn| Ok(turns.push(serde_json::to_value(turn)?));
+    let keep = |turn| {
+        turns.push(serde_json::to_value(turn)?);
+        Ok(())
+    };
     run(source, true, keep).unwrap();
     turns
 }

@@ -25,10 +25,10 @@ class Forms(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
-        name = attributes.get("name")
+        name, sent = attributes.get("name"), attributes.get("type") not in ("checkbox", "file", "submit")
         if tag == "form":
             self.forms.append({})
-        elif tag in ("input", "textarea") and name and self.forms and attributes.get("type") not in ("checkbox", "file"):
+        elif tag in ("input", "textarea") and name and sent and self.forms:
             self.forms[-1][name] = attributes.get("value") or ""
 
 
