@@ -6,6 +6,7 @@ mod forum;
 mod host;
 mod mail;
 mod orders;
+mod powers;
 mod practice;
 mod report;
 mod rules;
@@ -14,6 +15,7 @@ mod schedule;
 mod setup;
 mod stage;
 mod store;
+mod web;
 
 fn main() -> std::process::ExitCode {
     cli::main()

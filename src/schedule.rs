@@ -139,6 +139,10 @@ fn field(text: &str, what: &str, min: u32, max: u32, names: &[&str]) -> Result<V
     Ok(parts.into_iter().flatten().collect())
 }
 
+pub fn local_time(time: DateTime<Utc>, zone: Tz) -> String {
+    format!("{} ({zone})", time.with_timezone(&zone).format("%a %-d %b %Y, %H:%M"))
+}
+
 pub fn parse_zone(name: &str) -> Result<Tz> {
     let name = name.trim();
     TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name)).ok_or_else(|| {

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::{Context, block_on, local_time, print_json};
 use crate::forum::client::Forum;
-use crate::forum::{Post, Reach};
+use crate::forum::{Post, Reach, Words};
 use crate::host::Host;
-use crate::mail::{Letter, Mailer, Undelivered};
+use crate::mail::mailbox::{Cursor, Mailbox};
+use crate::mail::outgoing::{Letter, Mailer};
 use crate::report::notice::Notice;
 use crate::report::texts::Texts;
 use crate::rules::composition::check_whole;
@@ -14,6 +15,7 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Player;
 use crate::setup::campaign::Setup;
 use crate::setup::config::Config;
+use crate::setup::fairness;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +33,7 @@ struct Findings {
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let config = Config::load(&context.config)?;
     let (name, rules, setup) = Host::read_files(&config)?;
-    let texts = Texts::load(&name, config.rhythm.zone, config.templates.as_deref())?;
+    let texts = config.texts(&name)?;
     let mut found = Findings::default();
     found.files(&config, &name, &rules, &setup);
     let online = if args.online { block_on(found.online(&config, &name, &texts)) } else { Ok(()) };
@@ -62,22 +64,30 @@ impl Findings {
             "deadlines: {}",
             deadlines.take(3).map(|time| local_time(time, config.rhythm.zone)).collect::<Vec<_>>().join("; ")
         ));
-        let steps = map.distances(map.places().take(1));
-        if let Some(place) = map.places().find(|place| steps[place.0] == crate::rules::map::UNREACHABLE) {
-            self.warnings.push(format!(
-                "the map is in pieces: nothing joins {} to {}",
-                map.name(place),
-                map.name(crate::rules::map::Place(0))
-            ));
+        let starts: Vec<_> = game.players.iter().map(|player| (player.name.to_string(), player.citadel)).collect();
+        self.warnings.extend(fairness::faults(crate::rules::World { rules, map }, &starts));
+        if config.private_orders && config.mail.imap.is_none() && config.web.public_url.is_none() {
+            self.warnings.push(
+                "orders must be private, but with no [mail.imap] or public_url they can come only as forum messages"
+                    .into(),
+            );
+        }
+        if config.web.public_url.as_ref().is_some_and(|url| url.scheme() == "http") {
+            self.warnings.push(
+                "public_url is not https, so the players' links and your password would travel unprotected".into(),
+            );
         }
         if config.gm.account.is_none() {
-            self.warnings.push("[gm] has no account_id, so you can approve only with `turnwarden approve`".into());
+            self.warnings.push("[gm] has no account_id, so you cannot approve by a post".into());
         }
         for (player, contact) in game.players.iter().zip(&setup.contacts) {
             let placeholder = contact.email.as_ref().is_none_or(|email| email.ends_with("@example.org"));
             let unreachable = [
                 (contact.account.is_none(), "has no account_id, so their posts are ignored"),
-                (placeholder, "has no real email, so they get no reports"),
+                (
+                    placeholder,
+                    "has no real email; with none at all, reports go as forum messages where the forum has them",
+                ),
             ];
             let faults = unreachable.into_iter().filter(|(applies, _)| *applies).map(|(_, fault)| fault.to_owned());
             let starting = army_faults(player, rules).into_iter().filter(|_| game.turn == 1);
@@ -98,26 +108,29 @@ impl Findings {
             posts.len(),
             forum.site().await?.engine.name
         ));
-        forum.prepare("", None).await.context("the forum")?;
-        self.facts.push("the account may reply (nothing was posted)".into());
-        let (language, address) = (config.gm.language, config.gm.email.clone());
-        let (document, id) =
-            (texts.say(language, "notice", &Notice::TestMail)?, format!("test-{:016x}", rand::random::<u64>()));
-        let letter = Letter {
-            file_name: id.clone(),
-            id,
-            date: Utc::now(),
-            name: None,
-            address,
-            reply_to: None,
-            subject: format!("[{name}] {}", document.title()),
-            language,
-            document,
-        };
-        Mailer::new(&config.mail)?
-            .send(&letter)
-            .await
-            .map_err(|(Undelivered::Address(why) | Undelivered::Server(why))| anyhow::anyhow!(why))?;
+        if forum.may_post() {
+            forum.prepare(&Words::default()).await.context("the forum")?;
+            self.facts.push("the account may reply (nothing was posted)".into());
+        } else {
+            self.facts.push("the daemon will not post here: it will hand you each post to paste".into());
+        }
+        if forum.has_messages() {
+            match forum.read_messages(|_| true).await {
+                Ok(_) => self.facts.push("the account's private messages can be read".into()),
+                Err(fault) => {
+                    self.warnings.push(format!("private messages: {fault}. If there are none, set messages = false"))
+                }
+            }
+        }
+        if let Some(server) = &config.mail.imap {
+            Mailbox::new(server)?
+                .fetch(Cursor::default(), Utc::now())
+                .await
+                .map_err(anyhow::Error::msg)
+                .context("[mail.imap]")?;
+            self.facts.push(format!("the mailbox at {} can be read", server.host));
+        }
+        Mailer::new(&config.mail)?.send(&Letter::to_gm(config, name, texts, &Notice::TestMail, Utc::now())?).await?;
         self.facts.push(format!("sent a test mail to {}", config.gm.email));
         Ok(())
     }

@@ -15,6 +15,8 @@ use crate::report::texts::Language;
 use crate::rules::dice::Key;
 use crate::setup::config::Config;
 use crate::setup::{campaign, ruleset};
+use crate::store::records::Recipient;
+use crate::web;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    run::log_to_stderr(Level::WARN);
+    run::log_to_stderr(Level::WARN, false);
     let scratch = tempfile::Builder::new().prefix("turnwarden-demo-").tempdir()?;
     let dir = args.dir.clone().unwrap_or_else(|| scratch.path().to_owned());
     ensure!(!dir.join("campaign.db").exists(), "{} holds a campaign already. Choose another folder", dir.display());
@@ -47,7 +49,11 @@ pub fn run(args: &Args) -> Result<()> {
         let (stop, clock) = (stop_signal()?, system_clock());
         let board = Board::new(clock.clone(), args.language, dir.join("mail"));
         let address = practice::serve(practice::router(board.clone()), args.port).await?;
-        let config = practice::config(&address, args.language, if args.auto { 0.1 } else { 1.0 });
+        let mut config = practice::config(&address, args.language, if args.auto { 0.1 } else { 1.0 });
+        let listener = web::listen(Some(([127, 0, 0, 1], 0).into())).await?;
+        if !args.auto {
+            config += &format!("\n[web]\npublic_url = \"http://{}/\"\n", listener.local_addr()?);
+        }
         init::write_new(
             &dir,
             &[
@@ -62,7 +68,11 @@ pub fn run(args: &Args) -> Result<()> {
         presence.advertise(&host.store)?;
         let mut director = Director::new(host.clone(), board.clone(), clock.clone(), args.auto.then_some(args.turns));
         if !args.auto {
-            say!("{}", director.welcome(&address, &dir));
+            let console = web::serve(listener, &host, clock.clone(), true)?;
+            say!(
+                "{}",
+                director.welcome(&format!("{console}login#{}", host.secrets_of(&Recipient::Gm)?.pass), &address, &dir)
+            );
         }
         let mut outcome = Ok(());
         let played = async {
@@ -72,7 +82,7 @@ pub fn run(args: &Args) -> Result<()> {
             }
         };
         Daemon::new(host, clock)?.run(presence, played).await?;
-        std::fs::write(dir.join("thread.html"), board.whole_thread()?)?;
+        board.save_thread(&dir)?;
         if args.dir.is_some() {
             say!(
                 "The thread is in {}, and the mail in {}.",

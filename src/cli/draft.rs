@@ -1,32 +1,11 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use chrono::Utc;
 use serde_json::json;
 
-use super::{Context, local_time, print_json, read_text};
-use crate::report::document::Document;
-use crate::schedule::parse_time;
-
-#[derive(clap::Args)]
-pub struct ApproveArgs {
-    /// The draft's code, from its mail or from `turnwarden draft`
-    code: String,
-}
-
-#[derive(clap::Args)]
-pub struct RejectArgs {
-    /// The new deadline, such as +24h or "2027-03-26 20:00"; by default the schedule's next
-    #[arg(long, value_name = "TIME")]
-    until: Option<String>,
-}
-
-#[derive(clap::Args)]
-pub struct StoryArgs {
-    /// The text; without a file it is read from standard input
-    file: Option<PathBuf>,
-}
+use super::{Context, print_json};
+use crate::store::records::Edition;
 
 pub fn show(context: &Context) -> Result<()> {
     let host = context.host()?;
@@ -36,13 +15,9 @@ pub fn show(context: &Context) -> Result<()> {
         say!("{}", desk.whole_draft(&content, host.config.gm.language)?.plain());
         return Ok(());
     }
-    let plain =
-        |document: &Document, language| anyhow::Ok(document.with_deadline(&host.texts.when(language, None)?).plain());
-    let reports: BTreeMap<_, _> = content
-        .reports
-        .iter()
-        .map(|(name, language, report)| Ok((name, plain(report, *language)?)))
-        .collect::<Result<_>>()?;
+    let plain = |one: &Edition| anyhow::Ok(one.document.with_deadline(&host.texts.when(one.language, None)?).plain());
+    let reports: BTreeMap<_, _> =
+        content.reports.iter().map(|(name, report)| Ok((name, plain(report)?))).collect::<Result<_>>()?;
     let cautions: Vec<String> = content
         .note
         .cautions
@@ -51,39 +26,16 @@ pub fn show(context: &Context) -> Result<()> {
         .collect::<Result<_>>()?;
     let note = &content.note;
     print_json(
-        &json!({ "code": note.code, "turn": note.turn, "phase": note.phase, "warnings": cautions, "public": plain(&content.post, host.config.language)?, "reports": reports }),
+        &json!({ "code": note.code, "turn": note.turn, "phase": note.phase, "warnings": cautions, "public": plain(&content.post)?, "reports": reports }),
     )
 }
 
-pub fn approve(context: &Context, args: &ApproveArgs) -> Result<()> {
-    context.change(|desk| {
-        let turn = desk.stage.turn;
-        desk.approve(&args.code, &context.reason)?;
-        let next = format!("The next deadline is {}.", local_time(desk.stage.deadline, desk.host.config.rhythm.zone));
-        Ok(format!(
-            "Approved. The results of turn {turn} are on their way. {}",
-            if desk.is_over() { "The campaign is over." } else { &next }
-        ))
-    })
-}
-
-pub fn reject(context: &Context, args: &RejectArgs) -> Result<()> {
-    context.change(|desk| {
-        let zone = desk.host.config.rhythm.zone;
-        desk.reject(
-            args.until.as_ref().map(|time| parse_time(time, desk.now, desk.now, zone)).transpose()?,
-            &context.reason,
-        )?;
-        Ok(format!(
-            "Rejected. The {} of turn {} are open again until {}.",
-            desk.stage.phase,
-            desk.stage.turn,
-            local_time(desk.stage.deadline, zone)
-        ))
-    })
-}
-
-pub fn story(context: &Context, args: &StoryArgs) -> Result<()> {
-    let text = read_text(args.file.as_deref())?;
-    context.change(|desk| desk.tell_story(text).map(|()| "The story will open the coming results post.".into()))
+pub fn paste(context: &Context) -> Result<()> {
+    let texts = context.host()?.desk(Utc::now())?.status()?.to_paste;
+    if context.json {
+        return print_json(&texts);
+    }
+    ensure!(!texts.is_empty(), "no post is waiting to be pasted");
+    say!("{}", texts.join("\n\n-------- the next post --------\n\n"));
+    Ok(())
 }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::report::texts::{FILES, Language};
-use crate::setup::{campaign, config, ruleset};
+use crate::setup::{campaign, config, generate, ruleset};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +14,15 @@ pub struct Args {
     /// Leave out the starter armies, so that the campaign begins with a sign-up
     #[arg(long)]
     sign_up: bool,
+    /// Generate a map with fair starts for this many players
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=40))]
+    players: Option<u8>,
+    /// Any number; the same seed gives the same map
+    #[arg(long, requires = "players")]
+    seed: Option<u64>,
+    /// Take orders only privately, so that the last to post gains nothing
+    #[arg(long)]
+    private_orders: bool,
 }
 
 #[derive(clap::Args)]
@@ -25,19 +34,27 @@ pub fn run(args: &Args) -> Result<()> {
     let config = config::EXAMPLE
         .replace("# ruleset =", "ruleset =")
         .replace("\nlanguage = \"en\"", &format!("\nlanguage = \"{}\"", args.language));
+    let config =
+        if args.private_orders { config.replace("# private_orders = false", "private_orders = true") } else { config };
     let starter = campaign::starter(args.language);
-    let map_only = starter.split_once("\n# Four armies").map_or(starter.as_str(), |(map, _)| map);
-    write_new(
-        &args.dir,
-        &[
-            ("config.toml", &config),
-            ("campaign.toml", if args.sign_up { map_only } else { &starter }),
-            ("rules.toml", ruleset::BUILT_IN),
-        ],
-    )?;
+    let campaign = match args.players {
+        Some(players) => {
+            generate::campaign(&starter, players.into(), args.seed.unwrap_or_else(rand::random), !args.sign_up)?
+        }
+        None if args.sign_up => starter.split("\n# Four armies").next().unwrap_or_default().to_owned(),
+        None => starter,
+    };
+    write_new(&args.dir, &[("config.toml", &config), ("campaign.toml", &campaign), ("rules.toml", ruleset::BUILT_IN)])?;
     say!("Wrote config.toml, campaign.toml and rules.toml into {}.", args.dir.display());
     say!("Put your forum and mail into the first, and your map and players into the second.");
-    say!("Then, in that folder: `turnwarden check --online`, and `turnwarden run`.");
+    if !args.private_orders {
+        say!(
+            "Orders can be posted in the thread. To take them only privately, set `private_orders = true` in the config."
+        );
+    }
+    say!(
+        "Then, in that folder: `turnwarden map map.png` to see the planet, `turnwarden check --online`, and `turnwarden run`."
+    );
     Ok(())
 }
 

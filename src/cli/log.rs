@@ -3,12 +3,6 @@ use serde_json::json;
 
 use super::{Context, print_json};
 
-#[derive(clap::Args)]
-pub struct UndoArgs {
-    /// The change's number, from `turnwarden log`
-    number: i64,
-}
-
 pub fn show(context: &Context) -> Result<()> {
     let host = context.host()?;
     let actions = host.store.all_actions()?;
@@ -30,8 +24,4 @@ pub fn show(context: &Context) -> Result<()> {
         );
     }
     Ok(())
-}
-
-pub fn undo(context: &Context, args: &UndoArgs) -> Result<()> {
-    context.change(|desk| desk.undo(args.number, &context.reason).map(|()| "Undone.".into()))
 }

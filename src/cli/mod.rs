@@ -8,23 +8,23 @@ macro_rules! say {
     }};
 }
 
-mod application;
-mod battle;
+mod backup;
 mod check;
-mod deadline;
+mod console;
 mod demo;
 mod draft;
+mod export;
 mod init;
 mod log;
-mod player;
+mod manual;
+mod map;
 mod roll;
 mod run;
 mod scan;
 mod schedule;
-mod set;
+mod show;
 mod simulate;
 mod status;
-mod submit;
 mod verify;
 
 use std::io::Write;
@@ -37,10 +37,11 @@ use clap::{Parser, Subcommand};
 use serde::Serialize;
 
 use crate::daemon::presence;
-use crate::host::{Desk, Host};
+use crate::host::Host;
+use crate::powers::{Given, Power};
+use crate::schedule::local_time;
 use crate::setup::config::Config;
-use crate::setup::file;
-use crate::store::records::Time;
+use crate::setup::file::{self, Source};
 
 /// Hosts a play-by-post strategy campaign on a web forum.
 #[derive(Parser)]
@@ -80,38 +81,22 @@ enum Command {
     Status,
     /// Show the draft that awaits approval
     Draft,
-    /// Publish the draft
-    Approve(draft::ApproveArgs),
-    /// Throw the draft away and reopen the stage
-    Reject(draft::RejectArgs),
-    /// Enter a player's block as a private one
-    Submit(submit::Args),
-    /// Move the current deadline
-    Deadline(deadline::Args),
-    /// Let a change that came after the deadline count
-    AcceptLate(deadline::LateArgs),
-    /// Put your own story at the top of the coming results post
-    Story(draft::StoryArgs),
-    /// Show a battle, or settle it yourself
-    Battle(battle::Args),
-    /// See, add, accept and decline applications to join
-    #[command(subcommand)]
-    Application(application::Command),
-    /// End the sign-up and open the first turn
-    Start,
-    /// Award a level of a quest; gold wins the campaign
-    Award(player::AwardArgs),
-    /// Show or change how a player is known and reached
-    Contact(player::ContactArgs),
-    /// Take a player's army off the map
-    Retire(player::RetireArgs),
-    /// Correct the game: a treasury, an owner, a building, a unit and more
-    #[command(subcommand)]
-    Set(set::Command),
+    /// Show the address of your console, and its password
+    Console,
+    #[command(flatten)]
+    Power(Power),
+    /// Print the post that waits for you to paste it into the thread
+    Paste,
     /// List your changes and decisions
     Log,
-    /// Take back a change made in the current stage
-    Undo(log::UndoArgs),
+    /// Draw the map into an SVG or PNG file
+    Map(map::Args),
+    /// Write the public pages as a static site, or everything as text for finishing by hand
+    Export(export::Args),
+    /// Copy the campaign into a file
+    Backup(backup::BackupArgs),
+    /// Replace the campaign with a backup, paused
+    Restore(backup::RestoreArgs),
     /// Replay the campaign from its log and compare every stage
     Verify,
     /// Play a scenario file, with no forum, mail or database
@@ -124,6 +109,10 @@ enum Command {
     Roll(roll::Args),
     /// Write the built-in templates into a folder, to reword them
     Templates(init::TemplateArgs),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Manual,
 }
 
 pub fn main() -> ExitCode {
@@ -136,21 +125,16 @@ pub fn main() -> ExitCode {
         Command::Run => run::run(context),
         Command::Status => status::run(context),
         Command::Draft => draft::show(context),
-        Command::Approve(args) => draft::approve(context, &args),
-        Command::Reject(args) => draft::reject(context, &args),
-        Command::Submit(args) => submit::run(context, &args),
-        Command::Deadline(args) => deadline::run(context, &args),
-        Command::AcceptLate(args) => deadline::accept_late(context, &args),
-        Command::Story(args) => draft::story(context, &args),
-        Command::Battle(args) => battle::run(context, &args),
-        Command::Application(command) => application::run(context, command),
-        Command::Start => context.change(|desk| desk.open_first_turn().map(|()| "The first turn is open.".into())),
-        Command::Award(args) => player::award(context, &args),
-        Command::Contact(args) => player::contact(context, &args),
-        Command::Retire(args) => player::retire(context, &args),
-        Command::Set(command) => set::run(context, &command),
+        Command::Console => console::run(context),
+        Command::Power(power) => show::run(context, &power).unwrap_or_else(|| context.exercise(&power)),
+        Command::Paste => draft::paste(context),
         Command::Log => log::show(context),
-        Command::Undo(args) => log::undo(context, &args),
+        Command::Map(args) => map::run(context, &args),
+        Command::Export(args) => export::run(context, &args),
+        Command::Backup(args) => backup::make(context, &args),
+        Command::Restore(args) => backup::restore(context, &args),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Manual => manual::man_page(),
         Command::Verify => verify::run(context),
         Command::Simulate(args) => simulate::run(context, &args),
         Command::Scan(args) => scan::run(context, &args),
@@ -177,8 +161,9 @@ impl Context {
     }
 
     /// Makes a change, prints what it says, and wakes the daemon to send whatever came of it.
-    fn change(&self, change: impl FnOnce(&mut Desk) -> Result<String>) -> Result<()> {
-        let host = self.host()?;
+    fn exercise(&self, power: &Power) -> Result<()> {
+        let (host, text) = (self.host()?, power.file().map_or_else(|| Ok(Source::new("", "")), read_text)?);
+        let change = |desk: &mut crate::host::Desk| power.apply(desk, &Given { reason: &self.reason, text });
         let code = || anyhow::Ok(host.desk(Utc::now())?.waiting_draft()?.map(|draft| draft.code));
         let before = code()?;
         let said = host.work(Utc::now(), change)?;
@@ -199,17 +184,13 @@ fn print_json(value: &impl Serialize) -> Result<()> {
     Ok(())
 }
 
-/// A file, or with none or `-`, standard input.
-fn read_text(path: Option<&Path>) -> Result<String> {
-    let bytes = match path.filter(|path| *path != Path::new("-")) {
-        Some(path) => file::read_bytes(path)?,
-        None => file::read_limited(std::io::stdin()).context("cannot read standard input")?,
-    };
-    Ok(file::decode(&bytes))
-}
-
-fn local_time(time: Time, zone: chrono_tz::Tz) -> String {
-    format!("{} ({zone})", time.with_timezone(&zone).format("%a %-d %b %Y, %H:%M"))
+/// A file, or for `-`, standard input.
+fn read_text(path: &Path) -> Result<Source> {
+    if path != Path::new("-") {
+        return Source::read(path);
+    }
+    let bytes = file::read_limited(std::io::stdin()).context("cannot read standard input")?;
+    Ok(Source::new("standard input", &file::decode(&bytes)))
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -10,20 +10,25 @@ use crate::daemon::presence::{Presence, stop_signal};
 use crate::daemon::{Daemon, system_clock};
 use crate::forum::client::Forum;
 use crate::host::Host;
-use crate::mail::Mailer;
+use crate::mail::mailbox::Mailbox;
+use crate::mail::outgoing::Mailer;
 use crate::setup::config::Config;
+use crate::web;
 
 pub fn run(context: &Context) -> Result<()> {
     let config = Config::load(&context.config)?;
-    log_to_stderr(Level::INFO);
+    log_to_stderr(Level::INFO, context.json);
     block_on(async {
         // A missing password is found before the campaign is founded and its first deadline set.
         Forum::new(&config.forum)?;
         Mailer::new(&config.mail)?;
+        config.mail.imap.as_ref().map(Mailbox::new).transpose()?;
         let (stop, presence, clock) = (stop_signal()?, Presence::claim(&config.database)?, system_clock());
+        let listener = web::listen(config.web.listen).await?;
         let host = Rc::new(Host::start(config, clock(), None)?);
         presence.advertise(&host.store)?;
-        tracing::info!(campaign = host.name, "running");
+        let console = web::serve(listener, &host, clock.clone(), false)?;
+        tracing::info!(campaign = host.name, console, "running");
         Daemon::new(host, clock)?.run(presence, stop).await?;
         tracing::info!("stopped");
         Ok(())
@@ -31,7 +36,9 @@ pub fn run(context: &Context) -> Result<()> {
 }
 
 /// Only the daemon's own messages: a library's could hold a password.
-pub fn log_to_stderr(level: Level) {
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+pub fn log_to_stderr(level: Level, json: bool) {
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let lines = if json { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), level)).init();
 }

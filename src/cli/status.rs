@@ -28,6 +28,8 @@ pub fn run(context: &Context) -> Result<()> {
     say!("{}, turn {}: {}", status.campaign, status.turn, status.phase);
     match status.state {
         State::SignUp => say!("The sign-up is open. Open the first turn with `turnwarden start`."),
+        State::Paused => say!("Paused. Go on with `turnwarden resume`."),
+        _ if status.grace.is_some() => say!("Those who sent nothing have until {}.", when(status.grace)),
         State::Open => say!("Open until {}.", when(status.deadline)),
         State::Closing => {
             say!("The deadline was {}. The draft comes once the thread has been read.", when(status.deadline))
@@ -75,6 +77,9 @@ pub fn run(context: &Context) -> Result<()> {
             late.player.as_ref().map_or("", |name| name.as_str()),
             late.number
         );
+    }
+    if !status.to_paste.is_empty() {
+        say!("A post waits for you to paste it into the thread. See it with `turnwarden paste`.");
     }
     if status.applications > 0 {
         say!("Applications waiting: {}. See `turnwarden application list`.", status.applications);

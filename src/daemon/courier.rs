@@ -1,16 +1,17 @@
-//! Sends the outbox's letters. One that cannot go holds up no other.
+//! Sends the outbox's mail. A letter that cannot go holds up no other.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use serde_json::json;
 
-use super::{Clock, back_off};
+use super::{Clock, back_off, when_due};
 use crate::host::Host;
-use crate::mail::{Letter, Mailer, Undelivered};
-use crate::report::notice::Topic;
-use crate::store::records::{Message, Outgoing, Recipient, Time};
+use crate::mail::outgoing::{Letter, Mailer, Undelivered};
+use crate::report::notice::{Notice, Topic};
+use crate::store::records::{Lane, Message, Outgoing, Recipient, Time};
+
+const PICTURE_BYTES: usize = 400 << 10;
 
 pub struct Courier {
     host: Rc<Host>,
@@ -26,73 +27,90 @@ impl Courier {
     /// Sends the next letter if it is due, and otherwise says when to look again.
     pub async fn step(&self) -> Option<Time> {
         let now = (self.clock)();
-        let outcome = match self.host.store.next_letter() {
-            Ok(Some(outgoing)) if outgoing.next_try <= now || outgoing.tries == 0 => self.deliver(&outgoing).await,
+        let outcome = match self.host.store.next_in(Lane::Mail) {
+            Ok(Some(outgoing)) if when_due(&outgoing, now) <= now => self.deliver(&outgoing).await,
             Ok(waiting) => return Some(waiting.map_or(now + TimeDelta::days(1), |outgoing| outgoing.next_try)),
             Err(error) => Err(error),
         };
-        outcome
-            .inspect_err(|error| tracing::error!("cannot work the outbox: {error:#}"))
-            .err()
-            .map(|_| now + back_off(0))
+        let failed = outcome.inspect_err(|error| tracing::error!("cannot work the outbox: {error:#}")).err();
+        failed.map(|_| now + back_off(0))
     }
 
     async fn deliver(&self, outgoing: &Outgoing) -> Result<()> {
-        let host = &self.host;
-        let sent = match self.letter(outgoing)? {
-            Some(letter) => self.mailer.send(&letter).await,
+        let (host, Message::Letter { to, .. }) = (&self.host, &outgoing.message) else { return Ok(()) };
+        let address = match to {
+            Recipient::Gm => Some(host.config.gm.email.clone()),
+            Recipient::Address { email, .. } => Some(email.clone()),
+            Recipient::Player(name) => match host.contact(name)?.email {
+                None if host.can_reach(name)? => return host.store.reroute(outgoing, Lane::Message),
+                address => address,
+            },
+            Recipient::Account(_) => return host.store.reroute(outgoing, Lane::Message),
+        };
+        // If nothing can be written, it is found out now, and not by sending the same letter again and again.
+        host.store.try_at(outgoing.id, (self.clock)() + back_off(outgoing.tries))?;
+        let sent = match address.map(|address| self.letter(outgoing, address)) {
+            Some(Ok(letter)) => self.mailer.send(&letter).await,
+            Some(Err(error)) => Err(Undelivered::Address(format!("{error:#}"))),
             None => Err(Undelivered::Address("there is no address".into())),
         };
         let now = (self.clock)();
         let (topic, detail) = match sent {
             Ok(()) => {
-                tracing::info!("mailed \"{}\"", outgoing.label);
-                host.store.finish(outgoing)?;
-                if outgoing.tries > 0
-                    && host
-                        .store
-                        .waiting()?
-                        .iter()
-                        .all(|other| other.tries == 0 || matches!(other.message, Message::Post { .. }))
-                {
-                    host.clear_trouble(now, Topic::Address)?;
-                }
-                return host.clear_trouble(now, Topic::Mail);
+                tracing::info!(label = outgoing.label, "mailed");
+                return host.finish_letter(outgoing, now).and_then(|()| host.clear_trouble(now, Topic::Mail));
             }
-            Err(Undelivered::Address(why)) => (Topic::Address, format!("\"{}\": {why}", outgoing.label)),
-            Err(Undelivered::Server(why)) => (Topic::Mail, why),
+            Err(Undelivered::Address(why)) if *to != Recipient::Gm => {
+                (Topic::Address, format!("\"{}\": {why}", outgoing.label))
+            }
+            Err(Undelivered::Address(why) | Undelivered::Server(why)) => (Topic::Mail, why),
         };
         host.store.postpone(outgoing.id, now + back_off(outgoing.tries), &detail)?;
         host.report_trouble(now, topic, &detail, false)
     }
 
-    fn letter(&self, outgoing: &Outgoing) -> Result<Option<Letter>> {
-        let (host, Message::Letter { to, language, document }) = (&self.host, &outgoing.message) else {
-            return Ok(None);
+    fn letter(&self, outgoing: &Outgoing, address: String) -> Result<Letter> {
+        let (host, Message::Letter { to, language, document, chart }) = (&self.host, &outgoing.message) else {
+            anyhow::bail!("a post is not a letter");
         };
-        let mut document = document.clone();
-        let (name, address) = match to {
-            Recipient::Gm => (None, Some(host.config.gm.email.clone())),
-            Recipient::Applicant { name, email } => (Some(name.clone()), Some(email.clone())),
-            Recipient::Player(name) => {
-                document = document.followed_by(&host.texts.render(*language, "footer.player", &json!({}))?);
-                (Some(name.to_string()), host.contact(name)?.email)
-            }
+        let name = match to {
+            Recipient::Player(name) => Some(name.to_string()),
+            Recipient::Address { name, .. } => Some(name.clone()),
+            _ => None,
         };
-        let words =
-            format!("{} {}", name.as_deref().unwrap_or("gm"), outgoing.label.split(' ').next().unwrap_or_default());
-        let slug: String =
-            words.to_lowercase().chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
-        Ok(address.map(|address| Letter {
-            id: host.tag(&format!("letter {}", outgoing.label), 16),
+        let kind = outgoing.label.split(' ').next().unwrap_or_default();
+        let words = format!("{} {kind}", name.as_deref().unwrap_or("gm")).to_lowercase();
+        let slug: String = words.chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+        let (title, key) = (document.title(), host.mail_key(to)?);
+        let signed = host.with_footer(document.clone(), to, *language, Lane::Mail)?;
+        let subject = format!("[{}] {title}", host.name).chars().take(170).collect::<String>();
+        Ok(Letter {
+            // A restored campaign can use a label again for other words, and readers hide a second mail with one id.
+            id: host.tag(&format!("letter {}\n{}", outgoing.label, document.plain()), 16),
             file_name: format!("{:05}-{slug}", outgoing.id),
             date: outgoing.queued_at,
-            reply_to: name.is_some().then(|| host.config.gm.email.clone()),
+            reply_to: (name.is_some() && key.is_none()).then(|| host.config.gm.email.clone()),
             name,
             address,
-            subject: format!("[{}] {}", host.name, document.title()),
+            subject: key.map_or(subject.clone(), |key| format!("{subject} [{key}]")),
             language: *language,
-            document,
-        }))
+            document: signed.followed_by(&host.reference_line(&host.reference(&outgoing.label, 0), 1, 1)?),
+            picture: host.picture(chart.as_ref(), *language, PICTURE_BYTES),
+        })
+    }
+
+    /// Tells the GM of a trouble without the outbox, which is no use while the database takes no writes.
+    pub async fn raise_alarm(&self, detail: String) -> Result<()> {
+        let (host, now) = (&self.host, (self.clock)());
+        let notice = Notice::Trouble { topic: Topic::Daemon, detail };
+        let letter = Letter::to_gm(&host.config, &host.name, &host.texts, &notice, now)?;
+        Ok(self.mailer.send(&letter).await?)
+    }
+}
+
+impl Host {
+    pub(super) fn finish_letter(&self, sent: &Outgoing, now: Time) -> Result<()> {
+        self.store.finish(sent)?;
+        if self.store.has_failing_letter()? { Ok(()) } else { self.clear_trouble(now, Topic::Address) }
     }
 }

@@ -1,6 +1,9 @@
-//! The running daemon: a loop over the forum's events, and beside it the courier, so that slow mail never holds up a poll.
+//! The running daemon: a loop over the forum's events, and beside it mail out and mail in, so that a slow server
+//! holds up no other.
 
+mod collector;
 mod courier;
+mod messenger;
 pub mod presence;
 mod publisher;
 #[cfg(test)]
@@ -14,14 +17,15 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use tokio::sync::watch;
 
+use self::collector::Collector;
 use self::courier::Courier;
 use self::presence::Presence;
 use crate::forum::client::Forum;
-use crate::forum::{Fault, Post};
-use crate::host::Host;
+use crate::forum::{Fault, Post, Snapshot};
+use crate::host::{Abilities, Host};
 use crate::orders::blocks::{self, Header};
-use crate::report::notice::Topic;
-use crate::store::records::Time;
+use crate::report::notice::{Notice, Topic};
+use crate::store::records::{Lane, Outgoing, Recipient, Time};
 
 pub type Clock = Arc<dyn Fn() -> Time + Send + Sync>;
 
@@ -42,15 +46,23 @@ const STOP_WITHIN: Duration = Duration::from_secs(20);
 enum Event {
     Poll,
     Post,
+    Message,
 }
 
 pub struct Daemon {
     host: Rc<Host>,
     clock: Clock,
     forum: Forum,
+    courier: Rc<Courier>,
     /// When the last read began, whatever came of it.
     last_poll: Option<Time>,
     failed_polls: u32,
+    /// Polls since the deadline, which is still open because something could not be read.
+    overdue_polls: u32,
+    /// Of one post, in a row.
+    refusals: u32,
+    /// The GM has been told directly that the database takes no writes.
+    alarmed: bool,
     /// The forum asked to be left alone until then, or a step failed.
     quiet_until: Time,
     last_post: Time,
@@ -61,15 +73,24 @@ fn back_off(failures: u32) -> TimeDelta {
     (TimeDelta::seconds(30) * (1 << failures.min(6))).min(TimeDelta::minutes(30))
 }
 
+/// No wait is anywhere near an hour, so a later time comes from a clock that has since been set back.
+fn when_due(outgoing: &Outgoing, now: Time) -> Time {
+    if outgoing.next_try > now + TimeDelta::hours(1) { now } else { outgoing.next_try.max(now) }
+}
+
 impl Daemon {
     pub fn new(host: Rc<Host>, clock: Clock) -> Result<Self> {
         let mut forum = Forum::new(&host.config.forum)?;
         forum.on_each_request(presence::heartbeat);
         forum.rejected = host.rejected_login(&forum)?;
         Ok(Self {
+            courier: Courier::new(host.clone(), clock.clone())?.into(),
             host,
             clock,
             forum,
+            overdue_polls: 0,
+            refusals: 0,
+            alarmed: false,
             last_poll: None,
             failed_polls: 0,
             quiet_until: Time::UNIX_EPOCH,
@@ -79,28 +100,16 @@ impl Daemon {
 
     /// Runs until `stop` resolves.
     pub async fn run(mut self, presence: Presence, stop: impl Future<Output = ()>) -> Result<()> {
-        let (clock, host) = (self.clock.clone(), self.host.clone());
-        let courier = Courier::new(host.clone(), clock.clone())?;
-        // True once it is time to stop. Any send wakes both loops.
-        let (bell, stopping) = watch::channel(false);
-        let watching = async {
-            let mut stopping = stopping.clone();
-            while !*stopping.borrow_and_update() {
-                presence::heartbeat();
-                match self.step().await {
-                    None => bell.send_modify(|_| ()),
-                    Some(next) => wait(&clock, next, &mut stopping).await,
-                }
-            }
-        };
-        let mailing = async {
-            let mut stopping = stopping.clone();
-            while !*stopping.borrow_and_update() {
-                if let Some(next) = courier.step().await {
-                    wait(&clock, next, &mut stopping).await;
-                }
-            }
-        };
+        let (clock, courier) = (self.clock.clone(), self.courier.clone());
+        let mut collector = Collector::new(self.host.clone(), clock.clone())?;
+        // True once it is time to stop. Any send wakes every loop.
+        let bell = watch::Sender::new(false);
+        let watching = keep_stepping(&clock, &bell, async || {
+            presence::heartbeat();
+            self.step().await
+        });
+        let mailing = keep_stepping(&clock, &bell, async || courier.step().await);
+        let collecting = keep_stepping(&clock, &bell, async || collector.step().await);
         let listening = async {
             tokio::select! {
                 () = stop => {}
@@ -112,7 +121,7 @@ impl Daemon {
         };
         presence::ready();
         tokio::select! {
-            _ = async { tokio::join!(watching, mailing) } => {}
+            _ = async { tokio::join!(watching, mailing, collecting) } => {}
             () = listening => {}
         }
         Ok(())
@@ -125,16 +134,29 @@ impl Daemon {
             Ok((_, due)) if due > now => return Some(due),
             Ok((Event::Poll, _)) => self.poll().await,
             Ok((Event::Post, _)) => self.publish().await,
+            Ok((Event::Message, _)) => self.send_message().await,
             Err(error) => Err(error),
         };
-        if let Err(error) = outcome.and_then(|()| self.host.clear_trouble(now, Topic::Daemon)) {
-            self.quiet_until = now + back_off(0);
-            if let Err(worse) = self.host.report_trouble(now, Topic::Daemon, &format!("{error:#}"), true) {
-                tracing::error!("cannot tell the GM: {worse:#}");
-            }
-            return Some(self.quiet_until);
+        let Err(error) = outcome.and_then(|()| self.note_recovery(now)) else { return None };
+        self.quiet_until = now + back_off(0);
+        // What went wrong may have been the record of a read, which must then be made again.
+        self.last_poll = None;
+        if let Err(worse) = self.host.report_trouble(now, Topic::Daemon, &format!("{error:#}"), true) {
+            tracing::error!("cannot write to the database: {worse:#}");
+            self.alarmed = self.alarmed || self.courier.raise_alarm(format!("{error:#}")).await.is_ok();
         }
-        None
+        Some(self.quiet_until)
+    }
+
+    fn note_recovery(&mut self, now: Time) -> Result<()> {
+        if self.alarmed {
+            let notice = Notice::TroubleOver { topic: Topic::Daemon };
+            let label = format!("trouble {now} is over");
+            self.host
+                .mail(now, &label, Recipient::Gm, None, |texts, language| texts.say(language, "notice", &notice))?;
+            self.alarmed = false;
+        }
+        self.host.clear_trouble(now, Topic::Daemon)
     }
 
     fn next_event(&self, now: Time) -> Result<(Event, Time)> {
@@ -144,26 +166,57 @@ impl Daemon {
             (None, _) => now,
             (Some(last), Some(deadline)) if last < deadline - LAST_LOOK => (last + interval).min(deadline - LAST_LOOK),
             (Some(last), Some(deadline)) if last <= deadline => deadline + TimeDelta::milliseconds(1),
-            (Some(last), Some(_)) => last + interval.min(back_off(self.failed_polls.saturating_sub(1))),
+            (Some(last), Some(_)) => last + interval.min(back_off(self.overdue_polls.saturating_sub(1))),
             (Some(last), None) => last + interval,
         };
         let hushed =
             |time: Time| deadline.is_some_and(|deadline| (deadline - LAST_LOOK - HUSH..=deadline).contains(&time));
-        let post = self
-            .host
-            .store
-            .next_post()?
-            .map(|post| post.next_try.max(self.last_post.min(now) + self.flood_interval()).max(now));
-        let (event, due) = match post.filter(|&post| post < poll && !hushed(post) && self.failed_polls == 0) {
-            Some(post) => (Event::Post, post),
-            None => (Event::Poll, poll),
-        };
+        let rested = self.last_post.min(now) + self.flood_interval();
+        let mut next = (Event::Poll, poll);
+        // Nothing is sent to a forum that has not just been read.
+        let may_send = self.last_poll.is_some() && self.failed_polls == 0;
+        for (event, lane) in
+            [(Event::Post, Lane::Post), (Event::Message, Lane::Message)].into_iter().filter(|_| may_send)
+        {
+            let due = self.host.store.next_in(lane)?.map(|outgoing| when_due(&outgoing, now).max(rested));
+            next = due.filter(|&due| due < next.1 && !hushed(due)).map_or(next, |due| (event, due));
+        }
+        let (event, due) = next;
         Ok((event, due.max(self.quiet_until.min(now + TimeDelta::hours(6)))))
     }
 
     async fn poll(&mut self) -> Result<()> {
         let (host, began) = (self.host.clone(), (self.clock)());
         self.last_poll = Some(began);
+        self.overdue_polls = if host.deadline()?.is_some_and(|due| began > due) { self.overdue_polls + 1 } else { 0 };
+        let read = match self.forum.site().await {
+            Ok(site) => self.read_thread(&site.identity()).await?,
+            Err(fault) => Err(fault),
+        };
+        match read {
+            Ok(snapshot) => {
+                self.failed_polls = 0;
+                host.work((self.clock)(), |desk| desk.take_thread(&snapshot, began))?;
+                [Topic::Reading, Topic::Login, Topic::Wall]
+                    .into_iter()
+                    .try_for_each(|topic| host.clear_trouble(began, topic))?;
+                self.read_messages(began).await
+            }
+            Err(fault) => {
+                self.failed_polls += 1;
+                // Reminders go by mail, and need not wait for the forum.
+                host.work(began, |_| Ok(()))?;
+                self.complain(Topic::Reading, &fault, self.overdue_polls > 2)
+            }
+        }
+    }
+
+    async fn read_thread(&mut self, identity: &str) -> Result<Result<Snapshot, Fault>> {
+        let host = self.host.clone();
+        host.note_abilities(Abilities { by_hand: !self.forum.may_post(), ..host.abilities()? })?;
+        if host.store.thread()?.1 != identity {
+            host.work((self.clock)(), |desk| desk.settle_in(identity))?;
+        }
         let stage = host.store.current_stage()?;
         let wanted = |post: &Post| {
             let is_current = |header: &Header| {
@@ -171,23 +224,7 @@ impl Daemon {
             };
             blocks::read(&post.body).blocks.iter().any(|block| is_current(&block.header))
         };
-        match self.forum.read(&host.store.reach(stage.since)?, wanted).await {
-            Ok(snapshot) => {
-                self.failed_polls = 0;
-                host.work((self.clock)(), |desk| desk.take_thread(&snapshot, began))?;
-                if host.store.postings_without_post()?.iter().all(|posting| !posting.landed) {
-                    host.clear_trouble(began, Topic::Held)?;
-                }
-                [Topic::Reading, Topic::Login].into_iter().try_for_each(|topic| host.clear_trouble(began, topic))
-            }
-            Err(fault) => {
-                self.failed_polls += 1;
-                let overdue = host.deadline()?.is_some_and(|deadline| began > deadline && self.failed_polls > 2);
-                // Reminders go by mail, and need not wait for the forum.
-                host.work(began, |_| Ok(()))?;
-                self.complain(Topic::Reading, &fault, overdue)
-            }
-        }
+        Ok(self.forum.read(&host.store.reach(stage.since)?, wanted).await)
     }
 
     fn complain(&mut self, topic: Topic, fault: &Fault, urgent: bool) -> Result<()> {
@@ -201,14 +238,26 @@ impl Daemon {
                 self.quiet_until = now + retry_after.unwrap_or_default();
                 self.host.report_trouble(now, topic, detail, urgent)
             }
+            Fault::Wall => self.host.report_trouble(now, Topic::Wall, &fault.to_string(), true),
             Fault::Refused(detail) => self.host.report_trouble(now, topic, detail, urgent),
         }
     }
 }
 
-async fn wait(clock: &Clock, until: Time, bell: &mut watch::Receiver<bool>) {
+/// A step gives None if it did something, which may have made work for the other loops, or else when it is next due.
+async fn keep_stepping(clock: &Clock, bell: &watch::Sender<bool>, mut step: impl AsyncFnMut() -> Option<Time>) {
     let longest = presence::heartbeat_interval().map_or(LONGEST_SLEEP, |interval| interval.min(LONGEST_SLEEP));
-    let _ = tokio::time::timeout((until - clock()).to_std().unwrap_or_default().min(longest), bell.changed()).await;
+    let mut ringing = bell.subscribe();
+    while !*ringing.borrow_and_update() {
+        if let Some(next) = step().await {
+            let _ = tokio::time::timeout((next - clock()).to_std().unwrap_or_default().min(longest), ringing.changed())
+                .await;
+        } else {
+            bell.send_modify(|_| ());
+            // Writing mail into a folder never waits, and must not keep the other loops from their turn.
+            tokio::task::yield_now().await;
+        }
+    }
 }
 
 impl Host {

@@ -5,111 +5,168 @@
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use serde_json::json;
 
 use super::{Daemon, back_off};
-use crate::forum::{Fault, Sent};
+use crate::forum::engine::Engine;
+use crate::forum::{Fault, Sent, Words};
+use crate::host::acknowledge;
 use crate::report::document::Document;
-use crate::report::notice::Topic;
-use crate::store::records::{Message, Outgoing, Posting, Time};
+use crate::report::notice::{Notice, Topic};
+use crate::report::picture::Chart;
+use crate::store::records::{Lane, Message, Outgoing, Posting, Recipient, Time};
 
-/// Room for the line with the reference.
-const FOOTER_CHARS: usize = 120;
+/// Room for the lines with the reference and the picture.
+pub(super) const FOOTER_CHARS: usize = 160;
 /// A request that timed out may still be carried out this much later.
 const IN_FLIGHT: TimeDelta = TimeDelta::seconds(45);
-/// A minor post is dropped after this many refusals, so that it cannot hold up the results.
-const MINOR_TRIES: u32 = 3;
+/// After this many refusals a minor post is dropped, and any other goes without its picture, so that neither
+/// can hold up the results.
+const PATIENT_TRIES: u32 = 3;
 
 enum Progress {
     Done,
-    /// One part has gone, or a read is needed first.
+    /// One part has gone, or something must be waited for.
     Later(Time),
 }
 
+/// The outer error is the daemon's own; the inner, the forum's.
+type Attempt<T> = Result<Result<T, Fault>>;
+
 impl Daemon {
     pub(super) fn flood_interval(&self) -> TimeDelta {
-        TimeDelta::seconds(self.forum.engine().map_or(0, |engine| engine.reply.flood_seconds).into())
+        let usual = self.forum.engine().map_or(0, |engine| engine.flood_seconds);
+        TimeDelta::seconds(self.host.config.forum.flood_seconds.unwrap_or(usual).into())
+    }
+
+    pub(super) fn post_limit(&self) -> usize {
+        self.host.config.forum.max_post_chars.or(self.forum.engine().map(|engine| engine.max_post_chars)).unwrap_or(0)
     }
 
     pub(super) async fn publish(&mut self) -> Result<()> {
         let host = self.host.clone();
-        let Some(outgoing @ Outgoing { message: Message::Post { document, minor }, .. }) = &host.store.next_post()?
+        let Some(outgoing @ Outgoing { message: Message::Post { document, chart, minor }, label, tries, .. }) =
+            &host.store.next_in(Lane::Post)?
         else {
             return Ok(());
         };
-        let outcome = self.send_next_part(&outgoing.label, document, *minor).await?;
+        let can_edit = self.forum.may_post() && self.forum.engine().is_some_and(Engine::can_edit);
+        // A minor post that cannot be edited is made again if it changes, unless it is only the acknowledgement.
+        let revision = match (*minor, can_edit || acknowledge::is_label(label)) {
+            (false, _) => String::new(),
+            (true, true) => format!(" in thread {}", host.store.thread()?.0),
+            (true, false) => document.plain(),
+        };
+        let parts = self.parts_of(document, &format!("{label}{revision}"))?;
+        let outcome = match self.forum.may_post() {
+            true => self.send_next_part(parts, label, chart.as_ref(), *minor && can_edit).await?,
+            false if acknowledge::is_label(label) => Ok(Progress::Done),
+            false => Ok(self.hand_to_gm(parts, document.title(), chart.clone())?),
+        };
         let now = (self.clock)();
         match outcome {
             Ok(Progress::Done) => host.store.finish(outgoing).and_then(|()| host.clear_trouble(now, Topic::Posting)),
             Ok(Progress::Later(time)) => host.store.try_at(outgoing.id, time),
-            Err(Fault::Refused(why)) if *minor && outgoing.tries + 1 >= MINOR_TRIES => {
-                tracing::warn!("dropped the post \"{}\": {why}", outgoing.label);
+            Err(Fault::Refused(why)) if *minor && tries + 1 >= PATIENT_TRIES => {
+                tracing::warn!(label, "dropped a post: {why}");
                 host.store.finish(outgoing)
             }
             Err(fault) => {
-                let wait = back_off(outgoing.tries)
-                    .min(host.config.forum.poll.max(self.flood_interval()) * (outgoing.tries as i32 + 1));
+                let is_refusal = matches!(fault, Fault::Refused(_));
+                self.refusals = (self.refusals + 1) * u32::from(is_refusal);
+                let wait =
+                    back_off(*tries).min(host.config.forum.poll.max(self.flood_interval()) * (*tries as i32 + 1));
                 host.store.postpone(outgoing.id, now + wait, &fault.to_string())?;
-                self.complain(
-                    Topic::Posting,
-                    &fault,
-                    outgoing.tries + 1 >= MINOR_TRIES && matches!(fault, Fault::Refused(_)),
-                )
+                self.complain(Topic::Posting, &fault, self.refusals > PATIENT_TRIES)
             }
         }
     }
 
-    /// The outer error is the daemon's own; the inner, the forum's.
+    /// Each in the forum's markup, within its limit, and with its reference.
+    fn parts_of(&self, document: &Document, name: &str) -> Result<Vec<Posting>> {
+        let Some(Engine { markup, .. }) = self.forum.engine() else { anyhow::bail!("the forum has not been read yet") };
+        let parts = markup.split(document.lines(), self.post_limit().saturating_sub(FOOTER_CHARS));
+        let (count, sent_at) = (parts.len(), (self.clock)());
+        let posting = |(part, mut lines): (usize, Vec<_>)| {
+            let reference = self.host.reference(name, part);
+            lines.extend(
+                Document::blank_line().into_iter().chain(self.host.reference_line(&reference, part, count)?.lines()),
+            );
+            Ok(Posting { reference, sent_at, landed: false, post: None, text: markup.write(&lines), seen: false })
+        };
+        (1..).zip(parts).map(posting).collect()
+    }
+
+    /// Done once the GM says that every part is posted, or each has been found in the thread.
+    fn hand_to_gm(&self, parts: Vec<Posting>, title: String, chart: Option<Chart>) -> Result<Progress> {
+        let (host, now, mut waiting) = (&self.host, (self.clock)(), Vec::new());
+        host.store.atomically(|| {
+            for part in parts {
+                if !host.store.posting(&part.reference)?.is_some_and(|earlier| earlier.landed) {
+                    host.store.save_posting(&part)?;
+                    waiting.push(part);
+                }
+            }
+            let Some(last) = waiting.last() else { return Ok(Progress::Done) };
+            let parts = waiting.iter().map(|part| part.text.lines().map(str::to_owned).collect()).collect();
+            let (label, notice) = (format!("paste {}", last.reference), Notice::PostByHand { title, parts });
+            host.mail(now, &label, Recipient::Gm, chart, |texts, language| texts.say(language, "notice", &notice))?;
+            Ok(Progress::Later(now + host.config.forum.poll.min(TimeDelta::minutes(30))))
+        })
+    }
+
     async fn send_next_part(
         &mut self,
+        parts: Vec<Posting>,
         label: &str,
-        document: &Document,
-        minor: bool,
-    ) -> Result<Result<Progress, Fault>> {
-        let host = self.host.clone();
-        let (site, limit) = match self.forum.site().await {
-            Ok(site) => (site.clone(), host.config.forum.max_post_chars.unwrap_or(site.engine.max_post_chars)),
-            Err(fault) => return Ok(Err(fault)),
-        };
-        let markup = &site.engine.markup;
-        let parts = markup.split(document.lines(), limit.saturating_sub(FOOTER_CHARS));
-        let count = parts.len();
-        for (part, mut lines) in (1..).zip(parts) {
-            let reference = format!("tw{}", host.tag(&format!("post {label} {part}"), 5));
-            let footer = host.texts.render(
-                host.config.language,
-                "footer.post",
-                &json!({ "reference": reference, "part": part, "parts": count }),
-            )?;
-            lines.extend(Document::blank_line().into_iter().chain(footer.lines()));
-            let text = markup.write(&lines);
-            let earlier = host.store.posting(&reference)?;
-            let edit = match &earlier {
-                Some(posting) if posting.landed && (!minor || posting.text == text || posting.post.is_none()) => {
-                    continue;
+        chart: Option<&Chart>,
+        editable: bool,
+    ) -> Attempt<Progress> {
+        let (host, count, now) = (self.host.clone(), parts.len(), (self.clock)());
+        for (index, part) in parts.into_iter().enumerate() {
+            let posting = match host.store.posting(&part.reference)? {
+                Some(earlier) if earlier.landed && editable && earlier.text != part.text && earlier.post.is_some() => {
+                    Posting { text: part.text, ..earlier }
                 }
-                Some(posting) if posting.landed => posting.post.clone(),
-                Some(posting) => {
-                    let settled = posting.sent_at + IN_FLIGHT;
-                    if host.store.note::<Time>("last read")?.is_none_or(|read| read < settled) {
-                        let now = (self.clock)();
+                Some(earlier) if earlier.landed => continue,
+                // The clock has been set back since.
+                Some(earlier) if earlier.sent_at > now => {
+                    host.store.save_posting(&Posting { sent_at: now, ..earlier })?;
+                    return Ok(Ok(Progress::Later(now)));
+                }
+                Some(earlier) => {
+                    let settled = earlier.sent_at + IN_FLIGHT;
+                    if host.store.note::<Time>("last read")?.is_none_or(|read| !(settled..=now).contains(&read)) {
                         self.last_poll = self.last_poll.filter(|_| now < settled);
                         return Ok(Ok(Progress::Later(settled.max(now))));
                     }
-                    None
+                    part
                 }
-                None => None,
+                None => part,
             };
-            let posting = Posting { reference, sent_at: (self.clock)(), landed: false, post: edit, text };
-            let sent = self.send_part(posting, label).await?;
-            return Ok(sent.map(|()| if part == count { Progress::Done } else { Progress::Later((self.clock)()) }));
+            let rules = self.forum.engine().and_then(|engine| engine.picture.as_ref());
+            let rules = rules.filter(|_| index == 0 && self.refusals < PATIENT_TRIES);
+            let picture =
+                rules.and_then(|rules| host.picture(chart, host.config.language, rules.max_kb.saturating_mul(1000)));
+            let sent = self.send_part(posting, label, picture.as_deref()).await?;
+            return Ok(sent.map(|()| if index + 1 == count { Progress::Done } else { Progress::Later((self.clock)()) }));
         }
         Ok(Ok(Progress::Done))
     }
 
-    async fn send_part(&mut self, mut posting: Posting, label: &str) -> Result<Result<(), Fault>> {
-        let (host, editing) = (self.host.clone(), posting.post.is_some());
-        let reply = match self.forum.prepare(&posting.text, posting.post.as_deref()).await {
+    /// Where the forum has joined several of the daemon's posts, an edit must write them all.
+    fn whole_text(&self, posting: &Posting) -> Result<String> {
+        let (Some(post), Some(joint)) =
+            (&posting.post, self.forum.engine().and_then(|engine| engine.merges_with.as_ref()))
+        else {
+            return Ok(posting.text.clone());
+        };
+        let text = |one: Posting| if one.reference == posting.reference { posting.text.clone() } else { one.text };
+        Ok(self.host.store.postings_in(post)?.into_iter().map(text).collect::<Vec<_>>().join(joint))
+    }
+
+    async fn send_part(&mut self, mut posting: Posting, label: &str, picture: Option<&[u8]>) -> Attempt<()> {
+        let (host, editing, text) = (self.host.clone(), posting.post.is_some(), self.whole_text(&posting)?);
+        let reply = match self.forum.prepare(&Words { text: &text, edit: posting.post.as_deref(), picture }).await {
             Ok(reply) => reply,
             Err(fault) => return Ok(Err(fault)),
         };
@@ -124,7 +181,9 @@ impl Daemon {
         }
         match sent {
             Ok(Sent::Posted(id)) => posting.post = posting.post.or(id),
-            Ok(Sent::Held) => host.report_trouble(now, Topic::Held, label, true)?,
+            Ok(Sent::Held) => {
+                host.report_trouble(now, Topic::Held, &format!("\"{label}\" awaits a moderator"), true)?
+            }
             Err(Fault::Refused(why)) if !editing => {
                 // The forum has answered, so nothing is in flight; one more read settles it.
                 host.store.save_posting(&Posting { sent_at: now - IN_FLIGHT, ..posting })?;
@@ -132,7 +191,8 @@ impl Daemon {
             }
             Err(fault) => return Ok(Err(fault)),
         }
-        tracing::info!(post = posting.post, "{} \"{label}\"", if editing { "updated" } else { "posted" });
+        self.refusals = 0;
+        tracing::info!(post = posting.post, label, "{}", if editing { "edited" } else { "posted" });
         host.store.save_posting(&Posting { landed: true, ..posting })?;
         Ok(Ok(()))
     }

@@ -1,57 +1,24 @@
-//! A session on one forum: which engine it runs, where its thread is, and staying logged in.
+//! A session on one forum: finding out which engine it runs, and staying logged in.
 
-use std::time::Duration;
+use std::rc::Rc;
 
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::engine::Engine;
-use super::form::Form;
+use super::engine::{Engine, LoginRules};
+use super::form::{self, Form};
 use super::http::{Http, Response};
+use super::site::Site;
 use super::{Fault, page};
 use crate::setup::config::ForumConfig;
 
 pub struct Forum {
     pub(super) http: Http,
     config: ForumConfig,
-    credentials: Option<(String, SecretString)>,
-    site: Option<std::rc::Rc<Site>>,
+    pub(super) credentials: Option<(String, SecretString)>,
+    site: Option<Rc<Site>>,
     /// Why the login was rejected. While this is set, the password is not sent again.
     pub rejected: Option<String>,
-}
-
-/// What the first visit finds out.
-pub struct Site {
-    pub engine: Engine,
-    /// The named parts of the thread's address.
-    parts: Vec<(String, String)>,
-}
-
-impl Site {
-    fn at(engine: &Engine, address: &str) -> Option<Self> {
-        let captures = engine.thread.0.captures(address)?;
-        let parts = engine
-            .thread
-            .0
-            .capture_names()
-            .flatten()
-            .filter_map(|name| Some((name.to_owned(), captures.name(name)?.as_str().to_owned())));
-        Some(Self { parts: parts.collect(), engine: engine.clone() })
-    }
-
-    pub(super) fn address(&self, template: &str, post: &str) -> Result<Url, Fault> {
-        let filled = self
-            .parts
-            .iter()
-            .fold(template.replace("{post}", post), |text, (name, value)| text.replace(&format!("{{{name}}}"), value));
-        Url::parse(&filled).map_err(|_| Fault::Refused(format!("\"{filled}\" is not an address")))
-    }
-
-    /// False only if the address is plainly another thread's.
-    pub(super) fn may_be_ours(&self, address: &str) -> bool {
-        let thread = |site: &Self| site.parts.iter().find(|(name, _)| name == "thread").map(|(_, id)| id.clone());
-        Self::at(&self.engine, address).is_none_or(|other| thread(&other) == thread(self))
-    }
 }
 
 impl Forum {
@@ -82,7 +49,17 @@ impl Forum {
         self.site.as_ref().map(|site| &site.engine)
     }
 
-    pub async fn site(&mut self) -> Result<std::rc::Rc<Site>, Fault> {
+    /// If not, the GM pastes the posts in.
+    pub fn may_post(&self) -> bool {
+        !self.config.post_by_hand && self.credentials.is_some() && self.engine().is_some_and(Engine::can_post)
+    }
+
+    /// An account that is not to post is likely the GM's own, whose messages are not the daemon's to read.
+    pub fn has_messages(&self) -> bool {
+        self.config.messages && self.may_post() && self.engine().is_some_and(|engine| engine.messages.is_some())
+    }
+
+    pub async fn site(&mut self) -> Result<Rc<Site>, Fault> {
         if let Some(site) = &self.site {
             return Ok(site.clone());
         }
@@ -90,22 +67,17 @@ impl Forum {
         let response = self.http.get(&thread).await?;
         let unknown = || {
             Fault::Refused(format!(
-                "the page ({}) is not from a forum engine that turnwarden knows. Check `thread` in the config",
+                "the page ({}) is not from a forum engine that turnwarden knows. Check `thread` in the config, or describe the forum under [engine]",
                 response.status
             ))
         };
-        let engine = self
-            .config
-            .engine
-            .clone()
+        let engine = (self.config.engine.clone())
             .or_else(|| Engine::recognise(&response.html))
             .or_else(|| Engine::for_address(thread.as_str()))
             .ok_or_else(unknown)?;
-        let canonical = page::read(&response.html, &engine).canonical.and_then(|link| thread.join(&link).ok());
         // The address may be that of one post; the page itself then names the thread.
-        let addresses = [Some(thread), Some(response.url), canonical].into_iter().flatten();
-        let site = addresses.filter_map(|address| Site::at(&engine, address.as_str())).next();
-        let site = site.ok_or_else(|| {
+        let addresses = [Some(thread), Some(response.url.clone()), page::read(&response, &engine).canonical];
+        let site = addresses.iter().flatten().find_map(|address| Site::at(&engine, address)).ok_or_else(|| {
             Fault::Refused(format!(
                 "`thread` is not the address of a {} thread. Copy that of its first page",
                 engine.name
@@ -117,34 +89,42 @@ impl Forum {
     /// A page as a member sees it. A lapsed login gives no error, only the guests' view.
     pub async fn get(&mut self, url: &Url) -> Result<Response, Fault> {
         let site = self.site().await?;
-        let is_members = |response: &Response| site.engine.login.logged_in.is_in(&response.html);
         let response = self.http.get(url).await?;
-        // An error page may lack the site's frame, and so the sign of a login.
-        if self.credentials.is_none() || is_members(&response) || response.status == reqwest::StatusCode::NOT_FOUND {
+        let Some(rules) = site.engine.login.as_ref().filter(|_| self.credentials.is_some()) else {
             return Ok(response);
-        }
-        if response.status.is_client_error()
-            && is_members(&self.http.get(&site.address(&site.engine.pages.first, "")?).await?)
+        };
+        let is_members = |response: &Response| rules.logged_in.is_in(&response.html);
+        // An error page may lack the site's frame, and so the sign of a login.
+        if is_members(&response)
+            || (response.status.is_client_error() && is_members(&self.http.get(&site.first_page()?).await?))
         {
             return Ok(response);
         }
-        self.log_in(&site).await?;
+        self.log_in(&site, rules).await?;
         let response = self.http.get(url).await?;
         if response.status.is_success() && !is_members(&response) {
-            return Err(Fault::unavailable("the forum took the password, but still shows the guests' pages"));
+            // Some forums turn a login down with a redirect, as to a password reminder or a second step.
+            return Err(self.reject("the forum was sent the password, but still shows the guests' pages"));
         }
         Ok(response)
     }
 
-    async fn log_in(&mut self, site: &Site) -> Result<(), Fault> {
-        if let Some(why) = &self.rejected {
-            return Err(Fault::Login(why.clone()));
-        }
-        let (rules, Some((username, password))) = (&site.engine.login, self.credentials.clone()) else { return Ok(()) };
+    /// The login to send, unless it has been rejected before.
+    pub(super) fn login(&self) -> Result<(String, SecretString), Fault> {
+        let why = || Fault::Login(self.rejected.clone().unwrap_or_else(|| "the config gives no username".into()));
+        self.credentials.clone().filter(|_| self.rejected.is_none()).ok_or_else(why)
+    }
+
+    pub(super) fn reject(&mut self, why: &str) -> Fault {
+        let password = self.credentials.as_ref().map(|(_, password)| password.expose_secret());
+        let why = password.map_or_else(|| why.to_owned(), |password| why.replace(password, "..."));
+        Fault::Login(self.rejected.insert(why.trim_end().to_owned()).clone())
+    }
+
+    async fn log_in(&mut self, site: &Site, rules: &LoginRules) -> Result<(), Fault> {
+        let (username, password) = self.login()?;
         let address = self.config.login_url.clone().map_or_else(|| site.address(&rules.page, ""), Ok)?;
         let page = self.http.get(&address).await?;
-        let has_captcha =
-            |response: &Response| rules.captcha.as_ref().is_some_and(|captcha| captcha.is_in(&response.html));
         let Some(mut form) = Form::find(&page, &rules.form) else {
             return Err(Fault::unavailable(format!(
                 "there is no login form at {} ({}). If it is elsewhere, set `login_url`",
@@ -152,23 +132,29 @@ impl Forum {
                 page.status
             )));
         };
-        if has_captcha(&page) {
+        if has_captcha(&page, rules) {
             return Err(Fault::Login("the login page asks for a CAPTCHA".into()));
         }
         rules.fields.iter().for_each(|(name, value)| form.set(name, value));
         form.set(&rules.username, &username);
         form.set(&rules.password, password.expose_secret());
-        tokio::time::sleep(Duration::from_secs_f64(rules.wait)).await;
-        let answer = self.http.submit(&form).await?;
-        if answer.redirect.is_some() || !(rules.form.is_in(&answer.html) || rules.error.is_in(&answer.html)) {
-            tracing::info!("logged in to the forum");
-            return Ok(());
+        form::linger(rules.wait).await;
+        match login_refusal(&self.http.submit(&form).await?, rules) {
+            Some(why) => return Err(self.reject(&why)),
+            None => tracing::info!("logged in to the forum"),
         }
-        let said = rules.error.text_in(&answer.html).unwrap_or_default().replace(password.expose_secret(), "...");
-        let why = format!(
-            "the forum {}. {said}",
-            if has_captcha(&answer) { "asks for a CAPTCHA" } else { "rejected the login" }
-        );
-        Err(Fault::Login(self.rejected.insert(why.trim_end().to_owned()).clone()))
+        Ok(())
     }
+}
+
+fn has_captcha(page: &Response, rules: &LoginRules) -> bool {
+    rules.captcha.as_ref().is_some_and(|captcha| captcha.is_in(&page.html))
+        || form::has_captcha(&page.html, &rules.form)
+}
+
+pub(super) fn login_refusal(answer: &Response, rules: &LoginRules) -> Option<String> {
+    let said = rules.error.as_ref().and_then(|error| error.text_in(&answer.html));
+    let what = if has_captcha(answer, rules) { "asks for a CAPTCHA" } else { "rejected the login" };
+    (answer.leads_to().is_none() && (said.is_some() || rules.form.is_in(&answer.html)))
+        .then(|| format!("the forum {what}. {}", said.unwrap_or_default()))
 }

@@ -1,41 +1,77 @@
-//! The description of a forum engine: selectors, addresses and form fields.
+//! The description of a forum engine: selectors, addresses and form fields. `docs/forums.md` explains each key.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
-use regex::Regex;
-use scraper::{ElementRef, Html, Selector};
+use scraper::Html;
 use serde::Deserialize;
 
+use super::select::{Css, Field, Pattern};
 use crate::report::markup::Markup;
 use crate::setup::file::offer;
 
+macro_rules! built_in {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../data/engines/", $name, ".toml")))),*] };
+}
+
 /// Tried in this order when a page's engine is not known.
-const BUILT_IN: [&str; 4] = [
-    include_str!("../../data/engines/practice.toml"),
-    include_str!("../../data/engines/spirit.toml"),
-    include_str!("../../data/engines/machina.toml"),
-    include_str!("../../data/engines/phpbb.toml"),
+const BUILT_IN: &[(&str, &str)] = &built_in![
+    "practice",
+    "machina",
+    "spirit",
+    "xenforo",
+    "invision",
+    "discourse",
+    "vbulletin",
+    "smf",
+    "mybb",
+    "phpbb"
 ];
 
-pub static ENGINES: LazyLock<Vec<Engine>> =
-    LazyLock::new(|| BUILT_IN.iter().map(|text| toml::from_str(text).expect("a valid built-in engine")).collect());
+static ENGINES: LazyLock<Vec<Engine>> =
+    LazyLock::new(|| BUILT_IN.iter().map(|(_, text)| toml::from_str(text).expect("a valid built-in engine")).collect());
+
+/// What an engine from the config is called.
+pub const CUSTOM: &str = "custom";
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Engine {
     pub name: String,
     /// Found on every page of this engine.
-    pub recognise: Css,
+    recognise: Option<Css>,
     /// Takes a thread's address apart. Its named groups fill the `{...}` in the addresses below.
-    pub thread: Pattern,
+    pub thread: Option<Pattern>,
+    /// The engine is spoken to in JSON, and not through its pages.
+    pub api: Option<Api>,
+    #[serde(default = "a_cautious_length")]
     pub max_post_chars: usize,
+    /// Between two posts or messages.
+    #[serde(default)]
+    pub flood_seconds: u32,
+    /// What the forum puts between two posts by one author when it joins them.
+    pub merges_with: Option<String>,
+    pub picture: Option<PictureRules>,
     pub posts: PostRules,
+    #[serde(default)]
     pub pages: PageRules,
-    pub login: LoginRules,
-    pub reply: ReplyRules,
+    pub login: Option<LoginRules>,
+    pub reply: Option<FormRules>,
+    pub edit: Option<FormRules>,
+    pub messages: Option<MessageRules>,
+    #[serde(default)]
     pub markup: Markup,
+}
+
+fn a_cautious_length() -> usize {
+    10_000
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Api {
+    Discourse,
 }
 
 #[derive(Clone, Deserialize)]
@@ -49,17 +85,22 @@ pub struct PostRules {
     pub body: Css,
     /// Inside the body, but not the author's words.
     pub skip: Option<Css>,
+    /// Quotes and code boxes other than `blockquote` and `pre`.
+    pub quote: Option<Css>,
+    pub code: Option<Css>,
+    /// Marks a post that only its author sees until a moderator approves it.
+    pub unapproved: Option<Css>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PageRules {
-    pub first: String,
-    pub of_post: String,
-    pub next: Css,
-    pub previous: Css,
+    pub first: Option<String>,
+    pub of_post: Option<String>,
+    pub next: Option<Css>,
+    pub previous: Option<Css>,
     /// Links to other pages, and the number in each that grows towards the last.
-    pub numbered: Field,
+    pub numbered: Option<Field>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -72,126 +113,108 @@ pub struct LoginRules {
     #[serde(default)]
     pub fields: BTreeMap<String, String>,
     pub logged_in: Css,
-    pub error: Css,
+    pub error: Option<Css>,
     pub captcha: Option<Css>,
     /// Seconds between getting the form and sending it.
     #[serde(default)]
     pub wait: f64,
 }
 
+/// A form that takes a text: a reply, an edit or a private message.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ReplyRules {
+pub struct FormRules {
     pub page: String,
-    pub edit_page: Option<String>,
     pub form: Css,
     pub text: String,
+    pub subject: Option<String>,
     #[serde(default)]
     pub fields: BTreeMap<String, String>,
-    /// Ticked boxes that are not to be sent.
+    /// Ticked boxes and the like that are not to be sent.
     #[serde(default)]
     pub omit: Vec<String>,
-    /// Finds the new post's id in the address that the forum redirects to.
+    /// Matches the address that the forum leads to on success. Its group, if it has one, is the post's id.
     pub posted: Pattern,
-    pub error: Css,
-    /// Saved, but hidden until a moderator approves it.
-    pub held: Option<Css>,
+    /// The same for a post that is saved, but hidden until a moderator approves it.
+    pub held: Option<Pattern>,
+    pub error: Option<Css>,
     #[serde(default)]
     pub wait: f64,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PictureRules {
+    /// The reply form's file input.
+    pub field: String,
+    pub max_kb: usize,
+    /// Put into the text to show the picture there.
+    pub inline: Option<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MessageRules {
+    /// Lists the newest first.
+    pub inbox: String,
+    /// Tells the inbox, even an empty one, from a page that refuses it.
+    pub is_inbox: Css,
+    pub next: Option<Css>,
+    /// The ids in the inbox, and the page of one. Without them, the inbox itself shows the messages.
+    pub listed: Option<Field>,
+    pub page: Option<String>,
+    /// Each listed page is an exchange that can grow, paged as a thread is.
     #[serde(default)]
-    pub flood_seconds: u32,
+    pub conversations: bool,
+    /// Where a message is not laid out as a post is.
+    pub posts: Option<PostRules>,
+    /// The link that lets in messages held back by a full inbox.
+    pub release: Option<Css>,
+    pub delete: Option<DeleteRules>,
+    pub max_chars: Option<usize>,
+    pub send: FormRules,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeleteRules {
+    /// On the message's page.
+    pub link: Css,
+    /// The button that answers "Are you sure?".
+    pub confirm: Option<Css>,
+    /// The first time only moves it to a bin, which counts towards the limit too.
+    #[serde(default)]
+    pub twice: bool,
 }
 
 impl Engine {
     pub fn named(name: &str) -> Result<Self> {
-        let names: Vec<&str> = ENGINES.iter().map(|engine| engine.name.as_str()).collect();
-        let found = ENGINES.iter().find(|engine| engine.name.eq_ignore_ascii_case(name.trim()));
-        found.cloned().ok_or_else(|| anyhow!("there is no engine \"{name}\". {}", offer(name, &names)))
+        Ok(toml::from_str(Self::description(name)?)?)
+    }
+
+    /// The text of a built-in description.
+    pub fn description(name: &str) -> Result<&'static str> {
+        let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
+        let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|(_, text)| *text).ok_or_else(|| anyhow!("there is no engine \"{name}\". {}", offer(name, &names)))
     }
 
     /// For a members' thread, where a guest gets only a login page that names no engine.
     pub fn for_address(address: &str) -> Option<Self> {
-        ENGINES.iter().find(|engine| engine.thread.0.is_match(address)).cloned()
+        ENGINES.iter().find(|engine| engine.thread.as_ref().is_some_and(|thread| thread.0.is_match(address))).cloned()
     }
 
     /// An engine that finds posts is preferred, since a post can link to any engine's site.
     pub fn recognise(html: &Html) -> Option<Self> {
-        let marked = || ENGINES.iter().filter(|engine| engine.recognise.is_in(html));
+        let marked = || ENGINES.iter().filter(|engine| engine.recognise.as_ref().is_some_and(|sign| sign.is_in(html)));
         marked().find(|engine| engine.posts.each.is_in(html)).or_else(|| marked().next()).cloned()
     }
-}
 
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Css(pub Selector);
-
-impl TryFrom<String> for Css {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        Selector::parse(&text).map(Self).map_err(|_| format!("\"{text}\" is not a CSS selector"))
-    }
-}
-
-impl Css {
-    pub fn is_in(&self, html: &Html) -> bool {
-        html.select(&self.0).next().is_some()
+    pub fn can_post(&self) -> bool {
+        self.api.is_some() || (self.login.is_some() && self.reply.is_some())
     }
 
-    /// The text of the first match that has any.
-    pub fn text_in(&self, html: &Html) -> Option<String> {
-        html.select(&self.0).map(words).find(|text| !text.is_empty()).map(|text| text.chars().take(300).collect())
-    }
-}
-
-fn words(element: ElementRef) -> String {
-    element.text().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Pattern(pub Regex);
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        Regex::new(&text).map(Self).map_err(|_| format!("\"{text}\" is not a regular expression"))
-    }
-}
-
-impl Pattern {
-    /// The first group that took part in the match, or else the whole match.
-    pub fn find(&self, text: &str) -> Option<String> {
-        let captures = self.0.captures(text)?;
-        Some(captures.iter().skip(1).flatten().next().unwrap_or(captures.get_match()).as_str().to_owned())
-    }
-}
-
-/// A value on a page: an element's text or attribute, cut down by a pattern.
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Field {
-    /// Left out, the element itself is meant.
-    pub select: Option<Css>,
-    attribute: Option<String>,
-    pattern: Option<Pattern>,
-}
-
-impl Field {
-    pub fn of(&self, element: ElementRef) -> Option<String> {
-        let raw = self
-            .attribute
-            .as_ref()
-            .map_or_else(|| Some(words(element)), |name| element.attr(name).map(str::to_owned))?;
-        self.pattern.as_ref().map_or(Some(raw.clone()), |pattern| pattern.find(&raw)).filter(|value| !value.is_empty())
-    }
-
-    /// Never from inside `body`, where a poster could plant another's name or id.
-    pub fn within(&self, post: ElementRef, body: Option<ElementRef>) -> Option<String> {
-        let Some(select) = &self.select else { return self.of(post) };
-        let planted =
-            |element: &ElementRef| body.is_some_and(|body| element.ancestors().any(|above| above.id() == body.id()));
-        post.select(&select.0).filter(|element| !planted(element)).find_map(|element| self.of(element))
+    pub fn can_edit(&self) -> bool {
+        self.api.is_some() || self.edit.is_some()
     }
 }

@@ -1,16 +1,18 @@
 //! Polite HTTP: one request at a time with a pause between, bounded in time and size, and never off the forum's site.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use chrono::TimeDelta;
 use encoding_rs::Encoding;
 use reqwest::header::{CONTENT_TYPE, LOCATION, REFERER, RETRY_AFTER};
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use scraper::Html;
 use tokio::time::Instant;
 use url::Url;
 
 use super::form::Form;
+use super::select::Css;
 use super::{Fault, page};
 use crate::setup::config::is_loopback;
 
@@ -34,7 +36,33 @@ pub struct Response {
     pub url: Url,
     pub redirect: Option<Url>,
     pub html: Html,
+    /// The body, where that is JSON and not a page.
+    pub json: Option<serde_json::Value>,
     pub encoding: &'static Encoding,
+}
+
+impl Response {
+    /// As it was saved or received.
+    pub fn of(url: Url, bytes: &[u8], content_type: Option<&str>) -> Self {
+        let (text, encoding) = page::decode(bytes, content_type);
+        let json = serde_json::from_str(&text).ok();
+        let html = if json.is_some() { Html::new_document() } else { page::parse(&text) };
+        Self { status: StatusCode::OK, url, redirect: None, html, json, encoding }
+    }
+
+    /// A link on this page, as a whole address.
+    pub fn link(&self, href: &str) -> Option<Url> {
+        static BASE: LazyLock<Css> = LazyLock::new(|| Css::built_in("head base"));
+        let base = BASE.attribute_in(&self.html, "href").and_then(|base| self.url.join(base).ok());
+        base.as_ref().unwrap_or(&self.url).join(href.trim()).ok()
+    }
+
+    /// Where a browser would go next, by a redirect or by a "you will now be taken to..." page.
+    pub fn leads_to(&self) -> Option<Url> {
+        static REFRESH: LazyLock<Css> = LazyLock::new(|| Css::built_in("meta[http-equiv=refresh i]"));
+        let refresh = || self.link(REFRESH.attribute_in(&self.html, "content")?.split_once('=')?.1);
+        self.redirect.clone().or_else(refresh)
+    }
 }
 
 impl Http {
@@ -66,8 +94,23 @@ impl Http {
 
     /// The redirect is not followed: it is the answer, and a 307 would send the password again.
     pub async fn submit(&mut self, form: &Form) -> Result<Response, Fault> {
-        let request = self.client.post(form.action.clone()).header(CONTENT_TYPE, "application/x-www-form-urlencoded");
-        self.send(&form.action, request.header(REFERER, form.page.as_str()).body(form.encode())).await
+        let request = |request: RequestBuilder| {
+            let request = request.header(REFERER, form.page.as_str());
+            match form.multipart() {
+                Some(parts) => request.multipart(parts),
+                None => request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(form.encode()),
+            }
+        };
+        self.call(Method::POST, &form.action, request).await
+    }
+
+    pub async fn call(
+        &mut self,
+        method: Method,
+        url: &Url,
+        finish: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Response, Fault> {
+        self.send(url, finish(self.client.request(method, url.clone()))).await
     }
 
     async fn send(&mut self, url: &Url, request: RequestBuilder) -> Result<Response, Fault> {
@@ -95,7 +138,9 @@ async fn receive(url: &Url, request: RequestBuilder) -> Result<Response, Fault> 
     let header =
         |name| response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
     let (content_type, location, retry_after) = (header(CONTENT_TYPE), header(LOCATION), header(RETRY_AFTER));
-    if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+    if response.headers().contains_key("cf-mitigated") {
+        return Err(Fault::Wall);
+    } else if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
         let until =
             |date: &str| chrono::DateTime::parse_from_rfc2822(date).ok().map(|date| date.to_utc() - chrono::Utc::now());
         let retry_after = retry_after
@@ -112,13 +157,20 @@ async fn receive(url: &Url, request: RequestBuilder) -> Result<Response, Fault> 
             return Err(Fault::unavailable(format!("a page is over the limit of {} MB", MAX_PAGE_BYTES >> 20)));
         }
     }
-    let (text, encoding) = page::decode(&bytes, content_type.as_deref());
     let has = |tag: &str| bytes.windows(tag.len()).any(|window| window.eq_ignore_ascii_case(tag.as_bytes()));
-    if status.is_success() && has("<html") && !has("</html") {
+    let page = Response::of(url.clone(), &bytes, content_type.as_deref());
+    static WALL: LazyLock<Css> = LazyLock::new(|| {
+        Css::built_in(
+            "#challenge-form, #challenge-error-text, #anubis_challenge, script[src*='ddos-guard/js-challenge']",
+        )
+    });
+    if WALL.is_in(&page.html) {
+        return Err(Fault::Wall);
+    } else if status.is_success() && page.json.is_none() && has("<html") && !has("</html") {
         return Err(Fault::unavailable("a page arrived cut short"));
     }
     let redirect = location.filter(|_| status.is_redirection()).and_then(|location| url.join(&location).ok());
-    Ok(Response { status, url: url.clone(), redirect, html: page::parse(&text), encoding })
+    Ok(Response { status, redirect, ..page })
 }
 
 /// Without the address, which can carry a session id.

@@ -1,25 +1,31 @@
-//! Pages -> posts; logging in and replying. Engines differ only by their descriptions in `data/engines`.
+//! Pages -> posts; logging in, replying and private messages. Engines differ by their descriptions in `data/engines`.
 
 pub mod client;
+mod discourse;
 pub mod engine;
 mod form;
 pub mod http;
+mod messages;
 pub mod page;
 mod posting;
 mod reading;
+pub mod select;
+pub mod site;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 
 use std::fmt;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-pub use posting::Sent;
+pub use messages::Inbox;
+pub use posting::{Sent, Words};
 pub use reading::{Reach, Snapshot};
 
 use crate::orders::body::Body;
 
+/// A post, or a private message.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Post {
     pub id: String,
@@ -29,6 +35,10 @@ pub struct Post {
     /// Only where the forum gives it to the second and with its zone.
     pub time: Option<DateTime<Utc>>,
     pub body: Body,
+    /// Where its links lead, since a forum shortens what they show.
+    pub links: Vec<String>,
+    /// Only its author sees it, until a moderator approves it.
+    pub unapproved: bool,
 }
 
 /// Every engine numbers its posts in the order that they were made.
@@ -44,6 +54,8 @@ pub enum Fault {
     Refused(String),
     /// The password was rejected, or a CAPTCHA was asked for. Trying again could lock the account.
     Login(String),
+    /// A check for robots stands in front of the forum.
+    Wall,
 }
 
 impl Fault {
@@ -54,8 +66,10 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Unavailable { detail, .. } | Self::Refused(detail) | Self::Login(detail)) = self;
-        f.write_str(detail)
+        f.write_str(match self {
+            Self::Unavailable { detail, .. } | Self::Refused(detail) | Self::Login(detail) => detail,
+            Self::Wall => "the forum is behind a check for robots, which turnwarden does not try to get round",
+        })
     }
 }
 

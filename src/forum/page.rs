@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use chrono::DateTime;
+use chrono::{DateTime, Utc};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1251};
 use regex::Regex;
-use scraper::{Html, Selector};
+use scraper::{ElementRef, Html};
+use url::Url;
 
-use super::engine::Engine;
-use super::{Post, text};
+use super::engine::{Engine, PostRules};
+use super::http::Response;
+use super::select::{Css, Field};
+use super::{Post, discourse, text};
 
 pub const MAX_NESTING: usize = 200;
 
@@ -60,47 +63,81 @@ fn bound_nesting(text: &str) -> Cow<'_, str> {
 #[derive(Default)]
 pub struct Page {
     pub posts: Vec<Post>,
-    pub next: Option<String>,
-    pub previous: Option<String>,
+    pub next: Option<Url>,
+    pub previous: Option<Url>,
     /// The farthest page that this one links to.
-    pub last: Option<String>,
-    pub canonical: Option<String>,
+    pub last: Option<Url>,
+    pub canonical: Option<Url>,
 }
 
-pub fn read(html: &Html, engine: &Engine) -> Page {
-    static CANONICAL: LazyLock<Selector> =
-        LazyLock::new(|| Selector::parse("head link[rel=canonical]").expect("a valid selector"));
-    let (rules, pages) = (&engine.posts, &engine.pages);
-    // Only the forum's own markup counts: a post may hold HTML that looks like a post or a link to the next page.
-    let outside_posts = |element: &scraper::ElementRef| {
-        !element.ancestors().filter_map(scraper::ElementRef::wrap).any(|above| rules.each.0.matches(&above))
+/// Only the forum's own markup counts: a post may hold HTML that looks like a post or a link to the next page.
+fn is_outside_posts(element: &ElementRef, rules: &PostRules) -> bool {
+    !element.ancestors().filter_map(ElementRef::wrap).any(|above| rules.each.0.matches(&above))
+}
+
+pub fn read(response: &Response, engine: &Engine) -> Page {
+    static CANONICAL: LazyLock<Css> = LazyLock::new(|| Css::built_in("head link[rel=canonical]"));
+    if let Some(json) = &response.json {
+        return Page { posts: discourse::posts(json, &engine.posts), ..Page::default() };
+    }
+    let links = |selector: Option<&Css>| -> Vec<(ElementRef, &str)> {
+        let found = selector.into_iter().flat_map(|selector| response.html.select(&selector.0));
+        let own = found.filter(|link| is_outside_posts(link, &engine.posts));
+        own.filter_map(|link| Some((link, link.attr("href").filter(|href| !href.is_empty() && *href != "#")?)))
+            .collect()
     };
-    let post = |element: scraper::ElementRef| {
-        let body = element.select(&rules.body.0).next();
-        let time = rules.time.as_ref().and_then(|time| DateTime::parse_from_rfc3339(&time.within(element, body)?).ok());
+    let whole = |link: Option<&(ElementRef, &str)>| response.link(link?.1);
+    let pages = &engine.pages;
+    let last = pages.numbered.as_ref().and_then(|numbered| {
+        let number = |(link, href)| Some((numbered.of(link)?.parse::<u64>().ok()?, href));
+        response.link(links(numbered.select.as_ref()).into_iter().filter_map(number).max()?.1)
+    });
+    Page {
+        posts: posts(&response.html, &engine.posts),
+        next: whole(links(pages.next.as_ref()).first()),
+        previous: whole(links(pages.previous.as_ref()).last()),
+        last,
+        canonical: whole(links(Some(&CANONICAL)).first()),
+    }
+}
+
+pub fn posts(html: &Html, rules: &PostRules) -> Vec<Post> {
+    let post = |element: ElementRef| {
+        let body = element.select(&rules.body.0).next()?;
+        let field = |field: &Field| field.within(element, Some(body));
+        let marked = |mark: &Css| mark.0.matches(&element) || element.select(&mark.0).next().is_some();
         Some(Post {
-            id: rules.id.within(element, body)?,
-            author_id: rules.author_id.within(element, body),
-            author: rules.author.within(element, body).unwrap_or_default(),
-            time: time.map(|time| time.to_utc()),
-            body: text::body(body?, rules),
+            id: field(&rules.id)?,
+            author_id: field(&rules.author_id),
+            author: field(&rules.author).unwrap_or_default(),
+            time: rules.time.as_ref().and_then(|time| exact_time(&field(time)?)),
+            body: text::body(body, &rules.marks()),
+            links: text::links(body),
+            unapproved: rules.unapproved.as_ref().is_some_and(marked),
         })
     };
-    let links = |selector| {
-        html.select(selector)
-            .filter(outside_posts)
-            .filter(|link| link.attr("href").is_some_and(|href| !href.is_empty() && href != "#"))
-    };
-    let href = |link: scraper::ElementRef| link.attr("href").map(str::to_owned);
-    let numbered = pages.numbered.select.iter().flat_map(|select| links(&select.0));
-    Page {
-        posts: html.select(&rules.each.0).filter(outside_posts).filter_map(post).collect(),
-        next: links(&pages.next.0).next().and_then(href),
-        previous: links(&pages.previous.0).next_back().and_then(href),
-        last: numbered
-            .filter_map(|link| Some((pages.numbered.of(link)?.parse::<u64>().ok()?, href(link)?)))
-            .max()
-            .map(|(_, link)| link),
-        canonical: links(&CANONICAL).next().and_then(href),
+    html.select(&rules.each.0).filter(|element| is_outside_posts(element, rules)).filter_map(post).collect()
+}
+
+/// For someone who is writing a description.
+pub fn why_no_posts(html: &Html, rules: &PostRules) -> &'static str {
+    match html.select(&rules.each.0).next() {
+        None => "nothing matches `each`. It may be a login page, or a theme with other markup",
+        Some(post) if post.select(&rules.body.0).next().is_none() => {
+            "`each` matches, but `body` matches nothing inside it"
+        }
+        Some(_) => "`each` and `body` match, but `id` gives nothing",
+    }
+}
+
+/// ISO with a zone, or Unix seconds.
+pub fn exact_time(text: &str) -> Option<DateTime<Utc>> {
+    let iso = DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_str(text, "%Y-%m-%dT%H:%M:%S%z"));
+    iso.ok().map(|time| time.to_utc()).or_else(|| DateTime::from_timestamp(text.parse().ok()?, 0))
+}
+
+impl PostRules {
+    pub fn marks(&self) -> text::Marks<'_> {
+        text::Marks { skip: self.skip.as_ref(), quote: self.quote.as_ref(), code: self.code.as_ref() }
     }
 }

@@ -10,9 +10,9 @@ use super::page::{self, Page};
 use super::{Fault, Post, post_order};
 
 /// A turn longer than this is taken for a fault in the paging.
-const MAX_PAGES: usize = 500;
+pub(super) const MAX_PAGES: usize = 500;
 /// With nothing to start from, the thread is read backwards until this many pages in a row hold nothing wanted.
-const IDLE_PAGES: usize = 2;
+pub(super) const IDLE_PAGES: usize = 2;
 
 /// Where to start, and what to account for.
 #[derive(Default)]
@@ -21,6 +21,13 @@ pub struct Reach {
     pub anchors: Vec<String>,
     /// Posts of this turn that were there last time.
     pub known: Vec<String>,
+}
+
+impl Reach {
+    /// Whether a read that goes backwards has come far enough with this post.
+    pub(super) fn is_start(&self, id: &str) -> bool {
+        self.anchors.first().is_some_and(|anchor| post_order(id) <= post_order(anchor))
+    }
 }
 
 pub struct Snapshot {
@@ -32,8 +39,9 @@ pub struct Snapshot {
 
 impl Forum {
     pub async fn read(&mut self, reach: &Reach, wanted: impl Fn(&Post) -> bool) -> Result<Snapshot, Fault> {
+        let site = self.site().await?;
         let (mut gone, mut start) = (Vec::new(), None);
-        for anchor in &reach.anchors {
+        for anchor in reach.anchors.iter().filter(|_| site.engine.pages.of_post.is_some()) {
             start = self.page_of(anchor).await?;
             if start.is_some() {
                 break;
@@ -42,12 +50,13 @@ impl Forum {
         }
         let mut posts = match start {
             Some(start) => self.walk(start, |page| page.next.clone()).await?,
-            None => self.read_backwards(|post| wanted(post) || reach.known.contains(&post.id)).await?,
+            None if site.engine.api.is_some() => self.read_discourse(&site, reach, wanted).await?,
+            None => self.read_backwards(reach, wanted).await?,
         };
         let seen: HashSet<String> = posts.iter().map(|post| post.id.clone()).chain(gone.iter().cloned()).collect();
         for missing in reach.known.iter().filter(|id| !seen.contains(*id)) {
             match self.page_of(missing).await? {
-                Some((_, page)) => posts.extend(page.posts.into_iter().filter(|post| post.id == *missing)),
+                Some(page) => posts.extend(page.posts.into_iter().filter(|post| post.id == *missing)),
                 None => gone.push(missing.clone()),
             }
         }
@@ -56,29 +65,36 @@ impl Forum {
         Ok(Snapshot { posts, gone })
     }
 
-    async fn read_backwards(&mut self, wanted: impl Fn(&Post) -> bool) -> Result<Vec<Post>, Fault> {
+    async fn read_backwards(&mut self, reach: &Reach, wanted: impl Fn(&Post) -> bool) -> Result<Vec<Post>, Fault> {
         let site = self.site().await?;
-        let (mut url, mut page) = self.page(&site.address(&site.engine.pages.first, "")?).await?;
+        let mut page = self.page(&site.first_page()?).await?;
+        if site.engine.pages.previous.is_none() {
+            return self.walk(page, |page| page.next.clone()).await;
+        }
         for _ in 0..MAX_PAGES {
-            let Some(link) = page.next.clone().map(|next| page.last.clone().unwrap_or(next)) else { break };
-            let (farther_url, farther) = self.page(&join(&url, &link)?).await?;
-            if farther.posts == page.posts {
+            let Some(link) = page.next.as_ref().map(|next| page.last.as_ref().unwrap_or(next)) else { break };
+            let farther = self.page(link).await?;
+            if farther.posts.last().map(|post| post_order(&post.id))
+                <= page.posts.last().map(|post| post_order(&post.id))
+            {
                 break;
             }
-            (url, page) = (farther_url, farther);
+            page = farther;
         }
         let mut idle = 0;
         let onward = |page: &Page| {
-            idle = if page.posts.iter().any(&wanted) { 0 } else { idle + 1 };
-            page.previous.clone().filter(|_| idle < IDLE_PAGES)
+            idle = if !reach.anchors.is_empty() || page.posts.iter().any(&wanted) { 0 } else { idle + 1 };
+            page.previous
+                .clone()
+                .filter(|_| idle < IDLE_PAGES && !page.posts.iter().any(|post| reach.is_start(&post.id)))
         };
-        self.walk((url, page), onward).await
+        self.walk(page, onward).await
     }
 
-    async fn walk(
+    pub(super) async fn walk(
         &mut self,
-        (mut url, mut page): (Url, Page),
-        mut onward: impl FnMut(&Page) -> Option<String>,
+        mut page: Page,
+        mut onward: impl FnMut(&Page) -> Option<Url>,
     ) -> Result<Vec<Post>, Fault> {
         let (mut posts, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..MAX_PAGES {
@@ -87,47 +103,39 @@ impl Forum {
             posts.extend(page.posts.into_iter().filter(|post| seen.insert(post.id.clone())));
             // Past the end, a forum serves its first or last page again.
             let Some(link) = link.filter(|_| posts.len() > before) else { return Ok(posts) };
-            (url, page) = self.page(&join(&url, &link)?).await?;
+            page = self.page(&link).await?;
         }
         Err(Fault::unavailable(format!("this turn runs to over {MAX_PAGES} pages")))
     }
 
     /// A page with no posts is a fault, never an empty thread.
-    async fn page(&mut self, url: &Url) -> Result<(Url, Page), Fault> {
-        let (status, url, page) = self.fetch(url).await?;
-        if !status.is_success() || page.posts.is_empty() {
-            return Err(no_posts(status));
+    pub(super) async fn page(&mut self, url: &Url) -> Result<Page, Fault> {
+        let (site, response) = (self.site().await?, self.get(url).await?);
+        let page = page::read(&response, &site.engine);
+        if !response.status.is_success() || page.posts.is_empty() {
+            return Err(no_posts(response.status));
         }
-        Ok((url, page))
+        Ok(page)
     }
 
-    /// None if the post has been deleted, or moved to another thread.
-    async fn page_of(&mut self, post: &str) -> Result<Option<(Url, Page)>, Fault> {
+    /// None if the post has been deleted or moved to another thread, or if the engine has no links to posts.
+    async fn page_of(&mut self, post: &str) -> Result<Option<Page>, Fault> {
         let site = self.site().await?;
-        let (status, url, page) = self.fetch(&site.address(&site.engine.pages.of_post, post)?).await?;
-        if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE | StatusCode::FORBIDDEN) {
+        let Some(template) = &site.engine.pages.of_post else { return Ok(None) };
+        let response = self.get(&site.address(template, post)?).await?;
+        let page = page::read(&response, &site.engine);
+        if matches!(response.status, StatusCode::NOT_FOUND | StatusCode::GONE | StatusCode::FORBIDDEN) {
             return Ok(None);
         } else if page.posts.is_empty() {
-            return Err(no_posts(status));
+            return Err(no_posts(response.status));
         }
-        let ours = site.may_be_ours(page.canonical.as_deref().unwrap_or(url.as_str()));
-        Ok((ours && page.posts.iter().any(|found| found.id == post)).then_some((url, page)))
-    }
-
-    async fn fetch(&mut self, url: &Url) -> Result<(StatusCode, Url, Page), Fault> {
-        let site = self.site().await?;
-        let response = self.get(url).await?;
-        let page = page::read(&response.html, &site.engine);
-        Ok((response.status, response.url, page))
+        let ours = site.may_be_ours(page.canonical.as_ref().unwrap_or(&response.url));
+        Ok((ours && page.posts.iter().any(|found| found.id == post)).then_some(page))
     }
 }
 
-fn no_posts(status: StatusCode) -> Fault {
+pub(super) fn no_posts(status: StatusCode) -> Fault {
     Fault::unavailable(format!(
-        "the thread's page ({status}) has no posts that can be read. It may be gone, closed to this account, or behind a check for robots"
+        "the page ({status}) has no posts that can be read. The thread may be gone or closed to this account, or the forum's theme may have changed"
     ))
-}
-
-fn join(base: &Url, link: &str) -> Result<Url, Fault> {
-    base.join(link).map_err(|_| Fault::unavailable("a link to another page of the thread is broken"))
 }

@@ -19,13 +19,12 @@ fn phpbb_post(id: u32, author: &str, body: &str) -> String {
 const MEMBER: &str = r#"<a class="username-coloured" href="./memberlist.php?mode=viewprofile&amp;u=60">Duke</a>"#;
 
 fn posts(html: &str) -> Vec<Post> {
-    let html = page::parse(&format!("<html><body id=\"phpbb\">{html}</body></html>"));
-    page::read(&html, &Engine::recognise(&html).unwrap()).posts
+    let page = response(&format!("<html><body id=\"phpbb\">{html}</body></html>"), encoding_rs::UTF_8);
+    page::read(&page, &Engine::recognise(&page.html).unwrap()).posts
 }
 
 fn response(html: &str, encoding: &'static encoding_rs::Encoding) -> Response {
-    let url = "http://127.0.0.1/posting.php".parse().unwrap();
-    Response { status: reqwest::StatusCode::OK, url, redirect: None, html: page::parse(html), encoding }
+    Response { encoding, ..Response::of("http://127.0.0.1/posting.php".parse().unwrap(), html.as_bytes(), None) }
 }
 
 #[test]
@@ -76,7 +75,7 @@ fn pages_and_forms_in_windows_1251_work() {
 
 #[test]
 fn a_refusal_sent_as_a_normal_page_is_not_taken_for_success() {
-    let rules = Engine::named("phpbb").unwrap().reply;
+    let rules = Engine::named("phpbb").unwrap().reply.unwrap();
     let outcome = |html| posting::classify(&response(html, encoding_rs::UTF_8), &rules);
     assert!(
         matches!(outcome(r#"<form id="postform"><p class="error">Too soon.</p></form>"#), Err(Fault::Refused(why)) if why.ends_with("Too soon."))
@@ -84,7 +83,9 @@ fn a_refusal_sent_as_a_normal_page_is_not_taken_for_success() {
     assert!(matches!(outcome(r#"<form id="postform">Post review</form>"#), Err(Fault::Refused(_))));
     assert!(matches!(outcome(r#"<div id="message"><p>Locked.</p></div>"#), Err(Fault::Refused(_))));
     assert_eq!(
-        outcome(r#"<meta http-equiv="refresh" content="9"><div id="message"><p>Awaits approval.</p></div>"#),
+        outcome(
+            r#"<meta http-equiv="refresh" content="9; url=viewtopic.php?t=2"><div id="message"><p>Awaits approval.</p></div>"#
+        ),
         Ok(Sent::Held)
     );
 }

@@ -1,9 +1,9 @@
-//! A post's HTML -> its lines, with quotes and code boxes kept apart.
+//! The HTML of a post or a mail -> its lines, with quotes and code boxes kept apart.
 
 use ego_tree::iter::Edge;
 use scraper::{ElementRef, Node};
 
-use super::engine::PostRules;
+use super::select::Css;
 use crate::orders::body::{Body, Passage};
 
 const BLOCKS: [&str; 20] = [
@@ -41,22 +41,41 @@ enum Role {
     Other,
 }
 
-fn role(element: ElementRef, rules: &PostRules) -> Role {
+/// What a source marks in ways of its own.
+pub struct Marks<'a> {
+    pub skip: Option<&'a Css>,
+    pub quote: Option<&'a Css>,
+    pub code: Option<&'a Css>,
+}
+
+fn role(element: ElementRef, marks: &Marks) -> Role {
     let name = element.value().name();
     let struck = element.attr("style").is_some_and(|style| style.contains("line-through"));
+    let is = |mark: Option<&Css>| mark.is_some_and(|mark| mark.0.matches(&element));
     match name {
-        _ if struck || UNREAD.contains(&name) || rules.skip.as_ref().is_some_and(|skip| skip.0.matches(&element)) => {
-            Role::Unread
-        }
-        "blockquote" => Role::Quote,
-        "pre" => Role::Code,
+        _ if struck || UNREAD.contains(&name) || is(marks.skip) => Role::Unread,
+        _ if name == "blockquote" || is(marks.quote) => Role::Quote,
+        _ if name == "pre" || is(marks.code) => Role::Code,
         "code" => Role::Verbatim,
         _ => Role::Other,
     }
 }
 
+/// What was typed where the forum shows a smiley or an emoji. Some forums give only its name, such as "Big Grin".
+fn typed_for<'a>(image: ElementRef<'a>) -> Option<&'a str> {
+    let is_smiley = image.attr("class").is_some_and(|class| class.contains("smil") || class.contains("emoji"));
+    image.attr("alt").filter(|alt| is_smiley && !alt.chars().all(|c| c.is_alphabetic() || c == ' '))
+}
+
+pub fn links(root: ElementRef) -> Vec<String> {
+    root.descendent_elements()
+        .filter_map(|element| element.attr("href").or(element.attr("src")))
+        .map(Into::into)
+        .collect()
+}
+
 /// Walks without recursion, so that no nesting can overflow the stack.
-pub fn body(root: ElementRef, rules: &PostRules) -> Body {
+pub fn body(root: ElementRef, marks: &Marks) -> Body {
     let mut writer = Writer::default();
     let mut open: Vec<Role> = Vec::new();
     for edge in root.children().flat_map(|child| child.traverse()) {
@@ -64,19 +83,13 @@ pub fn body(root: ElementRef, rules: &PostRules) -> Body {
         match (node.value(), ElementRef::wrap(node), edge) {
             (Node::Text(text), _, Edge::Open(_)) => writer.text(text),
             (_, Some(element), Edge::Open(_)) => {
-                open.push(role(element, rules));
+                open.push(role(element, marks));
                 writer.edge(element, open[open.len() - 1], true);
                 match element.value().name() {
                     "br" => writer.line_end(),
                     "td" | "th" => writer.text(" "),
-                    // A smiley or an emoji: the forum replaced what was typed.
-                    "img"
-                        if element
-                            .attr("class")
-                            .is_some_and(|class| class.contains("smil") || class.contains("emoji")) =>
-                    {
-                        writer.text(element.attr("alt").unwrap_or_default())
-                    }
+                    "img" => writer.image(element),
+                    "hr" => writer.divide(),
                     _ => {}
                 }
             }
@@ -85,13 +98,19 @@ pub fn body(root: ElementRef, rules: &PostRules) -> Body {
         }
     }
     writer.flush();
-    Body(writer.passages)
+    let mut body = Body(writer.passages);
+    // A picture's description would spoil a line of orders, so it stands in only where there are no words.
+    if body.text().is_empty() && !writer.captions.is_empty() {
+        body.0.push(Passage::Prose(format!("[{}]", writer.captions.join(", "))));
+    }
+    body
 }
 
 #[derive(Default)]
 struct Writer {
     passages: Vec<Passage>,
     text: String,
+    captions: Vec<String>,
     /// How many elements of each role are open.
     depth: [usize; 5],
 }
@@ -122,8 +141,26 @@ impl Writer {
         self.text.extend(text.chars().map(|c| if matches!(c, '\n' | '\r') && !verbatim { ' ' } else { c }));
     }
 
+    fn image(&mut self, image: ElementRef) {
+        let is_own = !self.within(Role::Quote) && !self.within(Role::Unread);
+        match typed_for(image) {
+            Some(typed) => self.text(typed),
+            None => self
+                .captions
+                .extend(image.attr("alt").filter(|alt| is_own && !alt.is_empty()).map(|alt| alt.replace('\n', " "))),
+        }
+    }
+
     fn line_end(&mut self) {
         self.text.push('\n');
+    }
+
+    /// A forum that joins two posts puts a rule between them.
+    fn divide(&mut self) {
+        if self.depth[..Role::Other as usize].iter().all(|&depth| depth == 0) {
+            self.flush();
+            self.passages.push(Passage::Divider);
+        }
     }
 
     fn flush(&mut self) {

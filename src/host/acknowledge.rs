@@ -14,10 +14,14 @@ pub(super) fn label(stage: i64) -> String {
     format!("acknowledgement {stage}")
 }
 
+pub fn is_label(label: &str) -> bool {
+    label.starts_with("acknowledgement ")
+}
+
 impl Desk<'_> {
     /// It is made from the thread alone, so that it cannot show who wrote privately.
     pub(super) fn acknowledge(&self) -> Result<()> {
-        if self.stage.phase != Phase::Orders || self.host.deadline()?.is_none() {
+        if self.stage.phase != Phase::Orders || self.stage.closed || self.host.is_signing_up()? {
             return Ok(());
         }
         let (log, turn) = (self.log()?, self.stage.turn);
@@ -44,6 +48,6 @@ impl Desk<'_> {
             return Ok(());
         }
         let document = self.host.texts.render(self.host.config.language, "acknowledgement.txt", &view)?;
-        self.store.queue(&label, &Message::Post { document, minor: true }, self.now)
+        self.store.queue(&label, &Message::Post { document, chart: None, minor: true }, self.now)
     }
 }

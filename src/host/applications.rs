@@ -27,7 +27,7 @@ pub struct Application {
     pub account: Option<String>,
     pub language: Language,
     army: Player,
-    public: bool,
+    channel: Channel,
 }
 
 /// What the GM gives a new player.
@@ -67,7 +67,7 @@ impl Desk<'_> {
             account: submission.sender.account.clone(),
             language: Language::of(&block.lines.join(" ")),
             army,
-            public: submission.channel == Channel::Thread,
+            channel: submission.channel,
         })
     }
 
@@ -106,6 +106,9 @@ impl Desk<'_> {
         let Some(application) = self.application(submission) else { return Ok(()) };
         let receipt = self.host.texts.render(application.language, "roster-receipt.txt", &application.receipt)?;
         self.reply_to(&application, &format!("roster {}", submission.id), receipt)?;
+        if let Some(email) = application.receipt.email.as_ref().filter(|_| submission.channel != Channel::Gm) {
+            self.claim_address(&submission.sender, email, application.language)?;
+        }
         if application.receipt.sound {
             let for_gm = RosterReceipt { for_gm: true, ..application.receipt };
             self.write(&format!("roster {} for the GM", submission.id), Recipient::Gm, "roster-receipt.txt", &for_gm)?;
@@ -113,19 +116,22 @@ impl Desk<'_> {
         Ok(())
     }
 
-    /// A roster from the thread is answered there, in one post for each applicant: its words are public already,
-    /// and its address is nobody's word but the poster's.
+    /// A roster is answered the way that it came; in the thread, with one post for each applicant.
+    /// Its address is only the applicant's word, unless the GM entered it.
     fn reply_to(&self, application: &Application, label: &str, document: Document) -> Result<()> {
-        match (&application.account, &application.receipt.email) {
-            (Some(account), _) if application.public => {
-                self.store.queue(&format!("applicant {account}"), &Message::Post { document, minor: true }, self.now)
+        let Application { account, language, receipt, channel, .. } = application;
+        let to = match (channel, account, &receipt.email) {
+            (Channel::Thread, Some(account), _) => {
+                let post = Message::Post { document, chart: None, minor: true };
+                return self.store.queue(&format!("applicant {account}"), &post, self.now);
             }
-            (_, Some(email)) => {
-                let to = Recipient::Applicant { name: application.receipt.name.to_string(), email: email.clone() };
-                self.store.queue(label, &Message::Letter { to, language: application.language, document }, self.now)
+            (Channel::Gm, _, Some(email)) => {
+                Recipient::Address { name: receipt.name.to_string(), email: email.clone() }
             }
-            _ => Ok(()),
-        }
+            (_, Some(account), _) if self.host.abilities()?.messages => Recipient::Account(account.clone()),
+            _ => return Ok(()),
+        };
+        self.store.queue(label, &Message::Letter { to, language: *language, document, chart: None }, self.now)
     }
 
     /// Enters a roster that reached the GM some other way.
@@ -154,10 +160,14 @@ impl Desk<'_> {
             application.receipt.sound,
             "that roster breaks the rules. See why with `turnwarden application show {number}`"
         );
-        let email = terms
-            .email
-            .or(application.receipt.email)
-            .context("the applicant gave no address for reports. Add one with --email")?;
+        let entered = application.receipt.email.clone().filter(|_| application.channel == Channel::Gm);
+        let confirmed = application.account.as_deref().map(|account| self.confirmed_address(account)).transpose()?;
+        let email = terms.email.or(entered).or(confirmed.flatten());
+        let awaited = application.receipt.email.is_some() || self.host.abilities()?.messages;
+        ensure!(
+            email.is_some() || (application.account.is_some() && awaited),
+            "the applicant gave no address for reports. Add one with --email"
+        );
         let name = terms.name.unwrap_or(application.receipt.name);
         let army = Player { name: name.clone(), quest: terms.quest, ..application.army };
         let citadel = self.host.map.name(terms.citadel);
@@ -174,14 +184,14 @@ impl Desk<'_> {
         self.save_contact(Contact {
             player: name.clone(),
             account: application.account,
-            email: Some(email),
+            email,
             language: Some(application.language),
         })?;
         let notice = Notice::Accepted { name: name.clone(), citadel };
         self.notify(&format!("accepted {number}"), Recipient::Player(name.clone()), &notice)?;
         if let Some(id) = self.game.find_player(&name).filter(|_| !self.host.is_signing_up().unwrap_or(true)) {
             self.announce(&format!("joined {number}"), &notice)?;
-            self.welcome(id)?;
+            self.welcome(self.last_published()?, id, &format!("welcome {number}"))?;
         }
         Ok(name)
     }

@@ -1,27 +1,28 @@
-//! Drafts: making one, keeping it true to its inputs, and publishing it.
+//! Making a draft, and keeping it true to its inputs.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
+use serde::Serialize;
 use serde_json::json;
 
 use super::dossier::short_code;
 use super::log::Log;
-use super::{Desk, acknowledge, new_key};
-use crate::orders::blocks::Header;
+use super::{Desk, derived_key};
 use crate::report::document::Document;
 use crate::report::lines::OrdersView;
-use crate::report::notice::{Caution, DraftNote, Notice};
+use crate::report::notice::{Caution, DraftNote};
+use crate::report::picture::Chart;
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
 use crate::report::texts::Language;
 use crate::rules::dice::{Dice, Throw};
 use crate::rules::economy::Common;
 use crate::rules::event::QuestMet;
-use crate::rules::name::{Name, fold_lookalikes};
+use crate::rules::name::Name;
 use crate::rules::verdict::{Effect, Verdict};
 use crate::stage::{self, Inputs, Phase, Played};
-use crate::store::records::{Action, Channel, Draft, DraftContent, Message, Recipient, Stage, Submission};
+use crate::store::records::{Channel, Draft, DraftContent, Edition, Recipient, Submission};
 
 impl Desk<'_> {
     pub fn waiting_draft(&self) -> Result<Option<Draft>> {
@@ -35,7 +36,8 @@ impl Desk<'_> {
 
     /// A draft exists exactly when the stage is ready for one, and is always made from the inputs as they are now.
     pub(super) fn refresh_draft(&self) -> Result<()> {
-        if self.stage.phase == Phase::Orders && !self.stage.closed {
+        let waits = self.stage.phase == Phase::Orders || (self.host.is_paused()? && self.waiting_draft()?.is_none());
+        if waits && !self.stage.closed {
             return Ok(());
         }
         let log = self.log()?;
@@ -65,14 +67,14 @@ impl Desk<'_> {
         let (host, played, earlier) = (self.host, self.play(inputs), self.store.count_drafts(self.stage.id)?);
         // The count makes the code new even where a rejected draft comes back unchanged.
         let code = short_code(&host.key.sign(format!("draft {} {earlier} {fingerprint}", self.stage.id).as_bytes()), 6);
-        let next_key = new_key(host.seed.as_ref(), &format!("stage {}", self.stage.id + 1));
+        let next_key = derived_key(&host.seed, &format!("stage {}", self.stage.id + 1));
         let keys = Keys { stage: &self.stage.key, next: &next_key, campaign: &host.key };
         let secret_dice = if played.game.winner.is_some() { self.earlier_secret_dice()? } else { Vec::new() };
-        let post = host.texts.render(
-            host.config.language,
-            "results.txt",
-            &PublicView::of(self.world(), &played, &keys, log.story(), secret_dice),
-        )?;
+        let (chart, view) = (
+            Chart::public(self.world(), &played),
+            PublicView::of(self.world(), &played, &keys, log.story(), secret_dice),
+        );
+        let post = self.edition(host.config.language, "results.txt", &view, chart.clone())?;
         let (common, mut reports) = (Common::of(self.world(), &played.game), Vec::new());
         let was_out =
             |id: crate::rules::state::PlayerId| self.stage.game.players.get(id.0).is_some_and(|player| player.out);
@@ -84,11 +86,10 @@ impl Desk<'_> {
         {
             let name = played.game[id].name.clone();
             let language = host.language_of(&Recipient::Player(name.clone()))?;
-            reports.push((
-                name,
-                language,
-                host.texts.render(language, "report.txt", &PlayerView::of(&common, &played, id))?,
-            ));
+            let (view, chart) =
+                (PlayerView::of(&common, &played, id), chart.clone().with_secrets_of(self.world(), &played, id));
+            let chart = chart.remembering(self.store.edition(Some(&name), None)?.map(|(_, earlier)| earlier.chart));
+            reports.push((name, self.edition(language, "report.txt", &view, chart)?));
         }
         let mut cautions = self.cautions(log, inputs, &played)?;
         cautions.extend((earlier > 0).then_some(Caution::Rerun { earlier }));
@@ -112,14 +113,32 @@ impl Desk<'_> {
         let draft = Draft { id: 0, code, fingerprint, made_at: self.now, content };
         let id = self.store.add_draft(self.stage.id, &draft)?;
         tracing::info!(turn = self.stage.turn, phase = %self.stage.phase, "a draft awaits the GM's approval");
-        host.mail(self.now, &format!("draft {id}"), Recipient::Gm, |_, language| {
+        host.mail(self.now, &format!("draft {id}"), Recipient::Gm, Some(chart), |_, language| {
             self.whole_draft(&draft.content, language)
         })
     }
 
+    pub(super) fn edition(
+        &self,
+        language: Language,
+        template: &str,
+        view: &impl Serialize,
+        chart: Chart,
+    ) -> Result<Edition> {
+        Ok(Edition { language, document: self.host.texts.render(language, template, view)?, chart, data: json!(view) })
+    }
+
+    /// The notes on the approved drafts that stand, the latest first.
+    fn earlier_notes(&self, wanted: fn(Phase) -> bool) -> Result<impl Iterator<Item = Result<DraftNote>>> {
+        let stages = self.store.standing_stages()?.into_iter().rev().filter(move |&(.., phase)| wanted(phase));
+        Ok(stages
+            .filter_map(|(id, ..)| self.store.draft(id, "approved").transpose())
+            .map(|draft| Ok(draft?.content.note)))
+    }
+
     fn earlier_secret_dice(&self) -> Result<Vec<Throw>> {
-        let drafts = (1..self.stage.id).map(|stage| self.store.draft(stage, "approved")).collect::<Result<Vec<_>>>()?;
-        Ok(drafts.into_iter().flatten().flat_map(|draft| draft.content.note.secret_dice).collect())
+        let notes = self.earlier_notes(|_| true)?.collect::<Result<Vec<_>>>()?;
+        Ok(notes.into_iter().rev().flat_map(|note| note.secret_dice).collect())
     }
 
     /// The covering note, then the post and every private mail as they will go out.
@@ -128,11 +147,11 @@ impl Desk<'_> {
         let mut whole = texts
             .render(language, "draft.txt", &content.note)?
             .followed_by(&texts.render(language, "footer.draft_post", &json!({}))?)
-            .followed_by(&content.post);
-        for (player, _, report) in &content.reports {
+            .followed_by(&content.post.document);
+        for (player, report) in &content.reports {
             whole = whole
                 .followed_by(&texts.render(language, "footer.draft_mail", &json!({ "player": player }))?)
-                .followed_by(report);
+                .followed_by(&report.document);
         }
         Ok(whole.with_deadline(&texts.when(language, None)?))
     }
@@ -164,7 +183,8 @@ impl Desk<'_> {
                 }));
             }
             let seen_late = |one: &&Submission| {
-                one.channel != Channel::Gm
+                // A mail's time is the mailbox's, and a mail cannot be edited.
+                one.channel == Channel::Thread
                     && one.seen_at > self.stage.deadline
                     && one.counts_at <= self.stage.deadline
                     && one.orders_for(turn).next().is_some()
@@ -175,7 +195,8 @@ impl Desk<'_> {
                     .filter(seen_late)
                     .filter_map(|one| Some(Caution::FirstSeenLate { player: one.sender.player.clone()? })),
             );
-            let missed: BTreeMap<Name, u32> = self.store.note("missed turns")?.unwrap_or_default();
+            let last_turn = self.earlier_notes(|phase| phase == Phase::Orders)?.next().transpose()?;
+            let missed: BTreeMap<&Name, u32> = last_turn.iter().flat_map(DraftNote::absentees).collect();
             for (id, player) in self.active_players() {
                 let lines = played.judged.get(&id).map_or(0, |judged| OrdersView::of(judged).refused);
                 if !inputs.orders.contains_key(&id) {
@@ -193,79 +214,9 @@ impl Desk<'_> {
             }),
         );
         for (_, player) in self.active_players() {
-            cautions.extend(self.host.contact(&player)?.email.is_none().then_some(Caution::Unreachable { player }));
+            cautions.extend((!self.host.can_reach(&player)?).then_some(Caution::Unreachable { player }));
         }
         Ok(cautions)
-    }
-
-    pub(super) fn take_approvals(&mut self, fresh: &[Submission]) -> Result<()> {
-        for submission in fresh {
-            for block in &submission.reading.blocks {
-                let Header::Approve { turn, code } = &block.header else { continue };
-                let waiting = self.waiting_draft()?.map(|draft| (self.stage.turn, draft.code));
-                if waiting == Some((*turn, code.clone())) {
-                    self.approve(code, "by a post")?;
-                } else if !self.store.was_approved(code)? && submission.counts_at >= self.stage.since {
-                    self.notify(
-                        &format!("approval {}", submission.id),
-                        Recipient::Gm,
-                        &Notice::ApprovalRefused { typed: code.clone(), waiting },
-                    )?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes the new state and queues everything that goes out. A code works once.
-    pub fn approve(&mut self, typed: &str, reason: &str) -> Result<()> {
-        let code = fold_lookalikes(typed).to_uppercase();
-        ensure!(!self.store.was_approved(&code)?, "draft {code} has been approved already, and is published once only");
-        self.refresh_draft()?;
-        let draft = self.waiting_draft()?.context("no draft is waiting. `turnwarden status` shows the deadline")?;
-        ensure!(
-            draft.code == code,
-            "{code} is not the code of the waiting draft, which may have changed. Read it with `turnwarden draft`"
-        );
-        let DraftContent { note, post, reports, game, next_key, .. } = draft.content;
-        self.store.set_draft_state(draft.id, "approved")?;
-        self.record(&Action::Noted, &format!("approved draft {code}"), reason)?;
-        if self.stage.phase == Phase::Orders {
-            let missed = note.cautions.iter().filter_map(|caution| {
-                if let Caution::Missed { player, turns } = caution { Some((player, turns)) } else { None }
-            });
-            self.store.set_note("missed turns", &missed.collect::<BTreeMap<_, _>>())?;
-        }
-        let (old, phase) = (&self.stage, self.stage.phase.next(&game));
-        let (since, deadline) =
-            (if old.phase == Phase::Orders { old.deadline } else { old.since }, self.next_deadline(phase)?);
-        let dated = |document: Document, language| {
-            anyhow::Ok(document.with_deadline(&self.host.texts.when(language, Some(deadline))?))
-        };
-        self.store.cancel(&acknowledge::label(old.id))?;
-        self.post(&format!("results {}", old.id), dated(post, self.host.config.language)?)?;
-        for (name, language, report) in reports {
-            let label = format!("report {} {name}", old.id);
-            self.store.queue(
-                &label,
-                &Message::Letter { to: Recipient::Player(name), language, document: dated(report, language)? },
-                self.now,
-            )?;
-        }
-        tracing::info!(turn = old.turn, phase = %old.phase, "approved");
-        self.store.add_stage(&Stage {
-            id: old.id + 1,
-            turn: game.turn,
-            phase,
-            opened_at: self.now,
-            since,
-            deadline,
-            closed: game.winner.is_some(),
-            key: next_key,
-            game,
-        })?;
-        self.reload()?;
-        if self.is_over() { Ok(()) } else { self.answer_kept_orders() }
     }
 }
 

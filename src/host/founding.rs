@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Desk, Host, new_key};
+use super::{Desk, Host, derived_key};
 use crate::report::notice::Notice;
+use crate::report::picture::Chart;
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
 use crate::rules::dice::Key;
@@ -15,7 +16,7 @@ use crate::setup::file::Source;
 use crate::setup::ruleset;
 use crate::stage::{Phase, Played};
 use crate::store::Store;
-use crate::store::records::{Action, Recipient, Stage, Time};
+use crate::store::records::{Action, Charter, Edition, Stage, Time};
 
 impl Host {
     /// The campaign's name, rules, map and armies, as the files have them.
@@ -26,16 +27,18 @@ impl Host {
         Ok((file.name.unwrap_or_else(|| "Contested Planet".into()), rules, setup))
     }
 
-    /// Opens the campaign, founding it first if this is its first start.
+    /// Opens the campaign, founding it first if this is its first start. A `seed` fixes its dice.
     pub fn start(config: Config, now: Time, seed: Option<Key>) -> Result<Self> {
         let (name, rules, setup) = Self::read_files(&config)?;
-        let store = Store::open(&config.database)?;
+        let store = Store::open(&config.database, &config.backups)?;
         store.atomically(|| {
-            if store.campaign()?.is_none() {
-                store.found_campaign(&name, &new_key(seed.as_ref(), "campaign"), &setup.map)?;
+            if store.charter()?.is_none() {
+                let [random_seed, secret] = [(); 2].map(|()| Key::new(&rand::random::<[u8; 32]>()));
+                let (seed, map) = (seed.unwrap_or(random_seed), setup.map.clone());
+                let (game, key) = (setup.game.clone(), derived_key(&seed, "stage 1"));
+                store.found_campaign(&Charter { name, key: derived_key(&seed, "campaign"), seed, secret, map })?;
                 store.set_rules_from(0, &rules)?;
                 store.set_note("signing up", &true)?;
-                let (game, key) = (setup.game.clone(), new_key(seed.as_ref(), "stage 1"));
                 store.add_stage(&Stage {
                     id: 1,
                     turn: game.turn,
@@ -50,7 +53,7 @@ impl Host {
             }
             Ok(())
         })?;
-        let host = Self { seed, ..Self::open(config)? };
+        let host = Self::open(config)?;
         host.work(now, |desk| {
             desk.take_contacts(&setup.contacts)?;
             desk.take_rules(&rules)?;
@@ -135,21 +138,30 @@ impl Desk<'_> {
         (self.stage.opened_at, self.stage.deadline) = (self.now, self.next_deadline(Phase::Orders)?);
         self.store.save_timing(&self.stage)?;
         let keys = Keys { stage: &self.stage.key, next: &self.stage.key, campaign: &self.host.key };
-        let view = PublicView::opening(self.world(), &Played::nothing(self.game.clone(), Phase::Battles), &keys);
-        let language = self.host.config.language;
-        let deadline = self.host.texts.when(language, Some(self.stage.deadline))?;
-        self.post("opening", self.host.texts.render(language, "opening.txt", &view)?.with_deadline(&deadline))?;
-        self.active_players().try_for_each(|(id, _)| self.welcome(id))?;
+        let played = Played::nothing(self.game.clone(), Phase::Battles);
+        let (view, language) = (PublicView::opening(self.world(), &played, &keys), self.host.config.language);
+        let chart = Chart::public(self.world(), &played).at_the_start();
+        self.publish(0, None, "opening", &self.edition(language, "opening.txt", &view, chart)?)?;
+        self.active_players().try_for_each(|(id, name)| self.welcome(0, id, &format!("welcome {name}")))?;
         self.answer_kept_orders()
     }
 
-    pub(super) fn welcome(&self, id: PlayerId) -> Result<()> {
-        let (view, name) = (PlayerView::welcome(self.world(), &self.game, id), &self.game[id].name);
-        self.host.mail(self.now, &format!("welcome {name}"), Recipient::Player(name.clone()), |texts, language| {
-            Ok(texts
-                .render(language, "report.txt", &view)?
-                .with_deadline(&texts.when(language, Some(self.stage.deadline))?))
-        })
+    /// A report on a player's army as it stands.
+    pub fn portrait(&self, id: PlayerId) -> Result<Edition> {
+        let played = Played::nothing(self.game.clone(), Phase::Battles);
+        let chart = Chart::public(self.world(), &played).at_the_start().with_secrets_of(self.world(), &played, id);
+        let language = self.host.contact(&self.game[id].name)?.language.unwrap_or(self.host.config.language);
+        self.edition(
+            language,
+            "report.txt",
+            &PlayerView::welcome(self.world(), &self.game, id, self.stage.phase),
+            chart,
+        )
+    }
+
+    /// A first report, filed under the stage that ended before the player came.
+    pub(super) fn welcome(&self, stage: i64, id: PlayerId, label: &str) -> Result<()> {
+        self.publish(stage, Some(&self.game[id].name), label, &self.portrait(id)?)
     }
 
     /// The schedule's first that leaves the players their minimum of time.

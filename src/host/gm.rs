@@ -11,16 +11,15 @@ use crate::rules::decree::Decree;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::state::{Game, PlayerId};
-use crate::setup::campaign::Contact;
-use crate::stage::Phase;
-use crate::store::records::{Action, Recipient, Submission, Time};
+use crate::stage::{self, Phase};
+use crate::store::records::{Action, Logged, Submission, Time};
 
 impl Desk<'_> {
     pub(super) fn record(&self, action: &Action, summary: &str, reason: &str) -> Result<i64> {
         self.store.add_action(self.stage.id, self.now, action, summary, reason)
     }
 
-    fn check_running(&self) -> Result<()> {
+    pub(super) fn check_running(&self) -> Result<()> {
         ensure!(!self.is_over(), "the campaign is over");
         Ok(())
     }
@@ -41,14 +40,18 @@ impl Desk<'_> {
             !self.host.is_signing_up()?,
             "there is no deadline during the sign-up. Open the first turn with `turnwarden start`"
         );
+        self.check_unpaused()?;
         let waiting = self.waiting_draft()?;
         ensure!(to > self.now || waiting.is_none(), "a draft is waiting already. Read it with `turnwarden draft`");
         let late: Vec<Submission> = self.log()?.late_changes().into_iter().cloned().collect();
         if let Some(draft) = &waiting {
             self.discard(draft, "rejected")?;
         }
-        // Orders that were in time stay so.
-        (self.stage.deadline, self.stage.closed) = (to.max(self.now), false);
+        if to > self.now || self.stage.deadline > self.now {
+            (self.stage.deadline, self.stage.closed) = (to.max(self.now), false);
+        }
+        // A deadline that has passed stays where it was, lest late changes come to count.
+        self.end_grace(to <= self.now)?;
         self.store.save_timing(&self.stage)?;
         self.store.set_note("deadline moved", &self.now)?;
         let action = self.record(
@@ -63,14 +66,12 @@ impl Desk<'_> {
                 deadline: to,
                 reopened: waiting.is_some(),
             };
-            self.announce(&format!("deadline {action}"), &notice)?;
-            self.active_players().try_for_each(|(_, name)| {
-                self.notify(&format!("deadline {action} {name}"), Recipient::Player(name), &notice)
-            })?;
+            self.proclaim(&format!("deadline {action}"), &notice)?;
+            for submission in &late {
+                self.answer_accepted(&format!("receipt {} after {action}", submission.id), submission)?;
+            }
         }
-        late.iter().try_for_each(|submission| {
-            self.answer_accepted(&format!("receipt {} after {action}", submission.id), submission)
-        })
+        Ok(())
     }
 
     pub fn accept_late(&mut self, id: i64, reason: &str) -> Result<()> {
@@ -110,8 +111,29 @@ impl Desk<'_> {
                 &objections.iter().find(|objection| !known.contains(objection)).or(objections.last())
             ));
         }
-        self.record(&Action::Decree { decree, after }, summary, reason)?;
-        self.reload()
+        self.amend(&Action::Decree { decree, after }, summary, reason)
+    }
+
+    /// Makes a change to the game, and sends a new receipt to each player whose orders now fare differently.
+    fn amend(&mut self, action: &Action, summary: &str, reason: &str) -> Result<()> {
+        let verdicts = |desk: &Self| -> Result<Vec<_>> {
+            let inputs = desk.log()?.inputs(desk.world(), &desk.game);
+            let judged =
+                |(&id, standing)| (id, stage::rehearse(desk.world(), &desk.game, id, standing).account.verdicts);
+            Ok(inputs.orders.iter().map(judged).collect())
+        };
+        let (before, number) = (verdicts(self)?, self.record(action, summary, reason)?);
+        self.reload()?;
+        for (id, _) in verdicts(self)?.into_iter().filter(|after| !before.contains(after)) {
+            let receipt = Receipt { amended: true, ..self.receipt(&self.log()?, id, &[])? };
+            self.write(
+                &format!("receipt after {number} {}", self.game[id].name),
+                self.recipient(id),
+                "receipt.txt",
+                &receipt,
+            )?;
+        }
+        Ok(())
     }
 
     pub fn battle(&self, typed: &str) -> Result<&Battle> {
@@ -151,43 +173,35 @@ impl Desk<'_> {
         self.record(&Action::Retreat { player, group, place }, &summary, reason).map(drop)
     }
 
+    pub fn story(&self) -> Result<String> {
+        Ok(self.log()?.story().to_owned())
+    }
+
     pub fn tell_story(&self, text: String) -> Result<()> {
         self.check_running()?;
         self.record(&Action::Story { text }, "set the story of the results post", "").map(drop)
     }
 
-    pub fn undo(&mut self, id: i64, reason: &str) -> Result<()> {
-        let undoable = |action: &Action| {
-            !matches!(
-                action,
-                Action::Noted
-                    | Action::Undo { .. }
-                    | Action::Application { .. }
-                    | Action::Decree { decree: Decree::Join { .. }, .. }
-            )
+    /// The current stage's changes that can be taken back.
+    pub fn undoable(&self) -> Result<Vec<Logged>> {
+        let undoable = |logged: &Logged| match &logged.action {
+            Action::Decree { decree, .. } => !matches!(decree, Decree::Join { .. }),
+            Action::Rule { .. } | Action::Retreat { .. } | Action::AcceptLate { .. } | Action::Story { .. } => true,
+            _ => false,
         };
-        let logged = self.log()?.actions.into_iter().find(|logged| logged.id == id && undoable(&logged.action));
+        Ok(self.log()?.actions.into_iter().filter(undoable).collect())
+    }
+
+    pub fn undo(&mut self, id: i64, reason: &str) -> Result<()> {
+        let logged = self.undoable()?.into_iter().find(|logged| logged.id == id);
         let logged = logged.with_context(|| {
             format!("action {id} is not a change to the current stage that can be undone. See `turnwarden log`")
         })?;
-        self.record(&Action::Undo { action: id }, &format!("undid action {id} ({})", logged.summary), reason)?;
-        self.reload()
-    }
-
-    pub fn set_contact(&self, contact: Contact, reason: &str) -> Result<()> {
-        if let Some(other) =
-            self.host.contacts()?.iter().find(|other| {
-                other.player != contact.player && other.account.is_some() && other.account == contact.account
-            })
-        {
-            bail!("that account plays {} already. One account plays one army", other.player);
-        }
-        self.record(&Action::Noted, &format!("changed how {} is reached", contact.player), reason)?;
-        self.save_contact(contact)
+        self.amend(&Action::Undo { action: id }, &format!("undid action {id} ({})", logged.summary), reason)
     }
 
     /// A player's orders as they stand, if orders are being taken.
     pub fn standing_receipt(&self, id: PlayerId) -> Result<Option<Receipt>> {
-        Ok((self.stage.phase == Phase::Orders).then_some(self.receipt(&self.log()?, id, &[])))
+        (self.stage.phase == Phase::Orders).then(|| self.receipt(&self.log()?, id, &[])).transpose()
     }
 }

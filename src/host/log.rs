@@ -48,14 +48,25 @@ impl Submission {
     pub fn is_private(&self) -> bool {
         self.channel != Channel::Thread
     }
+
+    /// Posts come first, in the order of their threads and of the posts in each; then the rest as they came.
+    fn rank(&self) -> (i64, (usize, &str), (usize, &str)) {
+        let (thread, post) = self.source.split_once('/').filter(|_| !self.is_private()).unwrap_or_default();
+        (if self.is_private() { self.id } else { 0 }, post_order(thread), post_order(post))
+    }
 }
 
 pub struct Log<'a> {
     pub stage: &'a Stage,
     pub submissions: Vec<Submission>,
     pub actions: Vec<Logged>,
-    /// When the battles of each turn that has one open were announced.
-    announced: BTreeMap<u32, Time>,
+    /// For each turn that has a battle open, the last submission from before its battles. Clocks can disagree or
+    /// be set back, and the order of the log cannot.
+    announced: BTreeMap<u32, i64>,
+    /// The same for the last turn whose moves have been resolved.
+    resolved: i64,
+    /// The campaign is paused, so nothing is late.
+    pub open_ended: bool,
 }
 
 fn turn_of(battle: &Battle) -> u32 {
@@ -64,16 +75,35 @@ fn turn_of(battle: &Battle) -> u32 {
 
 impl<'a> Log<'a> {
     pub fn read(store: &Store, stage: &'a Stage, cut: Cut) -> Result<Self> {
-        let opening = |turn| Ok((turn, store.opening_of(turn, Phase::Battles)?.unwrap_or(stage.opened_at)));
-        let announced: BTreeMap<u32, Time> =
-            stage.game.battles.iter().map(turn_of).map(opening).collect::<Result<_>>()?;
-        let since = announced.values().copied().fold(stage.since, Time::min);
-        Ok(Self {
-            stage,
-            submissions: store.submissions_since(since - chrono::TimeDelta::nanoseconds(1), cut)?,
-            actions: actions(store, stage.id, cut)?,
-            announced,
-        })
+        let last_of = |turn| Ok((turn, store.last_submission_of(turn, stage.id)?.unwrap_or(0)));
+        let announced: BTreeMap<u32, i64> =
+            stage.game.battles.iter().map(turn_of).map(last_of).collect::<Result<_>>()?;
+        let (_, resolved) = last_of(stage.turn - u32::from(stage.phase == Phase::Orders))?;
+        let mut submissions =
+            store.recent_submissions(stage.since, announced.values().copied().fold(resolved, i64::min), cut)?;
+        for logged in store.actions_of_kind("replace", cut)? {
+            if let Action::Replace { player, submission } = logged.action {
+                submissions.retain(|one| one.id > submission || one.sender.player.as_ref() != Some(&player));
+            }
+        }
+        Ok(Self { stage, submissions, actions: actions(store, stage.id, cut)?, announced, resolved, open_ended: false })
+    }
+
+    /// Those who were given more time, and its end.
+    pub fn grace(&self) -> Option<(&[Name], Time)> {
+        let grant = |logged: &'_ Logged| matches!(logged.action, Action::Grace { .. });
+        match (self.actions.iter().find(|one| grant(one))?, self.actions.iter().rfind(|one| grant(one))?) {
+            (
+                Logged { action: Action::Grace { players, .. }, .. },
+                Logged { action: Action::Grace { until, .. }, .. },
+            ) => Some((players, *until)),
+            _ => None,
+        }
+    }
+
+    /// Whether it came after the last turn's orders had closed.
+    pub fn is_current(&self, submission: &Submission) -> bool {
+        submission.counts_at >= self.stage.since || submission.id > self.resolved
     }
 
     pub fn is_in_time(&self, submission: &Submission) -> bool {
@@ -82,10 +112,20 @@ impl<'a> Log<'a> {
                 .iter()
                 .any(|logged| matches!(logged.action, Action::AcceptLate { submission: id } if id == submission.id))
         };
-        submission.counts_at <= self.stage.deadline || submission.channel == Channel::Gm || accepted()
+        let graced = || {
+            let (grace, player) = (self.grace(), submission.sender.player.as_ref());
+            grace
+                .zip(player)
+                .is_some_and(|((players, until), player)| players.contains(player) && submission.counts_at <= until)
+        };
+        self.open_ended
+            || submission.counts_at <= self.stage.deadline
+            || submission.channel == Channel::Gm
+            || accepted()
+            || graced()
     }
 
-    /// The latest version of each message among those that pass `keep`: posts in the thread's order, then the rest as they came.
+    /// The latest version of each message among those that pass `keep`.
     pub fn latest(&self, keep: impl Fn(&Submission) -> bool) -> Vec<&Submission> {
         let mut seen = HashSet::new();
         let mut latest: Vec<&Submission> = self
@@ -94,13 +134,13 @@ impl<'a> Log<'a> {
             .rev()
             .filter(|one| keep(one) && seen.insert((one.is_private(), &one.source)))
             .collect();
-        latest.sort_by_key(|one| if one.is_private() { (one.id, (0, "")) } else { (0, post_order(&one.source)) });
+        latest.sort_by_key(|one| one.rank());
         latest
     }
 
     /// The messages whose orders count, as things stood before submission `before`.
     pub fn counting(&self, before: i64) -> Vec<&Submission> {
-        self.latest(|one| one.id < before && one.counts_at >= self.stage.since && self.is_in_time(one))
+        self.latest(|one| one.id < before && self.is_current(one) && self.is_in_time(one))
     }
 
     /// Each player who has a block standing, even an empty one.
@@ -131,8 +171,8 @@ impl<'a> Log<'a> {
 
     /// Reports have no cut-off: an agreement counts until the aftermath is approved.
     pub fn dossier(&self, world: World, game: &Game, battle: &Battle, before: i64) -> Dossier {
-        let announced = self.announced.get(&turn_of(battle)).copied().unwrap_or(self.stage.opened_at);
-        let mut messages = self.latest(|one| one.id < before && one.counts_at >= announced);
+        let announced = self.announced.get(&turn_of(battle)).copied().unwrap_or(self.resolved);
+        let mut messages = self.latest(|one| one.id < before && one.id > announced);
         messages.sort_by_key(|one| one.id);
         let mut dossier = Dossier::default();
         for submission in messages {

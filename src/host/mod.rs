@@ -3,27 +3,44 @@
 //! Every change is made at a [`Desk`], inside one transaction that ends by tending the campaign:
 //! answering what came in, and bringing the draft up to date.
 
-mod acknowledge;
+mod access;
+pub mod acknowledge;
+mod addresses;
 mod applications;
+mod approval;
 pub mod dossier;
 mod draft;
 mod founding;
 mod gm;
+mod handover;
 mod intake;
+mod letters;
 mod log;
+mod players;
+mod private;
 mod receipts;
+mod recovery;
 mod reminders;
+mod rhythm;
 pub mod status;
 mod trouble;
 pub mod verify;
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+#[cfg(test)]
+pub use access::Secrets;
+pub use access::same_secret;
 pub use applications::{Application, Terms};
+pub use letters::Abilities;
+pub use recovery::{Unsent, restore};
 
 use crate::report::document::Document;
 use crate::report::notice::Notice;
+use crate::report::picture::Chart;
 use crate::report::texts::{Language, Texts};
 use crate::rules::World;
 use crate::rules::dice::Key;
@@ -35,17 +52,17 @@ use crate::rules::state::Game;
 use crate::setup::campaign::Contact;
 use crate::setup::config::Config;
 use crate::store::Store;
-use crate::store::records::{Message, Recipient, Stage, Time};
+use crate::store::records::{Charter, Message, Recipient, Stage, Time};
 
 pub struct Host {
     pub config: Config,
     pub store: Store,
-    pub texts: Texts,
+    pub texts: Arc<Texts>,
     pub name: String,
     pub map: Map,
     key: Key,
-    /// Set by the demo, whose dice are to be the same on every run.
-    seed: Option<Key>,
+    seed: Key,
+    secret: Key,
 }
 
 /// The campaign at one moment.
@@ -59,8 +76,8 @@ pub struct Desk<'a> {
     pub game: Game,
 }
 
-fn new_key(seed: Option<&Key>, purpose: &str) -> Key {
-    Key::new(&seed.map_or_else(rand::random, |seed| seed.sign(purpose.as_bytes())))
+fn derived_key(seed: &Key, purpose: &str) -> Key {
+    Key::new(&seed.sign(purpose.as_bytes()))
 }
 
 impl Host {
@@ -73,10 +90,14 @@ impl Host {
             )
         };
         anyhow::ensure!(config.database.exists(), not_started());
-        let store = Store::open(&config.database)?;
-        let (name, key, map) = store.campaign()?.with_context(not_started)?;
-        let texts = Texts::load(&name, config.rhythm.zone, config.templates.as_deref())?;
-        Ok(Self { config, store, texts, name, map, key, seed: None })
+        let store = Store::open(&config.database, &config.backups)?;
+        let Charter { name, key, seed, secret, map } = store.charter()?.with_context(not_started)?;
+        Ok(Self { texts: config.texts(&name)?.into(), config, store, name, map, key, seed, secret })
+    }
+
+    /// The same campaign on a connection of its own, for another thread.
+    pub fn twin(&self) -> Result<Self> {
+        Ok(Self { texts: self.texts.clone(), ..Self::open(self.config.clone())? })
     }
 
     /// Makes a change, and everything that follows from it, or nothing.
@@ -114,34 +135,43 @@ impl Host {
         Ok(found.unwrap_or(Contact { player: player.clone(), account: None, email: None, language: None }))
     }
 
-    fn language_of(&self, recipient: &Recipient) -> Result<Language> {
+    pub fn language_of(&self, recipient: &Recipient) -> Result<Language> {
         Ok(match recipient {
             Recipient::Gm => self.config.gm.language,
             Recipient::Player(name) => self.contact(name)?.language.unwrap_or(self.config.language),
-            Recipient::Applicant { .. } => self.config.language,
+            Recipient::Address { .. } | Recipient::Account(_) => self.config.language,
         })
     }
 
-    fn mail(
+    pub fn mail(
         &self,
         now: Time,
         label: &str,
         to: Recipient,
+        chart: Option<Chart>,
         write: impl FnOnce(&Texts, Language) -> Result<Document>,
     ) -> Result<()> {
         let language = self.language_of(&to)?;
-        self.store.queue(label, &Message::Letter { document: write(&self.texts, language)?, to, language }, now)
+        self.store.queue(label, &Message::Letter { document: write(&self.texts, language)?, to, language, chart }, now)
+    }
+
+    pub fn svg(&self, chart: &Chart, language: Language) -> Result<String> {
+        chart.svg(World { rules: &self.store.rules_for(chart.turn)?, map: &self.map }, &self.texts, language)
+    }
+
+    pub fn png(&self, chart: &Chart, language: Language, max_bytes: usize) -> Result<Vec<u8>> {
+        chart.png(World { rules: &self.store.rules_for(chart.turn)?, map: &self.map }, &self.texts, language, max_bytes)
+    }
+
+    /// For a post or a mail, which is worth sending even if its picture cannot be drawn.
+    pub fn picture(&self, chart: Option<&Chart>, language: Language, max_bytes: usize) -> Option<Vec<u8>> {
+        let drawn = self.png(chart.filter(|_| self.config.pictures)?, language, max_bytes);
+        drawn.inspect_err(|error| tracing::error!("cannot draw the map: {error:#}")).ok()
     }
 
     /// True from the first start of a campaign that has no players, until the GM opens the first turn.
     pub fn is_signing_up(&self) -> Result<bool> {
         Ok(self.store.note("signing up")?.unwrap_or(false))
-    }
-
-    /// The deadline that is running, if one is.
-    pub fn deadline(&self) -> Result<Option<Time>> {
-        let (_, deadline, closed) = self.store.timing()?;
-        Ok((!closed && !self.is_signing_up()?).then_some(deadline))
     }
 }
 
@@ -165,26 +195,35 @@ impl Desk<'_> {
             return Ok(());
         }
         self.answer(&fresh)?;
+        self.keep_time(&fresh)?;
         self.acknowledge()?;
         self.remind()?;
         self.refresh_draft()?;
-        self.take_approvals(&fresh)
+        self.take_approvals(&fresh)?;
+        self.hasten_approval()
     }
 
     fn write(&self, label: &str, to: Recipient, template: &str, view: &impl Serialize) -> Result<()> {
-        self.host.mail(self.now, label, to, |texts, language| texts.render(language, template, view))
+        self.host.mail(self.now, label, to, None, |texts, language| texts.render(language, template, view))
     }
 
     fn notify(&self, label: &str, to: Recipient, notice: &Notice) -> Result<()> {
-        self.host.mail(self.now, label, to, |texts, language| texts.say(language, "notice", notice))
+        self.host.mail(self.now, label, to, None, |texts, language| texts.say(language, "notice", notice))
     }
 
-    fn post(&self, label: &str, document: Document) -> Result<()> {
-        self.store.queue(label, &Message::Post { document, minor: false }, self.now)
+    fn post(&self, label: &str, document: Document, chart: Option<Chart>) -> Result<()> {
+        self.store.queue(label, &Message::Post { document, chart, minor: false }, self.now)
     }
 
     fn announce(&self, label: &str, notice: &Notice) -> Result<()> {
-        self.post(label, self.host.texts.say(self.host.config.language, "notice", notice)?)
+        self.post(label, self.host.texts.say(self.host.config.language, "notice", notice)?, None)
+    }
+
+    /// In the thread, and to each player.
+    fn proclaim(&self, label: &str, notice: &Notice) -> Result<()> {
+        self.announce(label, notice)?;
+        self.active_players()
+            .try_for_each(|(_, name)| self.notify(&format!("{label} {name}"), Recipient::Player(name), notice))
     }
 
     fn active_players(&self) -> impl Iterator<Item = (crate::rules::state::PlayerId, Name)> {

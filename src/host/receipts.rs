@@ -20,7 +20,9 @@ use crate::store::records::{Channel, Recipient, Submission};
 
 impl Desk<'_> {
     pub(super) fn log(&self) -> Result<Log<'_>> {
-        Log::read(self.store, &self.stage, self.store.cut()?)
+        let mut log = Log::read(self.store, &self.stage, self.store.cut()?)?;
+        log.open_ended = !self.stage.closed && self.host.is_paused()?;
+        Ok(log)
     }
 
     pub(super) fn answer(&self, fresh: &[Submission]) -> Result<()> {
@@ -37,8 +39,8 @@ impl Desk<'_> {
                 continue;
             };
             // Posts from before the daemon's time, or from an earlier turn, get no scolding.
-            let is_news = submission.counts_at >= self.stage.since
-                && (self.stage.id > 1 || submission.counts_at + chrono::TimeDelta::days(1) >= self.stage.opened_at);
+            let began = if self.stage.id > 1 { self.stage.since } else { self.stage.opened_at };
+            let is_news = submission.counts_at + chrono::TimeDelta::days(1) >= began;
             let is_new =
                 |block: &&Block| earlier.as_ref().is_none_or(|earlier| !earlier.reading.blocks.contains(block));
             for (index, block) in submission.reading.blocks.iter().filter(is_new).enumerate().filter(|_| is_news) {
@@ -59,7 +61,7 @@ impl Desk<'_> {
                 .flat_map(|earlier| earlier.orders_for(self.stage.turn));
             if self.stage.phase == Phase::Orders
                 && !submission.orders_for(self.stage.turn).eq(before)
-                && submission.counts_at >= self.stage.since
+                && log.is_current(submission)
             {
                 if log.is_in_time(submission) {
                     changed.entry(id).or_default().push(submission);
@@ -75,19 +77,19 @@ impl Desk<'_> {
                     &format!("receipt {}", last.id),
                     self.recipient(id),
                     "receipt.txt",
-                    &self.receipt(&log, id, &submissions),
+                    &self.receipt(&log, id, &submissions)?,
                 )?;
             }
         }
         Ok(())
     }
 
-    fn recipient(&self, id: PlayerId) -> Recipient {
+    pub(super) fn recipient(&self, id: PlayerId) -> Recipient {
         Recipient::Player(self.game[id].name.clone())
     }
 
     /// The turn whose orders are wanted now, or will be next.
-    fn turn_to_order(&self) -> u32 {
+    pub fn turn_to_order(&self) -> u32 {
         self.stage.turn + u32::from(self.stage.phase == Phase::Battles || self.stage.closed)
     }
 
@@ -114,7 +116,12 @@ impl Desk<'_> {
             Header::Orders { turn, .. } if *turn == expected => Notice::Kept { turn: *turn },
             Header::Orders { turn, .. } => Notice::WrongTurn { turn: *turn, expected },
             Header::Check { turn } if ordering && *turn == self.stage.turn => {
-                return self.write(label, self.recipient(id), "receipt.txt", &self.dry_run(id, block));
+                return self.write(
+                    label,
+                    self.recipient(id),
+                    "receipt.txt",
+                    &self.dry_run(id, &Standing { public: Vec::new(), private: block.lines.clone() })?,
+                );
             }
             Header::Check { turn } => Notice::CannotCheck { turn: *turn },
             Header::Battle { battle: typed } => {
@@ -168,7 +175,7 @@ impl Desk<'_> {
                 &format!("receipt at opening {} {name}", self.stage.id),
                 self.recipient(id),
                 "receipt.txt",
-                &self.receipt(&log, id, &[]),
+                &self.receipt(&log, id, &[])?,
             )?;
         }
         Ok(())
@@ -178,11 +185,11 @@ impl Desk<'_> {
         let Some(id) = submission.sender.player.as_ref().and_then(|name| self.game.find_player(name)) else {
             return Ok(());
         };
-        self.write(label, self.recipient(id), "receipt.txt", &self.receipt(&self.log()?, id, &[]))
+        self.write(label, self.recipient(id), "receipt.txt", &self.receipt(&self.log()?, id, &[])?)
     }
 
     /// Where a player's orders stand after the `fresh` submissions.
-    pub(super) fn receipt(&self, log: &Log, id: PlayerId, fresh: &[&Submission]) -> Receipt {
+    pub(super) fn receipt(&self, log: &Log, id: PlayerId, fresh: &[&Submission]) -> Result<Receipt> {
         let (name, turn) = (&self.game[id].name, self.stage.turn);
         let standing = log.orders(i64::MAX).remove(name).unwrap_or_default();
         let earlier = fresh.first().and_then(|first| log.orders(first.id).remove(name)).unwrap_or_default();
@@ -193,22 +200,24 @@ impl Desk<'_> {
         let lines_of =
             |one: &Submission| one.orders_for(turn).flat_map(|block| block.lines.clone()).collect::<Vec<_>>();
         let last = fresh.last();
-        Receipt {
+        Ok(Receipt {
             withdrawn: !dropped.is_empty() && last.is_some_and(|last| last.orders_for(turn).next().is_none()),
             superseded: last
                 .is_some_and(|last| lines_of(last).iter().any(|line| standing.lines().all(|stands| stands != line))),
             by_gm: last.is_some_and(|last| last.channel == Channel::Gm),
             dropped,
-            ..self.judged_receipt(id, &stage::rehearse(self.world(), &self.game, id, &standing))
-        }
+            ..self.judged_receipt(id, &stage::rehearse(self.world(), &self.game, id, &standing))?
+        })
     }
 
-    fn dry_run(&self, id: PlayerId, block: &Block) -> Receipt {
-        let standing = Standing { public: Vec::new(), private: block.lines.clone() };
-        Receipt { dry_run: true, ..self.judged_receipt(id, &stage::rehearse(self.world(), &self.game, id, &standing)) }
+    pub(super) fn dry_run(&self, id: PlayerId, standing: &Standing) -> Result<Receipt> {
+        Ok(Receipt {
+            dry_run: true,
+            ..self.judged_receipt(id, &stage::rehearse(self.world(), &self.game, id, standing))?
+        })
     }
 
-    fn judged_receipt(&self, id: PlayerId, judged: &Judged) -> Receipt {
+    fn judged_receipt(&self, id: PlayerId, judged: &Judged) -> Result<Receipt> {
         let hidden = |order: &Order| match order {
             Order::Form { group, kind } => (!kind.is_visible()).then(|| group.clone()),
             Order::Move { group, .. }
@@ -228,10 +237,11 @@ impl Desk<'_> {
         exposed.sort();
         exposed.dedup();
         let (player, orders) = (self.game[id].name.clone(), OrdersView::of(judged));
-        Receipt {
+        Ok(Receipt {
             player,
             turn: self.stage.turn,
-            deadline: Some(self.stage.deadline).filter(|&deadline| deadline > self.now),
+            deadline: self.deadline_for(id)?,
+            amended: false,
             dry_run: false,
             withdrawn: false,
             superseded: false,
@@ -239,7 +249,7 @@ impl Desk<'_> {
             dropped: Vec::new(),
             exposed,
             orders,
-        }
+        })
     }
 
     /// The author always hears; the other side hears of what counted; the GM hears of a dispute.

@@ -23,6 +23,10 @@ pub struct Status {
     pub deadline: Option<Time>,
     /// The code of the draft that is waiting.
     pub draft: Option<String>,
+    /// Until when some players have been given more time.
+    pub grace: Option<Time>,
+    /// The posts that wait for the GM to paste them into the thread.
+    pub to_paste: Vec<String>,
     pub last_read: Option<Time>,
     pub players: Vec<PlayerStatus>,
     pub battles: Vec<BattleStatus>,
@@ -40,6 +44,7 @@ pub enum State {
     /// The deadline has passed, and the thread has yet to be read.
     Closing,
     Draft,
+    Paused,
     Over,
 }
 
@@ -105,6 +110,7 @@ impl Desk<'_> {
         let state = match &draft {
             _ if self.is_over() => State::Over,
             _ if self.host.is_signing_up()? => State::SignUp,
+            _ if self.host.is_paused()? => State::Paused,
             Some(_) => State::Draft,
             None if self.now >= self.stage.deadline => State::Closing,
             None => State::Open,
@@ -114,8 +120,10 @@ impl Desk<'_> {
             turn: self.stage.turn,
             phase: self.stage.phase,
             state,
-            deadline: (!matches!(state, State::Over | State::SignUp)).then_some(self.stage.deadline),
+            deadline: (!matches!(state, State::Over | State::SignUp | State::Paused)).then_some(self.stage.deadline),
             draft,
+            grace: self.host.deadline()?.filter(|&until| until > self.stage.deadline),
+            to_paste: self.posts_to_paste()?.into_iter().map(|posting| posting.text).collect(),
             last_read: self.store.note("last read")?,
             players: game.player_ids().into_iter().map(player).collect(),
             battles: battles.collect(),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Host;
 use crate::report::notice::{Notice, Topic};
-use crate::store::records::{Recipient, Time};
+use crate::store::records::{Message, Recipient, Time};
 
 /// A forum that is down for a moment is not worth a mail.
 const PATIENCE: TimeDelta = TimeDelta::minutes(20);
@@ -17,7 +17,7 @@ const PATIENCE: TimeDelta = TimeDelta::minutes(20);
 pub struct Trouble {
     pub since: Time,
     pub detail: String,
-    told: bool,
+    pub told: bool,
 }
 
 impl Host {
@@ -28,7 +28,15 @@ impl Host {
 
     /// `urgent` is for what will not mend by itself, or is holding up a deadline.
     pub fn report_trouble(&self, now: Time, topic: Topic, detail: &str, urgent: bool) -> Result<()> {
-        tracing::warn!(%topic, "{detail}");
+        // The log gets each new detail once, even where the database takes no write.
+        if self
+            .troubles()
+            .ok()
+            .and_then(|mut all| all.remove(&topic.to_string()))
+            .is_none_or(|old| old.detail != detail)
+        {
+            tracing::warn!(%topic, "{detail}");
+        }
         self.store.atomically(|| {
             let mut troubles = self.troubles()?;
             let trouble =
@@ -38,6 +46,7 @@ impl Host {
                 trouble.told = true;
                 self.tell_gm(
                     now,
+                    topic,
                     &format!("trouble {topic} {}", trouble.since),
                     &Notice::Trouble { topic, detail: detail.to_owned() },
                 )?;
@@ -55,6 +64,7 @@ impl Host {
             if let Some(trouble) = troubles.remove(&topic.to_string()).filter(|trouble| trouble.told) {
                 self.tell_gm(
                     now,
+                    topic,
                     &format!("trouble {topic} {} is over", trouble.since),
                     &Notice::TroubleOver { topic },
                 )?;
@@ -64,7 +74,11 @@ impl Host {
         })
     }
 
-    fn tell_gm(&self, now: Time, label: &str, notice: &Notice) -> Result<()> {
-        self.mail(now, label, Recipient::Gm, |texts, language| texts.say(language, "notice", notice))
+    /// By mail, unless mail is the trouble.
+    fn tell_gm(&self, now: Time, topic: Topic, label: &str, notice: &Notice) -> Result<()> {
+        let (gm, by_message) = (&self.config.gm, topic == Topic::Mail && self.abilities()?.messages);
+        let to = gm.account.clone().filter(|_| by_message).map_or(Recipient::Gm, Recipient::Account);
+        let document = self.texts.say(gm.language, "notice", notice)?;
+        self.store.queue(label, &Message::Letter { to, language: gm.language, document, chart: None }, now)
     }
 }

@@ -22,11 +22,12 @@ pub struct Replay {
 impl Host {
     pub fn verify(&self) -> Result<Vec<Replay>> {
         let mut replays = Vec::new();
-        for id in 1.. {
+        // A stage that was rolled back was published all the same, so it is checked too.
+        for id in 1..self.store.timing()?.0 {
             let (Some(stage), Some(next), Some(draft)) =
                 (self.store.stage(id)?, self.store.stage(id + 1)?, self.store.draft(id, "approved")?)
             else {
-                break;
+                continue;
             };
             let (rules, log) = (self.store.rules_for(stage.turn)?, Log::read(&self.store, &stage, draft.content.cut)?);
             let world = World { rules: &rules, map: &self.map };

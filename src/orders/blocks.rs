@@ -41,6 +41,12 @@ pub enum Warning {
     OnlyQuoted {
         turn: u32,
     },
+    /// Orders in the thread, in a campaign that takes them only privately.
+    MustBePrivate,
+    /// A private message with nothing in it to act on.
+    NoBlock,
+    /// A mail whose text is over the limit.
+    TooLong,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,6 +97,7 @@ enum Piece {
     Line(String),
     CodeBegins,
     CodeEnds,
+    Divider,
 }
 
 /// A message's lines, sorted by whose they are once the markup that the forum left as text is taken into account.
@@ -119,6 +126,7 @@ impl Sorted {
         for passage in &body.0 {
             match passage {
                 Passage::Quote(text) => sorted.quoted.extend(lines_of(text)),
+                Passage::Divider => sorted.own.push(Piece::Divider),
                 Passage::Prose(text) => sorted.add(&STRUCK.replace_all(text, "")),
                 Passage::Code(text) => {
                     sorted.own.push(Piece::CodeBegins);
@@ -179,7 +187,9 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
     for (at, piece) in pieces.iter().enumerate() {
         let Piece::Line(line) = piece else {
             in_code = matches!(piece, Piece::CodeBegins);
-            open &= in_code || !began_in_code;
+            // A rule just under a header is an ornament.
+            let divides = matches!(piece, Piece::Divider) && blocks.last().is_some_and(|block| !block.lines.is_empty());
+            open &= (in_code || !began_in_code) && !divides;
             continue;
         };
         let tokens = short_tokens(line);

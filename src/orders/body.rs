@@ -14,6 +14,8 @@ pub enum Passage {
     Code(String),
     /// Somebody else's words.
     Quote(String),
+    /// A horizontal rule, which ends a block.
+    Divider,
 }
 
 impl Body {
@@ -21,11 +23,20 @@ impl Body {
         Self(vec![Passage::Prose(text.to_owned())])
     }
 
+    /// Every word in it, whoever's.
+    pub fn everything(&self) -> String {
+        let texts = self.0.iter().filter_map(|passage| match passage {
+            Passage::Prose(text) | Passage::Code(text) | Passage::Quote(text) => Some(text.as_str()),
+            Passage::Divider => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
     /// The author's own words.
     pub fn text(&self) -> String {
         let own = self.0.iter().filter_map(|passage| match passage {
             Passage::Prose(text) | Passage::Code(text) => Some(text.as_str()),
-            Passage::Quote(_) => None,
+            Passage::Quote(_) | Passage::Divider => None,
         });
         own.collect::<Vec<_>>().join("\n")
     }

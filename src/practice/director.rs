@@ -43,14 +43,14 @@ impl Director {
         if self.host.config.language == Language::Ru { russian } else { english }.to_owned()
     }
 
-    pub fn welcome(&self, address: &str, dir: &Path) -> String {
+    pub fn welcome(&self, console: &str, address: &str, dir: &Path) -> String {
         let config = dir.join("config.toml");
         let english = format!(
-            "The practice forum is running. Open {address} in a browser.\n\nYou play the Ember Guard, and you are the GM too. The page has your first orders ready to post,\nshows your private mail, and lets you skip to the deadline.\n\nThe GM's commands work from another terminal, for example:\n  turnwarden status --config {}\n\nPress Ctrl-C to stop.\n",
+            "The demo is running. Open the GM's console in a browser:\n\n  {console}\n\nYou are the GM, and you play the Ember Guard too. The console leads you through a turn.\nThe practice forum, with your first orders ready to post and your mail, is at {address}\n\nThe GM's commands work from another terminal, for example:\n  turnwarden status --config {}\n\nPress Ctrl-C to stop.\n",
             config.display()
         );
         let russian = format!(
-            "Учебный форум запущен. Откройте {address} в браузере.\n\nВы играете за Северный Дозор, и вы же мастер. На странице уже готовы ваши первые приказы,\nтам же видна личная почта и есть кнопка, чтобы не ждать срока.\n\nКоманды мастера работают из другого терминала, например:\n  turnwarden status --config {}\n\nЧтобы остановить, нажмите Ctrl-C.\n",
+            "Учебная кампания запущена. Откройте в браузере пульт мастера:\n\n  {console}\n\nВы мастер, и вы же играете за Северный Дозор. Пульт проведёт вас по первому ходу.\nУчебный форум с заготовкой приказов и вашей почтой: {address}\n\nКоманды мастера работают из другого терминала, например:\n  turnwarden status --config {}\n\nЧтобы остановить, нажмите Ctrl-C.\n",
             config.display()
         );
         self.words(&english, &russian)
@@ -91,8 +91,8 @@ impl Director {
                     self.post_once(GM, &text, &text);
                 }
                 let advice = self.words(
-                    "The draft is ready. As the GM, read it in your mail, then post this line to publish it.",
-                    "Черновик готов. Прочтите его в почте мастера и отправьте эту строку, чтобы опубликовать.",
+                    "The draft is ready. As the GM, approve it in the console, or read it in your mail and post this line.",
+                    "Черновик готов. Утвердите его на пульте или прочтите в почте мастера и отправьте эту строку.",
                 );
                 Hint { advice, account: GM, text, may_skip: false }
             }
@@ -153,12 +153,7 @@ impl Director {
                 self.post_once(account, &format!("orders {}", desk.stage.id), &public);
                 continue;
             }
-            let has_posted = self
-                .board
-                .contents()
-                .posts
-                .iter()
-                .any(|post| post.account == account && post.time > desk.stage.opened_at);
+            let has_posted = !desk.standing(id)?.public.is_empty();
             hint.advice = match has_posted {
                 false => self.words(
                     "Post your orders. Change them as you like, or make a mistake and see the receipt. Your hidden groups have had theirs.",

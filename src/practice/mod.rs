@@ -43,6 +43,8 @@ pub struct Board {
 #[derive(Default)]
 pub struct Contents {
     pub posts: Vec<Post>,
+    /// Each with the account that it is to.
+    pub messages: Vec<(u32, Post)>,
     last_id: u32,
     /// Cookies, and the accounts that they stand for.
     pub sessions: Vec<(String, u32)>,
@@ -66,6 +68,7 @@ pub struct Post {
     pub account: u32,
     pub time: Time,
     pub text: String,
+    pub picture: Option<axum::body::Bytes>,
 }
 
 impl Board {
@@ -86,12 +89,22 @@ impl Board {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn write(&self, contents: &mut Contents, account: u32, text: &str) -> Post {
+        contents.last_id += 1;
+        Post { id: contents.last_id, account, time: (self.clock)(), text: text.replace('\r', ""), picture: None }
+    }
+
     pub fn post(&self, account: u32, text: &str) -> u32 {
         let mut contents = self.contents();
-        contents.last_id += 1;
-        let id = contents.last_id;
-        contents.posts.push(Post { id, account, time: (self.clock)(), text: text.replace('\r', "") });
-        id
+        let post = self.write(&mut contents, account, text);
+        contents.posts.push(post);
+        contents.last_id
+    }
+
+    pub fn send(&self, from: u32, to: u32, text: &str) {
+        let mut contents = self.contents();
+        let message = self.write(&mut contents, from, text);
+        contents.messages.push((to, message));
     }
 
     /// As on real forums, an edit keeps the post's time and need leave no mark.

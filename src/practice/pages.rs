@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use axum::extract::{Form, Path, Query, State};
+use axum::body::Bytes;
+use axum::extract::{Form, FromRequest, Multipart, Path, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
@@ -23,6 +24,8 @@ pub fn router(board: Board) -> axum::Router {
         .route("/thread", get(thread))
         .route("/login", get(async |State(board): State<Board>| board.page(json!({ "form": "login" }))).post(log_in))
         .route("/reply", get(reply_form).post(reply))
+        .route("/inbox", get(inbox))
+        .route("/maps/{name}", get(picture))
         .route("/visitor", post(visitor))
         .route("/mail/{name}", get(mail))
         .with_state(board)
@@ -54,8 +57,14 @@ impl Board {
         self.contents().sessions.iter().find(|(cookie, _)| cookies.contains(cookie)).map(|&(_, account)| account)
     }
 
-    pub fn whole_thread(&self) -> Result<String> {
-        self.render(json!({ "posts": shown(&self.contents().posts) }))
+    /// As one page, with its pictures beside it.
+    pub fn save_thread(&self, dir: &std::path::Path) -> Result<()> {
+        let posts = self.contents().posts.clone();
+        std::fs::create_dir_all(dir.join("maps"))?;
+        for post in &posts {
+            post.picture.iter().try_for_each(|png| std::fs::write(dir.join(format!("maps/{}.png", post.id)), png))?;
+        }
+        Ok(std::fs::write(dir.join("thread.html"), self.render(json!({ "posts": shown(&posts) }))?)?)
     }
 
     /// The newest mails to the GM and to the visitor's army.
@@ -82,7 +91,7 @@ impl Board {
 }
 
 fn shown(posts: &[Post]) -> Vec<Value> {
-    let show = |post: &Post| json!({ "id": post.id, "account": post.account, "author": name_of(post.account), "time": post.time.to_rfc3339(), "clock": post.time.format("%H:%M:%S").to_string(), "html": bbcode::to_html(&post.text) });
+    let show = |post: &Post| json!({ "id": post.id, "account": post.account, "author": name_of(post.account), "time": post.time.to_rfc3339(), "clock": post.time.format("%H:%M:%S").to_string(), "picture": post.picture.is_some(), "html": bbcode::to_html(&post.text) });
     posts.iter().map(show).collect()
 }
 
@@ -124,20 +133,55 @@ async fn reply_form(State(board): State<Board>, headers: HeaderMap) -> Response 
     board.page(json!({ "member": member, "form": if member.is_some() { "reply" } else { "login" } }))
 }
 
-async fn reply(
-    State(board): State<Board>,
-    Query(query): Query<Fields>,
-    headers: HeaderMap,
-    Form(fields): Form<Fields>,
-) -> Response {
+async fn inbox(State(board): State<Board>, headers: HeaderMap) -> Response {
     let Some(account) = board.member(&headers) else { return board.page(json!({ "form": "login" })) };
+    let own = |(to, message): &(u32, Post)| (*to == account).then(|| message.clone());
+    let messages: Vec<Post> = board.contents().messages.iter().rev().filter_map(own).collect();
+    board.page(json!({ "member": name_of(account), "inbox": true, "posts": shown(&messages) }))
+}
+
+async fn picture(State(board): State<Board>, Path(name): Path<String>) -> Response {
+    let found = board
+        .contents()
+        .posts
+        .iter()
+        .find(|post| format!("{}.png", post.id) == name)
+        .and_then(|post| post.picture.clone());
+    found.map(|png| ([(header::CONTENT_TYPE, "image/png")], png)).ok_or(StatusCode::NOT_FOUND).into_response()
+}
+
+/// A form's fields, and its picture if it has one.
+async fn filled_in(request: Request) -> Option<(Fields, Option<Bytes>)> {
+    if !request.headers().get(header::CONTENT_TYPE)?.as_bytes().starts_with(b"multipart") {
+        return Some((Form::from_request(request, &()).await.ok()?.0, None));
+    }
+    let (mut parts, mut fields, mut picture) = (Multipart::from_request(request, &()).await.ok()?, Fields::new(), None);
+    while let Some(part) = parts.next_field().await.ok()? {
+        match part.name()?.to_owned() {
+            name if name == "picture" => picture = Some(part.bytes().await.ok()?),
+            name => drop(fields.insert(name, part.text().await.ok()?)),
+        }
+    }
+    Some((fields, picture))
+}
+
+async fn reply(State(board): State<Board>, Query(query): Query<Fields>, request: Request) -> Response {
+    let Some(account) = board.member(request.headers()) else { return board.page(json!({ "form": "login" })) };
+    let Some((fields, picture)) = filled_in(request).await else { return StatusCode::BAD_REQUEST.into_response() };
     let text = fields.get("text").map_or("", String::as_str);
+    if let Some(to) = number(&query, "to") {
+        board.send(account, to, text);
+        return Redirect::to("/inbox").into_response();
+    }
     let owns = |id| board.contents().posts.iter().any(|post| (post.id, post.account) == (id, account));
     let id = match number(&query, "edit") {
         Some(id) if !owns(id) => return board.page(json!({ "error": "That is not your post." })),
         Some(id) => (board.edit(id, text), id).1,
         None => board.post(account, text),
     };
+    if let Some(post) = board.contents().posts.last_mut().filter(|post| post.id == id && picture.is_some()) {
+        post.picture = picture;
+    }
     Redirect::to(&format!("/thread?post={id}")).into_response()
 }
 

@@ -7,6 +7,15 @@ use serde::{Deserialize, Serialize};
 /// Stands for the next deadline, which is known only at publication.
 pub const DEADLINE: char = '\u{e000}';
 
+/// A line that says where the map goes.
+const PICTURE: &str = "<map>";
+
+/// The reference on the line that ends each of the daemon's posts, messages and mails.
+pub fn reference_in(line: &str) -> Option<&str> {
+    let reference = line.trim().strip_prefix("turnwarden ")?.split(' ').next()?;
+    (reference.len() == 12 && reference.starts_with("tw")).then_some(reference)
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Document(pub(super) String);
@@ -101,7 +110,7 @@ impl Document {
                     (Kind::Blank, "")
                 }
                 "" if in_code => continue,
-                "" => (Kind::Blank, ""),
+                "" | PICTURE => (Kind::Blank, ""),
                 _ if in_code => (Kind::Code, raw),
                 _ => prefixes
                     .into_iter()
@@ -114,6 +123,18 @@ impl Document {
         }
         lines.pop_if(|last| last.kind == Kind::Blank);
         lines
+    }
+
+    /// `picture` is the map's address. It goes at the first place marked for it, or else at the end.
+    pub fn html(&self, picture: Option<&str>, language: super::texts::Language) -> String {
+        let write = |text: &str| super::markup::Markup::html().write(&Self(text.to_owned()).lines());
+        let Some(address) = picture else { return write(&self.0) };
+        let (above, below) = self.0.split_once(&format!("\n{PICTURE}\n")).unwrap_or((&self.0, ""));
+        let name = if language == super::texts::Language::Ru { "Карта" } else { "Map" };
+        let image = format!(
+            r#"<figure><img src="{address}" alt="{name}" width="648" style="width:100%;height:auto"></figure>"#
+        );
+        [write(above), image, write(below)].join("\n")
     }
 
     pub fn plain(&self) -> String {
@@ -139,7 +160,8 @@ fn spans(text: &str, literal: bool) -> Vec<Span> {
             '<' if !literal && chars.peek() == Some(&'h') => Style::Link,
             '>' if spans[last].style == Style::Link => Style::Plain,
             _ => {
-                spans[last].text.push(if c == '\\' { chars.next().unwrap_or(c) } else { c });
+                // A backslash at the end keeps a blank line, or the spaces before it.
+                spans[last].text.extend(if c == '\\' { chars.next() } else { Some(c) });
                 continue;
             }
         };

@@ -5,6 +5,7 @@ pub mod document;
 pub mod lines;
 pub mod markup;
 pub mod notice;
+pub mod picture;
 pub mod player;
 pub mod public;
 pub mod texts;

@@ -31,12 +31,29 @@ pub enum Notice {
     Accepted { name: Name, citadel: String },
     SignUp { points: crate::rules::Points, codices: Vec<String> },
     Declined { reason: String },
+    TooMany { limit: u32 },
+    NoKey,
+    NewSecrets { leaked: bool },
+    ConfirmAddress { name: String, code: String },
+    ConfirmationSent { email: String },
+    AddressConfirmed { email: String },
+    Grace { turn: u32, until: DateTime<Utc>, left: usize },
+    Paused { reason: String },
+    Resumed { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>> },
+    RolledBack { turn: u32, phase: Phase, deadline: DateTime<Utc>, key_hash: String, reason: String },
+    Moved { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>> },
 
     LateChange { player: Name, turn: u32, submission: i64, lines: Vec<String> },
     ApprovalRefused { typed: String, waiting: Option<(u32, String)> },
     Trouble { topic: Topic, detail: String },
     TroubleOver { topic: Topic },
     TestMail,
+    Words { name: String, lines: Vec<String> },
+    Bounced { player: Name, email: String },
+    PostByHand { title: String, parts: Vec<Vec<String>> },
+    DraftWaiting { turn: u32, code: String, automatic: Option<DateTime<Utc>> },
+    Absent { player: Name, turns: u32 },
+    Restored { turn: u32, later_posts: Vec<String> },
 }
 
 /// What can go wrong while nobody is watching.
@@ -53,6 +70,11 @@ pub enum Topic {
     Mail,
     Address,
     Daemon,
+    Wall,
+    Messages,
+    FullInbox,
+    Mailbox,
+    Backup,
 }
 
 /// What the GM should look at before approving.
@@ -83,6 +105,8 @@ pub struct Receipt {
     /// The message that this answers has been replaced by a later one.
     pub superseded: bool,
     pub by_gm: bool,
+    /// It is sent because the GM changed the game under these orders.
+    pub amended: bool,
     pub dropped: Vec<String>,
     /// Hidden groups that a public line gives away.
     pub exposed: Vec<Name>,
@@ -202,4 +226,13 @@ pub struct DraftNote {
     /// Descriptions that their players had not used before.
     pub novelties: Vec<(Name, Description)>,
     pub secret_dice: Vec<Throw>,
+}
+
+impl DraftNote {
+    /// Those who sent no orders, and for how many turns in a row.
+    pub fn absentees(&self) -> impl Iterator<Item = (&Name, u32)> {
+        self.cautions
+            .iter()
+            .filter_map(|one| if let Caution::Missed { player, turns } = one { Some((player, *turns)) } else { None })
+    }
 }

@@ -85,10 +85,11 @@ struct SheetGroup {
 }
 
 impl PlayerView {
-    /// A player's first report, on a game that is open for orders.
-    pub fn welcome(world: World, game: &Game, id: PlayerId) -> Self {
+    /// A first report, on a game in which this phase is open.
+    pub fn welcome(world: World, game: &Game, id: PlayerId, open: Phase) -> Self {
         let played = Played::nothing(game.clone(), Phase::Battles);
-        Self { welcome: true, ..Self::of(&Common::of(world, game), &played, id) }
+        let next = Next { phase: open, ..Next::after(&played) };
+        Self { welcome: true, next, ..Self::of(&Common::of(world, game), &played, id) }
     }
 
     /// `common` is the public knowledge of `played.game`.

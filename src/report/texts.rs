@@ -66,6 +66,7 @@ pub const FILES: &[(&str, [&str; 2])] = &built_in![
     "orders.toml",
     "events.toml",
     "notices.toml",
+    "pages.toml",
     "parts.txt",
     "opening.txt",
     "results.txt",
@@ -105,6 +106,11 @@ impl Texts {
             Ok(environment)
         };
         Ok(Self { environments: [environment(Language::En)?, environment(Language::Ru)?] })
+    }
+
+    /// Gives every template a variable.
+    pub fn set(&mut self, name: &'static str, value: impl Into<Value> + Copy) {
+        self.environments.iter_mut().for_each(|environment| environment.add_global(name, value));
     }
 
     pub fn render(&self, language: Language, template: &str, view: &impl Serialize) -> Result<Document> {
@@ -201,6 +207,9 @@ fn environment(language: Language, campaign: &str, zone: Tz, sources: Sources) -
         written.map_err(Error::from)
     });
     environment.add_global("campaign", campaign.to_owned());
+    for setting in ["private_orders", "mailbox", "public_url"] {
+        environment.add_global(setting, false);
+    }
     environment.add_global("next_deadline", Value::from_safe_string(DEADLINE.into()));
     environment.add_filter("say", say);
     environment.add_filter("plural", move |count: u64, forms: Rest<String>| plural(language, count, &forms));

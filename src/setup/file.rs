@@ -89,6 +89,22 @@ impl Source {
         self.error(start..start, message)
     }
 
+    /// For an error in a section that was taken apart after parsing, and so knows only its path of keys.
+    pub fn error_in(&self, section: &str, error: &toml::de::Error) -> Error {
+        let (whole, message) = (error.to_string(), error.message());
+        let path = whole.rsplit_once("\nin `").map_or("", |(_, path)| path.trim_end_matches(['`', '\n']));
+        let unknown = message.strip_prefix("unknown field `").and_then(|rest| rest.split('`').next());
+        let find = |from: usize, key: &str| {
+            let pattern = regex::Regex::new(&format!(r"(?m)^[^#\n]*?\b({})\b", regex::escape(key))).ok()?;
+            Some(pattern.captures_at(&self.text, from)?.get(1)?.start())
+        };
+        let start = self.text.find(&format!("\n[{section}")).map_or(0, |at| at + 1);
+        let line_start = |at: usize| self.text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let keys = path.split('.').chain(unknown).filter(|key| !key.is_empty());
+        let at = keys.fold(start, |at, key| find(line_start(at), key).unwrap_or(at));
+        self.error(at..at, if message.starts_with('"') { message.to_owned() } else { explain(message, "") })
+    }
+
     fn line_of(&self, offset: usize) -> usize {
         1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
@@ -125,6 +141,11 @@ fn explain(message: &str, line: &str) -> String {
         }
         _ if message.starts_with("invalid type: string") && message.contains("expected u") => {
             "this takes a whole number: write digits only, with no quotes".into()
+        }
+        _ if message.contains("expected a boolean") => "this takes true or false, with no quotes".into(),
+        _ if message.contains("expected f64") => "this takes a number such as 12 or 0.5, with no quotes".into(),
+        _ if message.contains("expected struct Field") => {
+            "write this as { select = \".name\" }, with an `attribute` and a `pattern` if they are needed".into()
         }
         _ if message.contains("expected u") => "this takes a whole number, 0 or more".into(),
         _ if line.contains(|c| is_quote_mark(c) && c != '"') && !value.starts_with(['"', '\'']) => {

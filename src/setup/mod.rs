@@ -2,7 +2,9 @@
 
 pub mod campaign;
 pub mod config;
+pub mod fairness;
 pub mod file;
+pub mod generate;
 mod map;
 pub mod password;
 pub mod quest;

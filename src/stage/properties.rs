@@ -11,6 +11,7 @@ use crate::orders::blocks;
 use crate::orders::body::Body;
 use crate::practice::rival::Rival;
 use crate::report::lines::OrdersView;
+use crate::report::picture::Chart;
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
 use crate::report::texts::{Language, Texts};
@@ -186,7 +187,7 @@ impl Campaign {
     }
 
     /// All that is published, by reader; the thread's is under the empty name.
-    fn texts(&self, language: Language) -> BTreeMap<String, String> {
+    fn texts(&self, language: Language, with_maps: bool) -> BTreeMap<String, String> {
         let (texts, key) = (Texts::load("", chrono_tz::UTC, None).unwrap(), Key::new(b"key"));
         let mut all: BTreeMap<String, String> = BTreeMap::new();
         for (_, _, played) in self.stages() {
@@ -198,7 +199,13 @@ impl Campaign {
                 Vec::new(),
             );
             *all.entry(String::new()).or_default() += &texts.render(language, "results.txt", &view).unwrap().plain();
+            let chart = Chart::public(self.world(), &played);
+            let draw = |chart: &Chart| if with_maps { chart.svg(self.world(), &texts, language).unwrap() } else { String::new() };
+            *all.entry(String::new()).or_default() += &draw(&chart);
             for id in played.game.player_ids() {
+                let own = chart.clone().with_secrets_of(self.world(), &played, id);
+                *all.entry(played.game[id].name.to_string()).or_default() +=
+                    &draw(&own);
                 let view = PlayerView::of(&Common::of(self.world(), &played.game), &played, id);
                 *all.entry(played.game[id].name.to_string()).or_default() +=
                     &texts.render(language, "report.txt", &view).unwrap().plain();
@@ -297,8 +304,9 @@ fn the_order_of_players_changes_nothing() {
     for seed in 0..4 {
         let mut armies = CITADELS.map(|player| army(seed, player));
         armies.reverse();
+        // Only the numbers and colours on the map follow the order in the file.
         assert!(
-            Campaign::usual(seed).texts(Language::Ru) == Campaign::new(seed, &armies).texts(Language::Ru),
+            Campaign::usual(seed).texts(Language::Ru, false) == Campaign::new(seed, &armies).texts(Language::Ru, false),
             "seed {seed}"
         );
     }
@@ -313,7 +321,7 @@ fn one_players_undetected_secrets_change_nothing_for_anyone_else() {
             .replace("treasury = 400", "treasury = 7\nquest.gold = { text = 'Win.', wins = 1 }")
             .replacen("[[player.group]]", hidden, 1);
         let [mut plain, mut secretive] = [Campaign::usual(seed), Campaign::new(seed, &armies)]
-            .map(|campaign| Campaign { fixed: [(Purpose::Detect, 1)].into(), ..campaign }.texts(Language::En));
+            .map(|campaign| Campaign { fixed: [(Purpose::Detect, 1)].into(), ..campaign }.texts(Language::En, true));
         assert_ne!(plain.remove(CITADELS[0].0), secretive.remove(CITADELS[0].0));
         assert!(plain == secretive, "seed {seed}");
     }

@@ -3,7 +3,9 @@
 CREATE TABLE campaign (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     name TEXT NOT NULL,
-    key TEXT NOT NULL, -- JSON: the key of the secret rolls
+    key TEXT NOT NULL, -- JSON: the key of the secret rolls, which is published at the end
+    seed TEXT NOT NULL, -- JSON: the stages' keys come from it, so that a restored campaign rolls the same dice
+    secret TEXT NOT NULL, -- JSON: mail keys, links and the GM's password come from it
     map TEXT NOT NULL -- JSON
 ) STRICT;
 
@@ -22,7 +24,8 @@ CREATE TABLE stages (
     deadline TEXT NOT NULL,
     closed INTEGER NOT NULL,
     key TEXT NOT NULL, -- JSON
-    game TEXT NOT NULL -- JSON: the state that the stage starts from
+    game TEXT NOT NULL, -- JSON: the state that the stage starts from
+    void INTEGER NOT NULL DEFAULT 0 -- it has been rolled back
 ) STRICT;
 
 CREATE TABLE drafts (
@@ -36,23 +39,49 @@ CREATE TABLE drafts (
 ) STRICT;
 CREATE UNIQUE INDEX one_live_draft ON drafts (stage) WHERE state IN ('waiting', 'approved');
 
+-- What a stage's approval gave to everyone (reader '') and to each player. Stage 0 is the start of the campaign.
+CREATE TABLE editions (
+    stage INTEGER NOT NULL,
+    reader TEXT NOT NULL,
+    edition TEXT NOT NULL, -- JSON
+    PRIMARY KEY (reader, stage)
+) STRICT;
+
+-- The last row is the thread that the campaign is in now.
+CREATE TABLE threads (
+    id INTEGER PRIMARY KEY,
+    identity TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE posts (
-    id TEXT PRIMARY KEY,
+    thread INTEGER NOT NULL,
+    id TEXT NOT NULL,
     author_id TEXT,
     author TEXT NOT NULL,
     counts_at TEXT NOT NULL,
-    gone INTEGER NOT NULL DEFAULT 0
+    gone INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (thread, id)
 ) STRICT;
 CREATE INDEX posts_by_time ON posts (counts_at);
 
 CREATE TABLE post_versions (
     id INTEGER PRIMARY KEY,
-    post TEXT NOT NULL REFERENCES posts,
+    thread INTEGER NOT NULL,
+    post TEXT NOT NULL,
     seen_at TEXT NOT NULL,
     counts_at TEXT NOT NULL,
+    body TEXT NOT NULL, -- JSON
+    FOREIGN KEY (thread, post) REFERENCES posts
+) STRICT;
+CREATE INDEX versions_by_post ON post_versions (thread, post);
+
+-- Every forum message and mail that has been taken in.
+CREATE TABLE messages (
+    source TEXT PRIMARY KEY,
+    sender TEXT NOT NULL, -- JSON
+    seen_at TEXT NOT NULL,
     body TEXT NOT NULL -- JSON
 ) STRICT;
-CREATE INDEX versions_by_post ON post_versions (post);
 
 -- What a message said, whichever channel brought it. A later row with the same source replaces an earlier one.
 CREATE TABLE submissions (
@@ -81,13 +110,14 @@ CREATE TABLE actions (
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY,
     label TEXT NOT NULL UNIQUE, -- what the message is for, so that nothing is queued twice
-    is_post INTEGER NOT NULL,
+    lane TEXT NOT NULL CHECK (lane IN ('post', 'mail', 'message')),
     message TEXT NOT NULL, -- JSON
     queued_at TEXT NOT NULL,
     done INTEGER NOT NULL DEFAULT 0,
     tries INTEGER NOT NULL DEFAULT 0,
     next_try TEXT NOT NULL,
-    error TEXT
+    error TEXT,
+    parts_sent INTEGER NOT NULL DEFAULT 0 -- of a forum message
 ) STRICT;
 CREATE INDEX outbox_waiting ON outbox (id) WHERE NOT done;
 
@@ -97,7 +127,9 @@ CREATE TABLE postings (
     sent_at TEXT NOT NULL,
     landed INTEGER NOT NULL DEFAULT 0,
     post TEXT,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    seen INTEGER NOT NULL, -- in the thread, as everyone sees it
+    thread INTEGER NOT NULL
 ) STRICT;
 
 -- Small facts, such as the players' addresses and the troubles that the GM has been told of.

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use rusqlite::Row;
 
-use super::records::{Action, Channel, Cut, Logged, Submission, Time};
+use super::records::{Action, Channel, Cut, Logged, Sender, Submission, Time};
 use super::{Json, Store, json};
+use crate::orders::body::Body;
 
 fn submission(row: &Row) -> rusqlite::Result<Submission> {
     Ok(Submission {
@@ -40,12 +41,12 @@ impl Store {
         )
     }
 
-    pub fn submissions_since(&self, since: Time, cut: Cut) -> Result<Vec<Submission>> {
-        self.all(
-            "SELECT * FROM submissions WHERE counts_at > ? AND id <= ? ORDER BY id",
-            (since, cut.submission),
-            submission,
-        )
+    /// Those dated from `since` on, and those logged after submission `after`.
+    pub fn recent_submissions(&self, since: Time, after: i64, cut: Cut) -> Result<Vec<Submission>> {
+        let sql = "SELECT * FROM submissions WHERE id <= ?3
+                   AND id IN (SELECT id FROM submissions WHERE counts_at >= ?1 UNION SELECT id FROM submissions WHERE id > ?2)
+                   ORDER BY id";
+        self.all(sql, (since, after, cut.submission), submission)
     }
 
     /// The latest version of a message that came before submission `before`.
@@ -62,6 +63,27 @@ impl Store {
         self.all("SELECT * FROM submissions WHERE sender ->> 'player' IS NULL ORDER BY id", [], submission)
     }
 
+    pub fn leave_unanswered(&self, source: &str) -> Result<()> {
+        self.run("UPDATE submissions SET answered = 1 WHERE source = ?", [source]).map(drop)
+    }
+
+    pub fn count_submissions(&self, sender: &Sender, since: Time) -> Result<u32> {
+        let sql = "SELECT count(*) FROM submissions WHERE counts_at > ? AND (sender ->> 'player' = ? OR sender ->> 'account' = ?)";
+        let player = sender.player.as_ref().map(|name| name.as_str());
+        Ok(self.one(sql, (since, player, &sender.account), |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// Keeps a private message whole. False if it has been kept before.
+    pub fn keep_message(&self, source: &str, sender: &Sender, seen_at: Time, body: &Body) -> Result<bool> {
+        Ok(self
+            .run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?)", (source, Json(sender), seen_at, Json(body)))?
+            > 0)
+    }
+
+    pub fn sender_of_message(&self, source: &str) -> Result<Option<Sender>> {
+        self.one("SELECT sender FROM messages WHERE source = ?", [source], |row| json(row, 0))
+    }
+
     /// Hands over what has not been answered, which from now on counts as answered.
     pub fn take_unanswered(&self) -> Result<Vec<Submission>> {
         let waiting = self.all("SELECT * FROM submissions WHERE NOT answered ORDER BY id", [], submission)?;
@@ -75,6 +97,15 @@ impl Store {
 
     pub fn actions_of(&self, stage: i64, cut: Cut) -> Result<Vec<Logged>> {
         self.all("SELECT * FROM actions WHERE stage = ? AND id <= ? ORDER BY id", (stage, cut.action), logged)
+    }
+
+    /// Those of one kind, such as `grace`, from every stage.
+    pub fn actions_of_kind(&self, kind: &str, cut: Cut) -> Result<Vec<Logged>> {
+        self.all(
+            "SELECT * FROM actions WHERE action -> ? IS NOT NULL AND id <= ? ORDER BY id",
+            (kind, cut.action),
+            logged,
+        )
     }
 
     pub fn all_actions(&self) -> Result<Vec<Logged>> {

@@ -1,5 +1,7 @@
 //! One SQLite file: a log of inputs, a snapshot for each stage, and the outbox.
 
+pub mod backup;
+mod editions;
 mod log;
 mod outbox;
 mod posts;
@@ -24,44 +26,51 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::connect(path).with_context(|| format!("cannot use the campaign's database {}", path.display()))
+    /// A copy goes into `backups` before any migration.
+    pub fn open(path: &Path, backups: &Path) -> Result<Self> {
+        Self::connect(path, backups, &MIGRATIONS)
+            .with_context(|| format!("cannot use the campaign's database {}", path.display()))
     }
 
-    fn connect(path: &Path) -> Result<Self> {
-        let mut options = std::fs::OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    fn connect(path: &Path, backups: &Path, migrations: &[&'static str]) -> Result<Self> {
         if !path.exists() {
-            options.append(true).create(true).open(path)?;
+            create_private(path)?;
         }
         let mut connection = Connection::open(path)?;
         connection.busy_timeout(std::time::Duration::from_secs(30))?;
-        let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        let (version, application) = (pragma("user_version")?, pragma("application_id")?);
-        ensure!(
-            application == APPLICATION_ID || pragma("schema_version")? == 0,
-            "it is another program's. Name a different `database` in the config"
-        );
-        ensure!(
-            version as usize <= MIGRATIONS.len(),
-            "it was written by a newer turnwarden (format {version}). Upgrade this one"
-        );
+        let version = format_of(&connection, migrations.len())?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
-        if (version as usize) < MIGRATIONS.len() {
+        if version < migrations.len() {
+            if version > 0 {
+                backup::copy(path, &backups.join(format!("before-format-{}.db", migrations.len())))?;
+            }
             connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-            Migrations::new(MIGRATIONS.into_iter().map(M::up).collect()).to_latest(&mut connection)?;
+            Migrations::new(migrations.iter().copied().map(M::up).collect()).to_latest(&mut connection)?;
         }
         Ok(Self { connection })
     }
 
-    /// All or nothing, and alone: other processes wait.
+    /// All or nothing, and alone: other processes wait. Inside another, it is part of that one.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let value = work()?;
         transaction.commit()?;
         Ok(value)
+    }
+
+    /// For tests that make writes fail.
+    #[cfg(test)]
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    #[cfg(test)]
+    pub fn refuse_commits_when(&mut self, refuses: impl FnMut() -> bool + Send + 'static) {
+        self.connection.commit_hook(Some(refuses)).unwrap();
     }
 
     pub fn note<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
@@ -95,6 +104,25 @@ impl Store {
     }
 }
 
+/// The file holds every secret, so only its owner may read it.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    let mut options = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path).map(drop)
+}
+
+fn format_of(connection: &Connection, newest_known: usize) -> Result<usize> {
+    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    let version = pragma("user_version")? as usize;
+    ensure!(
+        pragma("application_id")? == APPLICATION_ID || pragma("schema_version")? == 0,
+        "it is another program's. Name a different `database` in the config"
+    );
+    ensure!(version <= newest_known, "it was written by a newer turnwarden (format {version}). Upgrade this one");
+    Ok(version)
+}
+
 struct Json<T>(T);
 
 impl<T: Serialize> ToSql for Json<T> {
@@ -120,14 +148,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_migration_is_preceded_by_a_backup() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, backups) = (folder.path().join("campaign.db"), folder.path().join("backups"));
+        Store::open(&path, &backups).unwrap().set_note("kept", &7).unwrap();
+        let later = [MIGRATIONS.as_slice(), &["DELETE FROM notes"]].concat();
+        assert_eq!(Store::connect(&path, &backups, &later).unwrap().note::<u8>("kept").unwrap(), None);
+        let copy = backups.join(format!("before-format-{}.db", later.len()));
+        assert_eq!(Store::open(&copy, &backups).unwrap().note("kept").unwrap(), Some(7));
+    }
+
+    #[test]
     fn a_newer_or_foreign_database_is_refused_untouched() {
         let folder = tempfile::tempdir().unwrap();
         let (newer, foreign) = (folder.path().join("newer.db"), folder.path().join("foreign.db"));
-        Store::open(&newer).unwrap().connection.pragma_update(None, "user_version", 99).unwrap();
+        Store::open(&newer, folder.path()).unwrap().connection.pragma_update(None, "user_version", 99).unwrap();
         Connection::open(&foreign).unwrap().execute("CREATE TABLE other (x)", []).unwrap();
         for (path, expected) in [(newer, "newer turnwarden"), (foreign, "another program")] {
             let before = std::fs::read(&path).unwrap();
-            assert!(format!("{:#}", Store::open(&path).err().unwrap()).contains(expected));
+            assert!(format!("{:#}", Store::open(&path, folder.path()).err().unwrap()).contains(expected));
             assert_eq!(std::fs::read(&path).unwrap(), before);
         }
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::orders::blocks::Reading;
 use crate::report::document::Document;
 use crate::report::notice::DraftNote;
+use crate::report::picture::Chart;
 use crate::report::texts::Language;
 use crate::rules::battle::Ruling;
 use crate::rules::decree::Decree;
@@ -16,6 +17,15 @@ use crate::rules::state::{Game, PlayerId};
 use crate::stage::Phase;
 
 pub type Time = DateTime<Utc>;
+
+/// What is fixed when a campaign is founded.
+pub struct Charter {
+    pub name: String,
+    pub key: Key,
+    pub seed: Key,
+    pub secret: Key,
+    pub map: crate::rules::map::Map,
+}
 
 #[derive(Clone)]
 pub struct Stage {
@@ -46,10 +56,21 @@ pub struct DraftContent {
     pub version: String,
     pub cut: Cut,
     pub note: DraftNote,
-    pub post: Document,
-    pub reports: Vec<(Name, Language, Document)>,
+    pub post: Edition,
+    /// Approval moves them to the editions.
+    pub reports: Vec<(Name, Edition)>,
     pub game: Game,
     pub next_key: Key,
+}
+
+/// A stage as one audience is told of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Edition {
+    pub language: Language,
+    pub document: Document,
+    pub chart: Chart,
+    /// The view that the document was made from.
+    pub data: serde_json::Value,
 }
 
 /// How much of the log there was.
@@ -63,6 +84,11 @@ pub struct Cut {
 #[serde(rename_all = "snake_case")]
 pub enum Channel {
     Thread,
+    /// A private message on the forum.
+    Message,
+    Mail,
+    /// The order box of the player's own page.
+    Page,
     /// Entered by the GM. It counts whenever that is done.
     Gm,
 }
@@ -80,7 +106,7 @@ pub struct Sender {
 pub struct Submission {
     pub id: i64,
     pub channel: Channel,
-    /// The post's id, or another channel's own name for the message.
+    /// The thread's number and the post's id, as in `1/204`, or another channel's own name for the message.
     pub source: String,
     pub sender: Sender,
     pub seen_at: Time,
@@ -117,6 +143,16 @@ pub enum Action {
         submission: i64,
         accepted: bool,
     },
+    /// These players' orders count until then. A later one only moves that time.
+    Grace {
+        players: Vec<Name>,
+        until: Time,
+    },
+    /// The army has a new player: what was sent for it up to this submission no longer counts.
+    Replace {
+        player: Name,
+        submission: i64,
+    },
     /// Changes no stage's result, and is kept for the record.
     Noted,
 }
@@ -136,12 +172,14 @@ pub enum Message {
     /// `minor` marks one that is kept up to date by editing, and may be dropped.
     Post {
         document: Document,
+        chart: Option<Chart>,
         minor: bool,
     },
     Letter {
         to: Recipient,
         language: Language,
         document: Document,
+        chart: Option<Chart>,
     },
 }
 
@@ -151,7 +189,20 @@ pub enum Message {
 pub enum Recipient {
     Gm,
     Player(Name),
-    Applicant { name: String, email: String },
+    /// Someone known only by an address, or only by a forum account.
+    Address {
+        name: String,
+        email: String,
+    },
+    Account(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Lane {
+    Post,
+    Mail,
+    Message,
 }
 
 pub struct Outgoing {
@@ -162,6 +213,7 @@ pub struct Outgoing {
     pub tries: u32,
     pub next_try: Time,
     pub error: Option<String>,
+    pub parts_sent: u32,
 }
 
 pub struct Posting {
@@ -170,4 +222,5 @@ pub struct Posting {
     pub landed: bool,
     pub post: Option<String>,
     pub text: String,
+    pub seen: bool,
 }

@@ -3,10 +3,8 @@
 use anyhow::{Context, Result};
 use rusqlite::Row;
 
-use super::records::{Draft, Stage, Time};
+use super::records::{Charter, Draft, DraftContent, Stage, Time};
 use super::{Json, Store, json};
-use crate::rules::dice::Key;
-use crate::rules::map::Map;
 use crate::rules::ruleset::Ruleset;
 use crate::stage::Phase;
 
@@ -25,12 +23,21 @@ fn stage(row: &Row) -> rusqlite::Result<Stage> {
 }
 
 impl Store {
-    pub fn campaign(&self) -> Result<Option<(String, Key, Map)>> {
-        self.one("SELECT name, key, map FROM campaign", [], |row| Ok((row.get(0)?, json(row, 1)?, json(row, 2)?)))
+    pub fn charter(&self) -> Result<Option<Charter>> {
+        self.one("SELECT name, key, seed, secret, map FROM campaign", [], |row| {
+            Ok(Charter {
+                name: row.get(0)?,
+                key: json(row, 1)?,
+                seed: json(row, 2)?,
+                secret: json(row, 3)?,
+                map: json(row, 4)?,
+            })
+        })
     }
 
-    pub fn found_campaign(&self, name: &str, key: &Key, map: &Map) -> Result<()> {
-        self.run("INSERT INTO campaign VALUES (1, ?, ?, ?)", (name, Json(key), Json(map))).map(drop)
+    pub fn found_campaign(&self, Charter { name, key, seed, secret, map }: &Charter) -> Result<()> {
+        let sql = "INSERT INTO campaign VALUES (1, ?, ?, ?, ?, ?)";
+        self.run(sql, (name, Json(key), Json(seed), Json(secret), Json(map))).map(drop)
     }
 
     pub fn rules_for(&self, turn: u32) -> Result<Ruleset> {
@@ -44,6 +51,10 @@ impl Store {
         self.run("INSERT INTO rulesets VALUES (?, ?)", (turn, Json(rules))).map(drop)
     }
 
+    pub fn founded_at(&self) -> Result<Time> {
+        self.one("SELECT opened_at FROM stages ORDER BY id", [], |row| row.get(0))?.context("the database has no stage")
+    }
+
     pub fn current_stage(&self) -> Result<Stage> {
         self.one("SELECT * FROM stages ORDER BY id DESC", [], stage)?.context("the database has no stage")
     }
@@ -52,20 +63,33 @@ impl Store {
         self.one("SELECT * FROM stages WHERE id = ?", [id], stage)
     }
 
-    /// The current stage's opening, its deadline and whether it is closed, without the cost of reading its game.
-    pub fn timing(&self) -> Result<(Time, Time, bool)> {
-        let sql = "SELECT opened_at, deadline, closed FROM stages ORDER BY id DESC";
+    /// The current stage's id, its deadline and whether it is closed, without the cost of reading its game.
+    pub fn timing(&self) -> Result<(i64, Time, bool)> {
+        let sql = "SELECT id, deadline, closed FROM stages ORDER BY id DESC";
         self.one(sql, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.context("the database has no stage")
     }
 
-    pub fn opening_of(&self, turn: u32, phase: Phase) -> Result<Option<Time>> {
-        self.one("SELECT opened_at FROM stages WHERE turn = ? AND phase = ?", (turn, Json(phase)), |row| row.get(0))
+    /// The last submission that a turn's moves were resolved from, as things stood in stage `seen_from`.
+    pub fn last_submission_of(&self, turn: u32, seen_from: i64) -> Result<Option<i64>> {
+        let sql = "SELECT content ->> '$.cut.submission' FROM stages JOIN drafts ON stage = stages.id
+                   WHERE turn = ? AND phase = ? AND stage < ? AND state = 'approved' ORDER BY stage DESC";
+        self.one(sql, (turn, Json(Phase::Orders), seen_from), |row| row.get(0))
+    }
+
+    /// The id, turn and phase of each stage that has not been rolled back, oldest first.
+    pub fn standing_stages(&self) -> Result<Vec<(i64, u32, Phase)>> {
+        let sql = "SELECT id, turn, phase FROM stages WHERE NOT void ORDER BY id";
+        self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?, json(row, 2)?)))
+    }
+
+    pub fn void_stages_from(&self, id: i64) -> Result<()> {
+        self.run("UPDATE stages SET void = 1 WHERE id >= ?", [id]).map(drop)
     }
 
     pub fn add_stage(&self, stage: &Stage) -> Result<()> {
         let Stage { id, turn, phase, opened_at, since, deadline, closed, key, game } = stage;
         self.run(
-            "INSERT INTO stages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO stages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
             (id, turn, Json(phase), opened_at, since, deadline, closed, Json(key), Json(game)),
         )
         .map(drop)
@@ -79,11 +103,10 @@ impl Store {
         .map(drop)
     }
 
-    /// The latest of a stage's drafts that is in that state.
-    pub fn draft(&self, stage: i64, state: &str) -> Result<Option<Draft>> {
-        let sql =
-            "SELECT id, code, fingerprint, made_at, content FROM drafts WHERE stage = ? AND state = ? ORDER BY id DESC";
-        self.one(sql, (stage, state), |row| {
+    /// The latest of a stage's drafts that is in one of these states.
+    pub fn draft(&self, stage: i64, states: &str) -> Result<Option<Draft>> {
+        let sql = "SELECT id, code, fingerprint, made_at, content FROM drafts WHERE stage = ? AND instr(?, state) ORDER BY id DESC";
+        self.one(sql, (stage, states), |row| {
             Ok(Draft {
                 id: row.get(0)?,
                 code: row.get(1)?,
@@ -107,6 +130,10 @@ impl Store {
             "INSERT INTO drafts VALUES (NULL, ?, 'waiting', ?, ?, ?, ?)",
             (stage, &draft.code, &draft.fingerprint, draft.made_at, Json(&draft.content)),
         )
+    }
+
+    pub fn mark_approved(&self, draft: i64, content: &DraftContent) -> Result<()> {
+        self.run("UPDATE drafts SET state = 'approved', content = ? WHERE id = ?", (Json(content), draft)).map(drop)
     }
 
     pub fn set_draft_state(&self, draft: i64, state: &str) -> Result<()> {

@@ -128,7 +128,7 @@ async fn a_met_quest_prompts_the_gm_and_gold_ends_the_campaign_with_its_secrets_
     award(&table, Medal::Gold).unwrap();
     table.finish_stage().await;
     let (last, key) =
-        (table.posts_with("the campaign is over").remove(0), table.daemon.host.store.campaign().unwrap().unwrap().1);
+        (table.posts_with("the campaign is over").remove(0), table.daemon.host.store.charter().unwrap().unwrap().key);
     assert!(
         ["The winner is Guard", "Take the far city", "Ghosts", &key.hex()].iter().all(|words| last.contains(words)),
         "{last}"

@@ -71,7 +71,7 @@ async fn a_restart_after_every_single_step_changes_nothing() {
             // The first step after a start is always a poll.
             table.daemon.step().await;
             table.daemon.step().await;
-            Courier::new(table.daemon.host.clone(), table.clock.clone()).unwrap().step().await;
+            table.daemon.courier.step().await;
         }
         table.wait_minutes(1).await;
         assert!(
@@ -128,12 +128,14 @@ async fn a_poll_of_a_long_thread_reads_only_the_current_turns_pages() {
     table.mail("orks", "Turn 2: orders received");
     table.wire.lock().unwrap().requests.clear();
     table.wait_minutes(10).await;
-    assert!((1..=2).contains(&table.wire.lock().unwrap().requests.len()));
+    let requests = table.wire.lock().unwrap().requests.clone();
+    assert!((1..=2).contains(&requests.iter().filter(|request| request.contains("/thread")).count()), "{requests:?}");
 }
 
 #[tokio::test]
 async fn a_player_with_no_address_holds_up_nobody_and_gets_their_mail_later() {
     let mut table = Table::with(&CAMPAIGN.replace("email = \"guard@example.org\"", ""), |_| ()).await;
+    table.configure("forum", "messages = false");
     table.finish_stage().await;
     table.mail("orks", "report on turn 1");
     table.mail("gm", "Guard cannot be reached");

@@ -1,9 +1,17 @@
 //! The real daemon against the practice forum over HTTP, on a clock that the test moves.
 
 mod battles;
+mod chaos;
 mod faults;
+mod forums;
+mod ordeal;
 mod orders;
+mod powers;
+mod private;
+mod recovery;
+mod rhythm;
 mod sign_up;
+mod web;
 
 use std::sync::Mutex;
 
@@ -15,12 +23,14 @@ use axum::response::IntoResponse;
 use super::*;
 use crate::host::Desk;
 use crate::host::status::Status;
+use crate::powers::{Given, Power};
 use crate::practice::{self, Board};
 use crate::report::texts::Language;
 use crate::rules::dice::Key;
 use crate::rules::name::Name;
 use crate::rules::state::{Player, PlayerId};
 use crate::setup::config::Config;
+use crate::setup::file::Source;
 
 const GUARD: u32 = 101;
 const ORKS: u32 = 102;
@@ -58,6 +68,7 @@ struct Wire {
     /// A post is saved, but the answer to it is an error.
     lose_answers: bool,
     requests: Vec<String>,
+    chaos: Option<chaos::Chaos>,
 }
 
 struct Table {
@@ -89,13 +100,18 @@ impl Table {
             wire.requests.push(format!("{} {}", request.method(), request.uri()));
             let (down, lost) =
                 (wire.down, wire.lose_answers && request.method() == Method::POST && request.uri().path() == "/reply");
+            let chaos = wire.chaos.clone();
             async move {
-                let answer = if down { None } else { Some(next.run(request).await) };
+                let answer = match chaos {
+                    _ if down => None,
+                    Some(chaos) => Some(chaos.serve(request, next).await),
+                    None => Some(next.run(request).await),
+                };
                 answer.filter(|_| !lost).unwrap_or_else(|| StatusCode::BAD_GATEWAY.into_response())
             }
         };
         let address = practice::serve(practice::router(board.clone()).layer(from_fn(meddle)), 0).await.unwrap();
-        let config = practice::config(&address, Language::En, 600.0);
+        let config = format!("pictures = false\n{}", practice::config(&address, Language::En, 600.0));
         for (name, text) in [
             ("config.toml", config.as_str()),
             ("campaign.toml", campaign),
@@ -103,22 +119,37 @@ impl Table {
         ] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let daemon = Self::start(&folder, &clock).unwrap();
+        let daemon = Self::start(&folder, &clock, None).unwrap();
         Self { folder, time, clock, board, wire, daemon }
     }
 
-    fn start(folder: &tempfile::TempDir, clock: &Clock) -> Result<Daemon> {
+    fn start(folder: &tempfile::TempDir, clock: &Clock, chaos: Option<chaos::Chaos>) -> Result<Daemon> {
         let config = Config::load(&folder.path().join("config.toml"))?;
-        Daemon::new(Rc::new(Host::start(config, clock(), Some(Key::new(b"test")))?), clock.clone())
+        let mut host = Host::start(config, clock(), Some(Key::new(b"test")))?;
+        chaos.into_iter().for_each(|chaos| chaos.watch_writes(&mut host));
+        Daemon::new(Rc::new(host), clock.clone())
     }
 
     fn restart(&mut self) {
-        self.daemon = Self::start(&self.folder, &self.clock).unwrap();
+        self.daemon = Self::start(&self.folder, &self.clock, self.wire.lock().unwrap().chaos.clone()).unwrap();
     }
 
     fn rewrite(&self, file: &str, from: &str, to: &str) {
         let path = self.folder.path().join(file);
         std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace(from, to)).unwrap();
+    }
+
+    /// Adds keys to a section of the config, or with "" to its top, and restarts.
+    fn configure(&mut self, section: &str, keys: &str) {
+        let (path, heading) = (self.folder.path().join("config.toml"), format!("[{section}]\n"));
+        let text = std::fs::read_to_string(&path).unwrap();
+        let text = match section {
+            "" => format!("{keys}\n{text}"),
+            _ if text.contains(&heading) => text.replace(&heading, &format!("{heading}{keys}\n")),
+            _ => format!("{text}{heading}{keys}\n"),
+        };
+        std::fs::write(path, text).unwrap();
+        self.restart();
     }
 
     fn now(&self) -> Time {
@@ -132,10 +163,11 @@ impl Table {
 
     /// Time passes with the daemon running.
     async fn wait_until(&mut self, end: Time) {
-        let courier = Courier::new(self.daemon.host.clone(), self.clock.clone()).unwrap();
         for _ in 0..2000 {
             let Some(next) = self.daemon.step().await else { continue };
-            while courier.step().await.is_none() {}
+            if self.daemon.courier.step().await.is_none() {
+                continue;
+            }
             self.jump_to(next.min(end));
             if next > end {
                 return;
@@ -166,6 +198,27 @@ impl Table {
 
     fn gm<T>(&self, change: impl FnOnce(&mut Desk) -> Result<T>) -> Result<T> {
         self.daemon.host.work(self.now(), change)
+    }
+
+    /// One of the GM's commands, with `|` between its arguments.
+    fn command(&self, line: &str) -> Result<String> {
+        let power = Power::parse(line.split('|'))?;
+        self.gm(|desk| power.apply(desk, &Given { reason: "", text: Source::new("", "") }))
+    }
+
+    async fn message(&mut self, account: u32, text: &str) {
+        self.board.send(account, practice::DAEMON, text);
+        self.wait_minutes(11).await;
+    }
+
+    fn messages_to(&self, account: u32, words: &str) -> Vec<String> {
+        let messages = self.board.contents().messages.clone().into_iter();
+        messages.filter(|(to, one)| *to == account && one.text.contains(words)).map(|(_, one)| one.text).collect()
+    }
+
+    fn secrets(&self, player: &str) -> crate::host::Secrets {
+        let holder = if player == "gm" { Recipient::Gm } else { Recipient::Player(Name::new(player)) };
+        self.daemon.host.secrets_of(&holder).unwrap()
     }
 
     fn code(&self) -> String {

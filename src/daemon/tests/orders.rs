@@ -180,7 +180,7 @@ async fn a_changed_ruleset_applies_from_its_turn_and_earlier_turns_still_replay(
     assert_eq!(table.army("Guard").treasury, 250 + 1050);
     table.assert_replays(2);
     table.rewrite("rules.toml", "# from_turn = 5", "from_turn = 2");
-    assert!(Table::start(&table.folder, &table.clock).err().unwrap().to_string().contains("has been played"));
+    assert!(Table::start(&table.folder, &table.clock, None).err().unwrap().to_string().contains("has been played"));
 }
 
 #[tokio::test]

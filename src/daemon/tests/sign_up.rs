@@ -4,7 +4,7 @@ use super::*;
 use crate::host::Terms;
 use crate::host::status::State;
 
-const ROSTER: &str = "ROSTER\nname Third\ncodex eldar\nabout Proud, and slow to forgive.\nform Spear line\nrecruit Spear Seer hq 100 pts hero
+pub const ROSTER: &str = "ROSTER\nname Third\ncodex eldar\nabout Proud, and slow to forgive.\nform Spear line\nrecruit Spear Seer hq 100 pts hero
 recruit Spear Kin troops 10 models 200 pts\nrecruit Spear Kin\nupgrade Seer champion\nEND";
 
 fn accept(table: &Table, citadel: &str) -> Result<Name> {

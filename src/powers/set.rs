@@ -1,14 +1,15 @@
+//! Corrections to the game.
+
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-use super::Context;
+use super::Given;
 use crate::host::Desk;
 use crate::orders::description::write_unit;
 use crate::rules::decree::{Decree, TreasuryChange};
 use crate::rules::name::Name;
 use crate::rules::state::Game;
-use crate::setup::file::Source;
 use crate::setup::{campaign, quest};
 
 #[derive(clap::Subcommand)]
@@ -52,25 +53,23 @@ pub enum Command {
     Quest { player: String, file: PathBuf },
 }
 
-pub fn run(context: &Context, command: &Command) -> Result<()> {
-    context.change(|desk| {
-        let game = desk.latest_game()?;
-        if let Command::Retreat { player, group, territory } = command {
-            desk.direct_retreat(
-                campaign::player(&game, player)?,
-                Name::new(group),
-                campaign::place(&desk.host.map, territory)?,
-                &context.reason,
-            )?;
-            return Ok(format!("If it retreats, {group} goes to {territory}, unless an enemy is there."));
-        }
-        let (decree, summary) = decree(desk, &game, command)?;
-        desk.decree(decree, &summary, &context.reason)?;
-        Ok(format!("Done: {summary}. Those concerned are told with the coming results."))
-    })
+pub fn apply(desk: &mut Desk, command: &Command, given: &Given) -> Result<String> {
+    let game = desk.latest_game()?;
+    if let Command::Retreat { player, group, territory } = command {
+        desk.direct_retreat(
+            campaign::player(&game, player)?,
+            Name::new(group),
+            campaign::place(&desk.host.map, territory)?,
+            given.reason,
+        )?;
+        return Ok(format!("If it retreats, {group} goes to {territory}, unless an enemy is there."));
+    }
+    let (decree, summary) = decree(desk, &game, command, given)?;
+    desk.decree(decree, &summary, given.reason)?;
+    Ok(format!("Done: {summary}. Those concerned are told with the coming results."))
 }
 
-fn decree(desk: &Desk, game: &Game, command: &Command) -> Result<(Decree, String)> {
+fn decree(desk: &Desk, game: &Game, command: &Command, given: &Given) -> Result<(Decree, String)> {
     let (id, place) = (|typed| campaign::player(game, typed), |typed| campaign::place(&desk.host.map, typed));
     Ok(match command {
         Command::Treasury { player, points } => {
@@ -119,8 +118,8 @@ fn decree(desk: &Desk, game: &Game, command: &Command) -> Result<(Decree, String
             Decree::Citadel { player: id(player)?, place: place(territory)? },
             format!("the citadel of {player} is {territory}"),
         ),
-        Command::Quest { player, file } => (
-            Decree::Quest { player: id(player)?, quest: quest::parse(&Source::read(file)?, desk.world())? },
+        Command::Quest { player, .. } => (
+            Decree::Quest { player: id(player)?, quest: quest::parse(&given.text, desk.world())? },
             format!("{player} has a new quest"),
         ),
     })

@@ -1,40 +1,50 @@
 //! `config.toml`: where the campaign is played, when its deadlines fall, and how mail is sent.
 
+mod forum;
+mod mail;
+
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use chrono::TimeDelta;
 use chrono_tz::Tz;
-use lettre::message::Mailbox;
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
 
+pub use self::forum::ForumConfig;
+pub use self::mail::{MailConfig, Route, Security, Server};
 use super::campaign::{account, email};
-use super::file::{Loose, Source, offer};
+use super::file::{Loose, Source};
 use super::password::Password;
-use crate::forum::engine::Engine;
-use crate::report::texts::Language;
+use crate::report::texts::{Language, Texts};
 use crate::schedule::{Schedule, parse_zone};
 
-pub const EXAMPLE: &str = include_str!("../../config.toml.example");
-
-/// The shortest wait between polls of a forum on another machine, and between requests to it.
-const POLITE_POLL_SECONDS: f64 = 30.0;
-const POLITE_PAUSE_SECONDS: f64 = 0.5;
+pub const EXAMPLE: &str = include_str!("../../../config.toml.example");
 
 #[derive(Clone)]
 pub struct Config {
     pub campaign: PathBuf,
     pub ruleset: Option<PathBuf>,
     pub database: PathBuf,
+    pub backups: PathBuf,
     pub templates: Option<PathBuf>,
     pub language: Language,
+    pub private_orders: bool,
+    pub pictures: bool,
     pub gm: Gm,
     pub forum: ForumConfig,
     pub rhythm: Rhythm,
     pub mail: MailConfig,
+    pub web: Web,
+}
+
+#[derive(Clone, Default)]
+pub struct Web {
+    pub listen: Option<SocketAddr>,
+    /// It ends in a slash.
+    pub public_url: Option<Url>,
 }
 
 #[derive(Clone)]
@@ -42,17 +52,6 @@ pub struct Gm {
     pub account: Option<String>,
     pub email: String,
     pub language: Language,
-}
-
-#[derive(Clone)]
-pub struct ForumConfig {
-    pub thread: Url,
-    pub engine: Option<Engine>,
-    pub login: Option<Login>,
-    pub login_url: Option<Url>,
-    pub poll: TimeDelta,
-    pub pause: Duration,
-    pub max_post_chars: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -68,34 +67,12 @@ pub struct Rhythm {
     pub battles: Schedule,
     pub minimum: TimeDelta,
     pub remind: TimeDelta,
-}
-
-#[derive(Clone)]
-pub struct MailConfig {
-    pub from: Mailbox,
-    pub route: Route,
-}
-
-#[derive(Clone)]
-pub enum Route {
-    Folder(PathBuf),
-    Smtp(Server),
-}
-
-#[derive(Clone)]
-pub struct Server {
-    pub host: String,
-    pub port: u16,
-    pub security: Security,
-    pub login: Option<Login>,
-    pub ca_file: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Security {
-    Starttls,
-    Tls,
-    None,
+    /// Each of these three is off at zero.
+    pub grace: TimeDelta,
+    pub remind_of_draft: TimeDelta,
+    pub approve_after: TimeDelta,
+    pub grace_times: usize,
+    pub resolve_when_ready: bool,
 }
 
 #[derive(Deserialize)]
@@ -104,13 +81,27 @@ struct ConfigFile {
     campaign: Option<String>,
     ruleset: Option<String>,
     database: Option<String>,
+    backups: Option<String>,
     templates: Option<String>,
     #[serde(default)]
     language: Language,
     gm: GmSection,
-    forum: ForumSection,
+    #[serde(default)]
+    private_orders: bool,
+    pictures: Option<bool>,
+    forum: forum::ForumSection,
+    engine: Option<toml::Table>,
     schedule: ScheduleSection,
-    mail: MailSection,
+    mail: mail::MailSection,
+    #[serde(default)]
+    web: WebSection,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WebSection {
+    listen: Option<Spanned<Loose>>,
+    public_url: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -123,48 +114,18 @@ struct GmSection {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ForumSection {
-    thread: Spanned<String>,
-    engine: Option<Spanned<String>>,
-    username: Option<Loose>,
-    password: Option<Loose>,
-    password_env: Option<String>,
-    password_file: Option<String>,
-    login_url: Option<Spanned<String>>,
-    poll_seconds: Option<Spanned<f64>>,
-    pause_seconds: Option<Spanned<f64>>,
-    max_post_chars: Option<Spanned<usize>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct ScheduleSection {
     deadlines: Spanned<String>,
     battles: Option<Spanned<String>>,
     zone: Spanned<String>,
     minimum_hours: Option<Spanned<f64>>,
     remind_hours: Option<Spanned<f64>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct MailSection {
-    from: Spanned<String>,
-    folder: Option<String>,
-    smtp: Option<ServerSection>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ServerSection {
-    host: Spanned<String>,
-    port: Option<u16>,
-    security: Option<Spanned<String>>,
-    username: Option<Loose>,
-    password: Option<Loose>,
-    password_env: Option<String>,
-    password_file: Option<String>,
-    ca_file: Option<String>,
+    grace_hours: Option<Spanned<f64>>,
+    grace_times: Option<u16>,
+    #[serde(default)]
+    resolve_when_ready: bool,
+    remind_of_draft_hours: Option<Spanned<f64>>,
+    approve_after_hours: Option<Spanned<f64>>,
 }
 
 impl Config {
@@ -184,6 +145,9 @@ impl Config {
             campaign: path(&file.campaign).unwrap_or_else(|| source.beside("campaign.toml")),
             ruleset: path(&file.ruleset),
             database: path(&file.database).unwrap_or_else(|| source.beside("campaign.db")),
+            backups: path(&file.backups).unwrap_or_else(|| source.beside("backups")),
+            private_orders: file.private_orders,
+            pictures: file.pictures.unwrap_or(true),
             templates: path(&file.templates),
             language: file.language,
             gm: Gm {
@@ -191,10 +155,20 @@ impl Config {
                 email: source.check(&file.gm.email, |typed| email(typed))?,
                 language: file.gm.language.unwrap_or(file.language),
             },
-            forum: file.forum.build(source)?,
+            forum: file.forum.build(source, file.engine)?,
             rhythm: file.schedule.build(source)?,
             mail: file.mail.build(source)?,
+            web: file.web.build(source)?,
         })
+    }
+
+    /// The wording, which knows what ways this campaign gives its players.
+    pub fn texts(&self, campaign: &str) -> Result<Texts> {
+        let mut texts = Texts::load(campaign, self.rhythm.zone, self.templates.as_deref())?;
+        texts.set("private_orders", self.private_orders);
+        texts.set("mailbox", self.mail.imap.is_some());
+        texts.set("public_url", self.web.public_url.as_ref().map_or("", Url::as_str));
+        Ok(texts)
     }
 }
 
@@ -229,25 +203,6 @@ fn login(username: Option<Loose>, password: Result<Option<Password>>) -> Result<
     }
 }
 
-impl ForumSection {
-    fn build(self, source: &Source) -> Result<ForumConfig> {
-        let thread = source.check(&self.thread, |typed| web_address(typed))?;
-        let local = thread.host_str().is_some_and(is_loopback);
-        let (min_poll, min_pause) = if local { (0.1, 0.0) } else { (POLITE_POLL_SECONDS, POLITE_PAUSE_SECONDS) };
-        let password = Password::choose(source, self.password, self.password_env, self.password_file);
-        let roomy = |&chars: &usize| if chars >= 500 { Ok(chars) } else { Err("this must be at least 500") };
-        Ok(ForumConfig {
-            engine: self.engine.map(|name| source.check(&name, |name| Engine::named(name))).transpose()?,
-            login: login(self.username, password).map_err(|error| source.error(self.thread.span(), error))?,
-            login_url: self.login_url.map(|url| source.check(&url, |typed| web_address(typed))).transpose()?,
-            poll: seconds(number(source, self.poll_seconds.as_ref(), 300.0, min_poll, 86_400.0)?),
-            pause: Duration::from_secs_f64(number(source, self.pause_seconds.as_ref(), 1.0, min_pause, 60.0)?),
-            max_post_chars: self.max_post_chars.map(|chars| source.check(&chars, roomy)).transpose()?,
-            thread,
-        })
-    }
-}
-
 impl ScheduleSection {
     fn build(self, source: &Source) -> Result<Rhythm> {
         let zone = source.check(&self.zone, |name| parse_zone(name))?;
@@ -261,50 +216,30 @@ impl ScheduleSection {
             battles: schedule(self.battles.as_ref().unwrap_or(&self.deadlines))?,
             minimum: hours(&self.minimum_hours, 48.0)?,
             remind: hours(&self.remind_hours, 24.0)?,
+            grace: hours(&self.grace_hours, 0.0)?,
+            grace_times: self.grace_times.map_or(2, Into::into),
+            resolve_when_ready: self.resolve_when_ready,
+            remind_of_draft: hours(&self.remind_of_draft_hours, 24.0)?,
+            approve_after: hours(&self.approve_after_hours, 0.0)?,
         })
     }
 }
 
-impl MailSection {
-    fn build(self, source: &Source) -> Result<MailConfig> {
-        let route = match (self.folder, self.smtp) {
-            (Some(folder), None) => Route::Folder(source.beside(folder.trim())),
-            (None, Some(server)) => Route::Smtp(server.build(source, [587, 465, 25])?),
-            _ => {
-                return Err(source
-                    .error(self.from.span(), "mail needs either `folder` or a [mail.smtp] section. Keep exactly one"));
-            }
+impl WebSection {
+    fn build(self, source: &Source) -> Result<Web> {
+        let socket = |typed: &Loose| {
+            let typed = typed.0.trim().replace("localhost", "127.0.0.1");
+            let address = if typed.contains(':') { typed } else { format!("127.0.0.1:{typed}") };
+            address.parse().map_err(|_| "write a port, or an address with one, as in \"127.0.0.1:8040\"")
         };
-        let sender = |typed: &String| {
-            typed.trim().parse().map_err(|_| "this is not a sender. Write it as \"Campaign <campaign@example.org>\"")
+        let folder = |typed: &String| {
+            let url = web_address(&format!("{}/", typed.trim().trim_end_matches('/')))?;
+            ensure!(url.query().is_none() && url.fragment().is_none(), "write this address without any ? or #");
+            Ok(url)
         };
-        Ok(MailConfig { from: source.check(&self.from, sender)?, route })
-    }
-}
-
-impl ServerSection {
-    /// `ports` are the usual ones for STARTTLS, TLS and neither.
-    fn build(self, source: &Source, ports: [u16; 3]) -> Result<Server> {
-        let host = self.host.get_ref().trim().to_owned();
-        let security = |typed: &String| match typed.trim().to_lowercase().as_str() {
-            "starttls" => Ok(Security::Starttls),
-            "tls" | "ssl" => Ok(Security::Tls),
-            "none" if is_loopback(&host) => Ok(Security::None),
-            "none" => {
-                Err("mail holds the players' secrets, so \"none\" is allowed only for a server on this machine"
-                    .to_owned())
-            }
-            other => Err(format!("\"{other}\" is not a choice here. {}", offer(other, &["starttls", "tls", "none"]))),
-        };
-        let usual = if self.port == Some(ports[1]) { Security::Tls } else { Security::Starttls };
-        let security = self.security.map_or(Ok(usual), |typed| source.check(&typed, security))?;
-        let password = Password::choose(source, self.password, self.password_env, self.password_file);
-        Ok(Server {
-            port: self.port.unwrap_or(ports[security as usize]),
-            security,
-            login: login(self.username, password).map_err(|error| source.error(self.host.span(), error))?,
-            ca_file: self.ca_file.map(|path| source.beside(path.trim())),
-            host,
+        Ok(Web {
+            listen: self.listen.map(|typed| source.check(&typed, socket)).transpose()?,
+            public_url: self.public_url.map(|typed| source.check(&typed, folder)).transpose()?,
         })
     }
 }
@@ -316,6 +251,8 @@ mod tests {
     #[test]
     fn the_example_is_valid_with_or_without_its_optional_keys() {
         Config::parse(&Source::new("config.toml", EXAMPLE)).unwrap();
+        let with_mailbox = EXAMPLE.replace("#[", "[").replace("#h", "h").replace("#u", "u").replace("#p", "p");
+        assert_eq!(Config::parse(&Source::new("config.toml", &with_mailbox)).unwrap().mail.imap.unwrap().port, 993);
         let is_optional = |line: &&str| line.starts_with("# ") && line.split(' ').nth(2) == Some("=");
         let alternative = |line: &&str| line.contains("password") || line.contains("folder");
         for line in EXAMPLE.lines().filter(is_optional).filter(|line| !alternative(line)) {
@@ -328,6 +265,7 @@ mod tests {
         for (from, to, expected) in [
             ("# poll_seconds = 300", "poll_seconds = 1", "from 30"),
             ("# poll_seconds = 300", "pol_seconds = 100", "Did you mean \"poll_seconds\""),
+            ("# listen = \"127.0.0.1:8040\"", "listen = \"everywhere\"", "write a port"),
             ("zone = \"Europe/Moscow\"", "zone = \"Moscow\"", "Europe/Moscow"),
             ("# security = \"starttls\"", "security = \"none\"", "on this machine"),
         ] {

@@ -1,0 +1,239 @@
+//! Whole campaigns under injected faults must end as the same campaign does with none.
+//!
+//! `TURNWARDEN_ORDEAL_RUNS` sets how many seeds are played.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::chaos::{Chaos, Mishap, Plan};
+use super::*;
+use crate::practice::rival::Rival;
+use crate::rules::battle::Role;
+use crate::rules::state::Game;
+use crate::stage::Phase;
+
+struct Ordeal {
+    table: Table,
+    chaos: Chaos,
+    /// The players' and the GM's view of the campaign, which no fault touches.
+    onlooker: Host,
+    /// How far the daemon's clock is from the forum's.
+    skew: Arc<Mutex<TimeDelta>>,
+    said: BTreeSet<String>,
+    /// When a full disk, a wrong clock and an outage are put right.
+    mended_at: Time,
+}
+
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    game: Game,
+    /// The titles, in order.
+    posts: Vec<String>,
+    /// Each player's address, and the subjects that came to it.
+    mails: BTreeSet<[String; 2]>,
+}
+
+impl Ordeal {
+    async fn new(campaign: &str, plan: Plan) -> Self {
+        let mut table = Table::with(campaign, |_| ()).await;
+        let chaos = Chaos::new(table.board.clone());
+        let smtp =
+            format!("[mail.smtp]\nhost = '127.0.0.1'\nport = {}\nsecurity = 'none'", chaos.start_mail_server().await);
+        table.rewrite("config.toml", "folder = \"mail\"", &smtp);
+        table.rewrite("config.toml", "poll_seconds = 600", "poll_seconds = 7200");
+        table.rewrite("config.toml", "\"0 20 * * 5\"", "'0 */6 * * *'\nminimum_hours = 3\nremind_hours = 0");
+        let (skew, time) = (Arc::<Mutex<TimeDelta>>::default(), table.time.clone());
+        let wrong_by = skew.clone();
+        table.clock = Arc::new(move || *time.lock().unwrap() + *wrong_by.lock().unwrap());
+        table.wire.lock().unwrap().chaos = Some(chaos.clone());
+        table.restart();
+        table.command("deadline|2027-03-01 18:00").unwrap();
+        chaos.state().plan = plan;
+        let onlooker = table.daemon.host.twin().unwrap();
+        Self { mended_at: table.now(), table, chaos, onlooker, skew, said: BTreeSet::new() }
+    }
+
+    fn true_time(&self) -> Time {
+        *self.table.time.lock().unwrap()
+    }
+
+    fn restart(&mut self) {
+        self.table.restart();
+        self.chaos.state().dead = false;
+    }
+
+    /// One step of the forum's loop and one of the courier's. If neither had work, says when one will.
+    async fn step(&mut self) -> Option<Time> {
+        let (chaos, daemon) = (self.chaos.clone(), &mut self.table.daemon);
+        let steps = async { daemon.step().await.zip(daemon.courier.step().await).map(|(one, other)| one.min(other)) };
+        let stalls = async {
+            while (chaos.stalled.notified().await, !chaos.state().dead).1 {
+                tokio::time::pause();
+                futures_util::FutureExt::now_or_never(tokio::time::advance(crate::mail::TIMEOUT + Duration::from_secs(1)));
+                tokio::time::resume();
+            }
+        };
+        let next = tokio::select! {
+            next = steps => next,
+            () = stalls => None,
+        };
+        if self.chaos.state().dead {
+            self.restart();
+            return None;
+        }
+        next
+    }
+
+    fn limit_disk(&self, full: bool) {
+        let connection = self.table.daemon.host.store.connection();
+        connection.pragma_update(None, "max_page_count", if full { 1 } else { 1 << 30 }).unwrap();
+    }
+
+    /// The faults that last a while.
+    fn meddle(&mut self) {
+        let now = self.true_time();
+        if now < self.mended_at {
+            return;
+        }
+        self.limit_disk(false);
+        (self.table.wire.lock().unwrap().down, *self.skew.lock().unwrap()) = (false, TimeDelta::zero());
+        let past_deadline = self.onlooker.deadline().unwrap().unwrap_or(now).max(now) + TimeDelta::minutes(40);
+        match self
+            .chaos
+            .at(9, &[Mishap::DiskFull, Mishap::ClockJumps, Mishap::ForumDownAtDeadline, Mishap::DaemonDownAtDeadline])
+        {
+            Some(Mishap::DiskFull) => (self.limit_disk(true), self.mended_at = now + TimeDelta::minutes(3)).1,
+            Some(Mishap::ClockJumps) => {
+                *self.skew.lock().unwrap() =
+                    TimeDelta::minutes(if self.said.len().is_multiple_of(2) { 90 } else { -90 });
+                self.mended_at = now + TimeDelta::hours(1);
+            }
+            Some(Mishap::ForumDownAtDeadline) => {
+                (self.table.wire.lock().unwrap().down, self.mended_at) = (true, past_deadline)
+            }
+            Some(_) => (self.table.jump_to(past_deadline + TimeDelta::days(2)), self.restart()).1,
+            None => {}
+        }
+    }
+
+    /// The players and the GM do what the stage calls for, each thing once.
+    fn act(&mut self) {
+        let (desk, board) = (self.onlooker.desk(self.table.now()).unwrap(), &self.table.board);
+        let mut once = |occasion: String| self.said.insert(format!("{} {occasion}", desk.stage.id));
+        let player = |id: PlayerId| {
+            let account: u32 = desk.host.contact(&desk.game[id].name).unwrap().account.unwrap().parse().unwrap();
+            (Rival { world: desk.world(), game: &desk.game, id, language: Language::En }, account)
+        };
+        for id in
+            desk.game.player_ids().into_iter().filter(|&id| desk.stage.phase == Phase::Orders && !desk.game[id].out)
+        {
+            if once(format!("orders {id:?}")) {
+                let (rival, account) = player(id);
+                let (public, private) = rival.orders();
+                private.into_iter().for_each(|text| board.send(account, practice::DAEMON, &text));
+                board.post(account, &public);
+            }
+        }
+        let mut settled = true;
+        for battle in desk.game.battles.iter().filter(|_| desk.stage.phase == Phase::Battles) {
+            let (dossier, [attacker, defender]) =
+                (desk.dossier(battle).unwrap(), Role::BOTH.map(|role| player(battle.side(role).player)));
+            settled &= dossier.ruling().is_some();
+            if once(format!("report {}", battle.number)) {
+                board.post(attacker.1, &attacker.0.report(battle));
+            } else if let Some(code) = dossier.to_confirm(battle, Role::Defender).filter(|code| once(code.clone())) {
+                board.post(defender.1, &defender.0.confirmation(battle, &code));
+            }
+        }
+        let is_mailed = |code: &String| self.chaos.state().mails.iter().any(|[.., subject, _]| subject.contains(code));
+        let code = desk.waiting_draft().unwrap().map(|draft| draft.code);
+        if let Some(code) = code.filter(|code| settled && is_mailed(code) && once(code.clone())) {
+            board.post(practice::GM, &format!("APPROVE {} {code}", desk.stage.turn));
+        }
+    }
+
+    async fn play(mut self, turns: u32) -> (Outcome, BTreeMap<Mishap, usize>) {
+        for steps in 0.. {
+            let is_played = self.onlooker.store.standing_stages().unwrap().last().unwrap().1 > turns;
+            if is_played && self.onlooker.store.waiting().unwrap().is_empty() {
+                break;
+            }
+            assert!(steps < 1000 * turns, "stuck: {}", serde_json::json!(self.table.status()));
+            let Some(next) = self.step().await else { continue };
+            if !is_played {
+                self.act();
+            }
+            let next = next - *self.skew.lock().unwrap();
+            self.table
+                .jump_to(Some(self.mended_at).filter(|&end| end > self.true_time()).map_or(next, |end| next.min(end)));
+            self.meddle();
+        }
+        assert!(self.onlooker.verify().unwrap().iter().all(|replay| replay.matches));
+        (self.outcome(), self.chaos.state().injected.clone())
+    }
+
+    fn outcome(&self) -> Outcome {
+        let posts = self.table.posts_with("turnwarden tw");
+        let references: BTreeSet<&str> = posts.iter().map(|text| text.rsplit("turnwarden ").next().unwrap()).collect();
+        assert_eq!(references.len(), posts.len(), "a post was made twice");
+        let (state, mut ids) = (self.chaos.state(), BTreeMap::new());
+        for [to, id, _, text] in &state.mails {
+            assert!(to == "gm@example.org" || ids.insert((to, text), id).is_none_or(|earlier| earlier == id), "{text}");
+        }
+        // One receipt answers whatever came between two polls, so its count of refused lines may differ.
+        let subject = |subject: &str| {
+            subject
+                .split(',')
+                .take(if subject.contains("] Turn") || subject.contains("] Ход") { 1 } else { 9 })
+                .collect()
+        };
+        let to_players = state.mails.iter().filter(|[to, ..]| to != "gm@example.org");
+        Outcome {
+            game: self.onlooker.store.current_stage().unwrap().game,
+            posts: posts
+                .iter()
+                .filter(|text| !text.contains("Receipts are sent"))
+                .map(|text| text.lines().next().unwrap().into())
+                .collect(),
+            mails: to_players.map(|[to, _, title, _]| [to.clone(), subject(title)]).collect(),
+        }
+    }
+}
+
+#[track_caller]
+fn assert_same(faulty: &Outcome, calm: &Outcome, run: &str) {
+    assert_eq!(faulty.posts, calm.posts, "{run}");
+    assert_eq!(faulty.mails.symmetric_difference(&calm.mails).collect::<Vec<_>>(), Vec::<&[String; 2]>::new(), "{run}");
+    assert!(faulty.game == calm.game, "{run}: the game differs");
+}
+
+#[tokio::test]
+async fn a_kill_at_any_one_point_of_a_turn_changes_nothing() {
+    let (calm, _) = Ordeal::new(CAMPAIGN, Plan::CALM).await.play(1).await;
+    for point in 0.. {
+        let (outcome, injected) = Ordeal::new(CAMPAIGN, Plan::KillAfter(point)).await.play(1).await;
+        assert_same(&outcome, &calm, &format!("point {point}, {injected:?}"));
+        if injected.is_empty() {
+            return assert!(point > 100, "only {point} points were found");
+        }
+    }
+}
+
+#[tokio::test]
+async fn twenty_turns_of_faults_end_as_twenty_calm_ones_do() {
+    const TURNS: u32 = 20;
+    let runs: u64 = std::env::var("TURNWARDEN_ORDEAL_RUNS").map_or(1, |runs| runs.parse().unwrap());
+    let campaign = crate::setup::campaign::starter(Language::En);
+    let (calm, _) = Ordeal::new(&campaign, Plan::CALM).await.play(TURNS).await;
+    assert!(calm.posts.len() > 30 && calm.mails.len() > 200);
+    let mut total: BTreeMap<Mishap, usize> = BTreeMap::new();
+    for seed in 0..runs {
+        let (outcome, injected) = Ordeal::new(&campaign, Plan::seeded(seed)).await.play(TURNS).await;
+        assert_same(&outcome, &calm, &format!("seed {seed}"));
+        injected.into_iter().for_each(|(mishap, count)| *total.entry(mishap).or_default() += count);
+    }
+    println!("{} faults in {runs} runs: {total:?}", total.values().sum::<usize>());
+    assert!(
+        total.values().sum::<usize>() >= 500 && total.len() == Mishap::DaemonDownAtDeadline as usize + 1,
+        "{total:?}"
+    );
+}

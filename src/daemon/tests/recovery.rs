@@ -1,0 +1,108 @@
+//! Rolling back, backups, and restoring.
+
+use super::*;
+use crate::host::status::State;
+use crate::store::backup;
+
+#[tokio::test]
+async fn a_rollback_warns_first_then_reopens_the_stage_with_a_new_key() {
+    let mut table = Table::new().await;
+    table.command("set|treasury|Orks|+7").unwrap();
+    table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
+    table.finish_stage().await;
+    table.post(GUARD, "ORDERS 2\ndisband Second").await;
+    table.finish_stage().await;
+    let warning = table.command("rollback|1").unwrap_err().to_string();
+    assert!(warning.contains("turn 1 (orders), turn 2 (orders)") && warning.contains("cannot be taken back"));
+    assert_eq!(table.status().turn, 3);
+
+    table.command("rollback|1|--yes").unwrap();
+    table.post(ORKS, "ORDERS 1\nmove Horde E1").await;
+    assert_eq!((table.status().turn, table.position("Guard"), table.army("Orks").treasury), (1, "B1".into(), 7));
+    table.mail("guard", "goes back to turn 1");
+    table.finish_stage().await;
+    table.finish_stage().await;
+    assert_eq!(
+        (table.position("Guard"), table.position("Orks"), table.army("Guard").units().count()),
+        ("C1".into(), "E1".into(), 4)
+    );
+    let keys: Vec<String> = table
+        .posts_with("Turn 1: results")
+        .iter()
+        .map(|text| text.split("these dice: ").nth(1).unwrap()[..64].into())
+        .collect();
+    assert!(keys.len() == 2 && keys[0] != keys[1]);
+    assert!(table.posts_with("goes back to turn 1")[0].contains(&Key::try_from(keys[1].clone()).unwrap().commitment()));
+    table.assert_replays(4);
+}
+
+#[tokio::test]
+async fn a_restored_campaign_is_paused_asks_first_and_repeats_no_post() {
+    let mut table = Table::new().await;
+    table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
+    table.post(ORKS, "ORDERS 1\nmove Horde C1").await;
+    table.pass_the_deadline().await;
+    let code = table.code();
+    table.post(practice::GM, &format!("APPROVE 1 {code}")).await;
+    table.post(ORKS, "BATTLE 1-1\nconcede").await;
+    table.approve().await;
+    let (game, posts) = (table.army("Guard"), table.posts_with("Turn 1"));
+
+    let config = table.daemon.host.config.clone();
+    let mut backups: Vec<_> = std::fs::read_dir(&config.backups).unwrap().map(|entry| entry.unwrap().path()).collect();
+    backups.sort();
+    assert!(backups.len() == 2 && backups[0].to_string_lossy().ends_with("turn-1-orders.db"));
+    std::fs::remove_dir_all(table.folder.path().join("mail")).unwrap();
+    crate::host::restore(&config, &backups[0], table.now(), true).unwrap();
+    assert!(table.command("resume").unwrap_err().to_string().contains("has yet to compare"));
+    table.wait_minutes(30).await;
+    assert!(table.mail("gm", "has been restored").contains("Turn 1: after the battles"));
+    assert_eq!(
+        (table.status().state, table.mails("gm", "").len(), table.mails("orks", "").len()),
+        (State::Paused, 1, 0)
+    );
+    assert!(table.command("resume").unwrap_err().to_string().contains("--unsent"));
+
+    table.command("resume|--unsent=drop").unwrap();
+    assert_eq!(table.code(), code);
+    table.approve().await;
+    table.approve().await;
+    assert_eq!((table.army("Guard"), table.posts_with("Turn 1")), (game, posts));
+}
+
+#[tokio::test]
+async fn a_wrong_or_damaged_backup_is_refused_and_a_damaged_campaign_is_set_aside() {
+    let (table, other) = (Table::new().await, Table::new().await);
+    let (config, good, bad) =
+        (table.daemon.host.config.clone(), table.folder.path().join("good.db"), table.folder.path().join("bad.db"));
+    backup::copy(&config.database, &good).unwrap();
+    let bytes = std::fs::read(&good).unwrap();
+    other.daemon.host.store.connection().execute("UPDATE campaign SET key = '\"00\"'", []).unwrap();
+    for wrong in [&b"notes"[..], &bytes[..bytes.len() / 2], b""] {
+        std::fs::write(&bad, wrong).unwrap();
+        assert!(
+            crate::host::restore(&config, &bad, table.now(), true).unwrap_err().to_string().contains("not a backup")
+        );
+    }
+    let foreign = crate::host::restore(&config, &other.daemon.host.config.database, table.now(), true);
+    assert!(foreign.unwrap_err().to_string().contains("another campaign") && table.status().state == State::Open);
+
+    let config = Config { database: bad.clone(), ..config };
+    std::fs::write(&bad, "a ruined campaign, which is kept all the same").unwrap();
+    let kept = crate::host::restore(&config, &good, table.now() + TimeDelta::hours(1), false).unwrap().unwrap();
+    assert!(
+        std::fs::read_to_string(kept).unwrap().contains("ruined") && Host::open(config).unwrap().is_restored().unwrap()
+    );
+}
+
+#[tokio::test]
+async fn the_gm_hears_of_a_full_disk_once_although_nothing_can_be_queued() {
+    let mut table = Table::new().await;
+    table.daemon.host.store.connection().pragma_update(None, "query_only", true).unwrap();
+    table.post(GUARD, "ORDERS 1\nhold").await;
+    table.wait_minutes(20).await;
+    assert_eq!(table.mails("gm", "full disk").len(), 1);
+    table.daemon.host.store.connection().pragma_update(None, "query_only", false).unwrap();
+    table.wait_minutes(2).await;
+    assert_eq!((table.mails("gm", "is over").len(), table.mails("guard", "orders received").len()), (1, 1));
+}

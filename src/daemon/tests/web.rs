@@ -1,0 +1,185 @@
+//! The console and the players' pages, over HTTP. `tests/live/console.py` uses them in a browser.
+
+use reqwest::header::{COOKIE, LOCATION, SET_COOKIE};
+
+use super::*;
+
+struct Visitor {
+    client: reqwest::Client,
+    site: String,
+    cookie: String,
+}
+
+impl Table {
+    async fn visitor(&self) -> Visitor {
+        let listener = crate::web::listen(Some(([127, 0, 0, 1], 0).into())).await.unwrap();
+        let site = crate::web::serve(listener, &self.daemon.host, self.clock.clone(), false).unwrap();
+        let client =
+            reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
+        Visitor { client: client.build().unwrap(), site, cookie: String::new() }
+    }
+
+    fn writes(&self) -> i64 {
+        self.daemon.host.store.connection().pragma_query_value(None, "data_version", |row| row.get(0)).unwrap()
+    }
+}
+
+impl Visitor {
+    async fn send(&mut self, request: reqwest::RequestBuilder) -> (u16, String) {
+        let response = request.header(COOKIE, &self.cookie).send().await.unwrap();
+        let header = |name| response.headers().get(name).map(|value| value.to_str().unwrap().to_owned());
+        self.cookie = header(SET_COOKIE).map_or(self.cookie.clone(), |cookie| cookie.split(';').next().unwrap().into());
+        let (status, location) = (response.status().as_u16(), header(LOCATION));
+        (status, location.unwrap_or(response.text().await.unwrap()))
+    }
+
+    async fn get(&mut self, path: &str) -> (u16, String) {
+        self.send(self.client.get(format!("{}{path}", self.site))).await
+    }
+
+    fn form(&self, path: &str, fields: &[(&str, &str)]) -> reqwest::RequestBuilder {
+        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        self.client
+            .post(format!("{}{path}", self.site))
+            .header("content-type", "application/x-www-form-urlencoded")
+            .body(body)
+    }
+
+    async fn post(&mut self, path: &str, fields: &[(&str, &str)]) -> (u16, String) {
+        self.send(self.form(path, fields)).await
+    }
+
+    /// Returns the forms' token.
+    async fn log_in(&mut self, table: &Table) -> String {
+        assert_eq!(
+            self.post("login", &[("password", &table.secrets("gm").pass), ("next", "//evil")]).await,
+            (303, "gm/".into())
+        );
+        self.get("gm/powers").await.1.split("name=\"token\" value=\"").nth(1).unwrap()[..64].to_owned()
+    }
+}
+
+#[tokio::test]
+async fn the_console_needs_the_gms_login_and_its_forms_their_token() {
+    let mut table = Table::new().await;
+    table.pass_the_deadline().await;
+    let mut visitor = table.visitor().await;
+    for path in ["gm/", "gm/draft", "gm/powers", "gm/map-1.svg"] {
+        assert!(matches!(visitor.get(path).await, (303, to) if to.starts_with("../login")), "{path}");
+    }
+    assert_eq!(visitor.post("login", &[("password", &table.secrets("Guard").pass)]).await.0, 403);
+    let (token, words) = (visitor.log_in(&table).await, format!("approve {}", table.code()));
+    let fields = |token, stage| [("token", token), ("stage", stage), ("words", words.as_str())];
+    assert_eq!(visitor.post("gm/do", &fields("", "1")).await.0, 403);
+    assert_eq!(
+        visitor.send(visitor.form("gm/do", &fields(&token, "1")).header("sec-fetch-site", "same-site")).await.0,
+        403
+    );
+    assert_eq!(visitor.post("gm/do", &fields(&token, "0")).await.0, 422);
+    assert_eq!(visitor.get(&format!("gm/do?token={token}&stage=1&words={words}")).await.0, 405);
+    assert_eq!(table.status().turn, 1);
+    assert_eq!(visitor.post("gm/do", &fields(&token, "1")).await.0, 303);
+    assert_eq!((visitor.post("gm/do", &fields(&token, "1")).await.0, table.status().turn), (422, 2));
+    table.command("revoke").unwrap();
+    assert_eq!(visitor.get("gm/").await.0, 303);
+    visitor.log_in(&table).await;
+    table.jump_to(table.now() + TimeDelta::days(31));
+    assert_eq!(visitor.get("gm/").await.0, 303);
+}
+
+#[tokio::test]
+async fn every_form_in_the_console_is_a_command_and_no_page_changes_anything() {
+    for language in ["en", "ru"] {
+        let mut table = Table::new().await;
+        table.rewrite("config.toml", "\"en\"", &format!("'{language}'"));
+        table.restart();
+        table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
+        table.post(ORKS, "ORDERS 1\nmove Horde C1").await;
+        table.finish_stage().await;
+        table.post(GUARD, "BATTLE 1-1\nwinner Guard").await;
+        table.post(SPECTATOR, sign_up::ROSTER).await;
+        table.pass_the_deadline().await;
+        table.command("set|treasury|Orks|5").unwrap();
+        let (mut visitor, pass) = (table.visitor().await, table.secrets("Guard").pass);
+        visitor.log_in(&table).await;
+        let (before, mut forms) = (table.writes(), 0);
+        let own = ["", "stage-0.html", "stage-1.svg", "stage-1.json"].map(|name| format!("p/{pass}/{name}"));
+        for path in ["", "stage-0.html", "stage-1.json", "login", "gm/", "gm/draft", "gm/powers", "gm/map-2.svg"]
+            .map(String::from)
+            .iter()
+            .chain(&own)
+        {
+            let (status, text) = visitor.get(path).await;
+            assert_eq!(status, 200, "{path}");
+            for command in commands_on(&text) {
+                assert!(Power::parse(&command).is_ok(), "{command:?}");
+                forms += 1;
+            }
+        }
+        assert!(forms > 45 && table.writes() == before, "{forms}");
+    }
+}
+
+/// Each form filled in with "1", which suits any argument's type.
+fn commands_on(page: &str) -> Vec<Vec<String>> {
+    let (html, css) = (scraper::Html::parse_document(page), |text| scraper::Selector::parse(text).unwrap());
+    let field = |control: scraper::ElementRef| {
+        let value = control.attr("value").or_else(|| control.select(&css("option")).last()?.attr("value"));
+        (control.attr("name").unwrap().to_owned(), value.unwrap_or("1").to_owned())
+    };
+    let command = |form: scraper::ElementRef| {
+        crate::web::command_line(&form.select(&css("[name]")).map(field).collect::<Vec<_>>())
+    };
+    html.select(&css("form[action=do]")).map(command).collect()
+}
+
+#[tokio::test]
+async fn a_players_link_opens_only_their_own_and_can_be_revoked() {
+    let mut table = Table::new().await;
+    table.configure("web", "public_url = 'https://example.org/planet'");
+    let (mut visitor, guard, orks) = (table.visitor().await, table.secrets("Guard").pass, table.secrets("Orks").pass);
+    let (box_of_guard, text) = (format!("p/{guard}/"), [("text", "move Ghosts B1\nbuild spaceport A1")]);
+    assert!(visitor.post(&format!("p/{guard}/check"), &text).await.1.contains("It costs 800 pts"));
+    assert_eq!(table.status().players[0].lines, None);
+    assert_eq!(visitor.post(&box_of_guard, &text).await, (303, "./?sent".into()));
+    table.pass_the_deadline().await;
+    table.mail("gm", "https://example.org/planet/gm/draft");
+    assert_eq!(visitor.get("stage-1.json").await.0, 404, "a draft is not public");
+    table.approve().await;
+    assert!(table.mail("guard", "report on turn 1").contains(&format!("https://example.org/planet/{box_of_guard}")));
+    for name in ["", "stage-1.html", "stage-1.svg", "stage-1.json"] {
+        assert!(visitor.get(&format!("p/{guard}/{name}")).await.1.contains("Ghosts"), "{name}");
+        for (status, text) in [visitor.get(&format!("p/{orks}/{name}")).await, visitor.get(name).await] {
+            assert!(
+                status == 200 && ["Ghosts", "Take the far city", &guard].iter().all(|secret| !text.contains(secret)),
+                "{name}"
+            );
+        }
+    }
+    assert!(
+        crate::web::static_site(&table.daemon.host)
+            .unwrap()
+            .iter()
+            .all(|(_, text)| !text.is_empty() && !text.contains("Ghosts"))
+    );
+    table.command("revoke|Guard").unwrap();
+    for path in [box_of_guard, format!("p/{}/", table.secrets("gm").pass)] {
+        assert_eq!((visitor.get(&path).await.0, visitor.post(&path, &text).await.0), (404, 404));
+    }
+    assert_eq!(visitor.post(&format!("p/{orks}/"), &[("text", &"x".repeat(crate::web::MAX_FORM_BYTES))]).await.0, 413);
+}
+
+#[tokio::test]
+async fn with_no_public_url_mails_carry_no_links_and_health_follows_the_loop() {
+    let mut table = Table::new().await;
+    let mut visitor = table.visitor().await;
+    table.finish_stage().await;
+    assert!(
+        ["gm", "guard"].iter().all(|who| table.mails(who, "http").is_empty()) && table.posts_with("http").is_empty()
+    );
+    assert_eq!(visitor.get("health").await.0, 200);
+    table.jump_to(table.now() + TimeDelta::hours(1));
+    assert_eq!(visitor.get("health").await.0, 503);
+    table.wait_minutes(1).await;
+    assert_eq!(visitor.get("health").await.0, 200);
+}

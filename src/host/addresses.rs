@@ -1,0 +1,93 @@
+//! An address given on the forum is only a claim, until its code comes back from the account that gave it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::Desk;
+use super::access::searchable;
+use super::dossier::short_code;
+use crate::orders::body::Body;
+use crate::report::notice::Notice;
+use crate::report::texts::Language;
+use crate::setup::campaign::{self, Contact};
+use crate::store::records::{Message, Recipient, Sender};
+
+/// From one account, so that nobody can have the daemon pester strangers.
+const MAX_CLAIMS: usize = 5;
+
+#[derive(Serialize, Deserialize)]
+struct Claim {
+    email: String,
+    language: Language,
+    confirmed: bool,
+}
+
+/// By account, the latest last.
+type Claims = BTreeMap<String, Vec<Claim>>;
+
+/// From a line such as `email name@example.org`.
+pub(super) fn address_in(body: &Body) -> Option<String> {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im)^\s*(?:e-?mail|mail|почта|адрес)[\s:]+<?([^\s<>]+@[^\s<>]*\w)").expect("a valid pattern")
+    });
+    campaign::email(&LINE.captures(&body.text())?[1]).ok()
+}
+
+impl Desk<'_> {
+    fn claims(&self) -> Result<Claims> {
+        Ok(self.store.note("claimed addresses")?.unwrap_or_default())
+    }
+
+    fn code_for(&self, account: &str, email: &str) -> String {
+        short_code(&self.host.secret.sign(format!("address\n{account}\n{email}").as_bytes()), 8)
+    }
+
+    fn tell(&self, label: &str, to: Recipient, language: Language, notice: &Notice) -> Result<()> {
+        let document = self.host.texts.say(language, "notice", notice)?;
+        self.store.queue(label, &Message::Letter { to, language, document, chart: None }, self.now)
+    }
+
+    pub(super) fn claim_address(&self, sender: &Sender, email: &str, language: Language) -> Result<()> {
+        let (Some(account), mut all) = (&sender.account, self.claims()?) else { return Ok(()) };
+        let claims = all.entry(account.clone()).or_default();
+        if claims.len() >= MAX_CLAIMS || claims.last().is_some_and(|last| last.email == email) {
+            return Ok(());
+        }
+        claims.push(Claim { email: email.to_owned(), language, confirmed: false });
+        let (label, name) = (format!("address {account} {}", claims.len()), sender.name.clone());
+        let notice = Notice::ConfirmAddress { name: name.clone(), code: self.code_for(account, email) };
+        self.tell(&label, Recipient::Address { name, email: email.to_owned() }, language, &notice)?;
+        if self.host.abilities()?.messages {
+            let notice = Notice::ConfirmationSent { email: email.to_owned() };
+            self.tell(&format!("{label} sent"), Recipient::Account(account.clone()), language, &notice)?;
+        }
+        self.store.set_note("claimed addresses", &all)
+    }
+
+    /// True if this post or message holds the code that its author was waiting to send.
+    pub(super) fn confirm_address(&self, sender: &Sender, body: &Body) -> Result<bool> {
+        let (Some(account), mut all) = (&sender.account, self.claims()?) else { return Ok(false) };
+        let has_code = |claim: &Claim| searchable(&body.everything()).contains(&self.code_for(account, &claim.email));
+        let latest = all.get_mut(account).and_then(|claims| claims.last_mut());
+        let Some(claim) = latest.filter(|claim| !claim.confirmed && has_code(claim)) else { return Ok(false) };
+        claim.confirmed = true;
+        let (email, language) = (claim.email.clone(), claim.language);
+        if let Some(player) = &sender.player {
+            self.save_contact(Contact { email: Some(email.clone()), ..self.host.contact(player)? })?;
+        }
+        let to = Recipient::Address { name: sender.name.clone(), email: email.clone() };
+        let label = format!("address {account} {} confirmed", all[account].len());
+        self.tell(&label, to, language, &Notice::AddressConfirmed { email })?;
+        self.store.set_note("claimed addresses", &all)?;
+        Ok(true)
+    }
+
+    pub(super) fn confirmed_address(&self, account: &str) -> Result<Option<String>> {
+        let claims = self.claims()?.remove(account).unwrap_or_default();
+        Ok(claims.into_iter().rfind(|claim| claim.confirmed).map(|claim| claim.email))
+    }
+}

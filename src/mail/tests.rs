@@ -1,0 +1,90 @@
+use super::incoming::{Incoming, MAX_MAIL_BYTES, Origin};
+use crate::orders::blocks;
+
+const HEAD: &str = "From: Guard <Guard@example.org>\r\nSubject: Re: [Planet] Guard: report on turn 2 [KEY]\r\n";
+const REPORT: &str =
+    "Guard: report on turn 2\n\nORDERS 3\nhold Hammer\nEND\n\nAPPROVE 2 ABCDEF\n\nturnwarden tw0123456789\n";
+
+fn read(headers: &str, body: &[u8]) -> Incoming {
+    Incoming::read(&[HEAD.as_bytes(), headers.as_bytes(), b"\r\n", body].concat(), None).unwrap()
+}
+
+fn lines(mail: &Incoming) -> Vec<Vec<String>> {
+    blocks::read(&mail.body).blocks.into_iter().map(|block| block.lines).collect()
+}
+
+#[test]
+fn the_old_mail_is_never_obeyed_however_it_is_repeated() {
+    let quoted: String = REPORT.lines().map(|line| format!("> {line}\n")).collect();
+    let cut = &REPORT[..REPORT.find("turnwarden").unwrap()];
+    for history in [
+        format!("On Mon, 1 Mar 2027 at 12:00, Planet <\ncampaign@example.org> wrote:\n\n{quoted}"),
+        format!("пн, 1 мар. 2027 г. в 12:00, Planet <campaign@example.org>:\n{quoted}"),
+        format!("Sent from my iPhone\n\n{quoted}"),
+        format!("-- \nORDERS 3\nmy motto\n{quoted}"),
+        format!("-----Original Message-----\nFrom: Planet\n\n{REPORT}"),
+        format!("________________________________\nОт: Planet <campaign@example.org>\nТема: x\n\n{cut}"),
+        REPORT.to_owned(),
+        cut.to_owned(),
+    ] {
+        let reply = read("", format!("ORDERS 3\nmove Ghosts B1\n\n{history}").as_bytes());
+        assert_eq!(lines(&reply), [["move Ghosts B1"]], "{history}");
+        assert!(lines(&read("", format!("I am away.\n{history}").as_bytes())).is_empty(), "{history}");
+    }
+    for history in [quoted, REPORT.to_owned(), REPORT.replace("Guard: report", "Another title")] {
+        let below = read("", format!("{history}\nORDERS 3\nmove Ghosts B1").as_bytes());
+        assert_eq!(lines(&below), [["move Ghosts B1"]], "{history}");
+    }
+}
+
+#[test]
+fn html_only_mail_is_read_without_its_quotes_signature_or_struck_words() {
+    let html = "<html><head><title>ORDERS 9</title></head><body><div>ORDERS&nbsp;3</div><div>move Ghosts <s>A1</s> B1</div>
+        <div class=gmail_signature>Ivan</div><div class=gmail_quote>X wrote:<blockquote><pre>ORDERS 3\nhold</pre></blockquote></div>";
+    assert_eq!(lines(&read("Content-Type: text/html\r\n", html.as_bytes())), [["move Ghosts  B1"]]);
+}
+
+#[test]
+fn russian_encodings_are_read_whether_or_not_they_are_declared() {
+    for encoding in [encoding_rs::KOI8_R, encoding_rs::WINDOWS_1251] {
+        let body = encoding.encode("ПРИКАЗЫ 3\nдвижение Тени B1").0;
+        for header in [format!("Content-Type: text/plain; charset={}\r\n", encoding.name()), String::new()] {
+            assert_eq!(lines(&read(&header, &body)), [["движение Тени B1"]], "{header}");
+        }
+    }
+}
+
+#[test]
+fn a_line_that_the_mail_program_broke_is_joined() {
+    let mail = read(
+        "Content-Type: text/plain; format=flowed\r\n",
+        b"ORDERS 3\r\nrecruit Hammer Kin \r\ntroops 90 pts\r\nhold",
+    );
+    assert_eq!(lines(&mail), [["recruit Hammer Kin troops 90 pts", "hold"]]);
+}
+
+#[test]
+fn machines_are_told_from_people() {
+    assert_eq!(read("Auto-Submitted: no\r\n", b"x").origin, Origin::Person);
+    for header in ["auto-submitted: Auto-Replied", "Precedence: bulk", "X-Autoreply: yes", "Return-Path: <>"] {
+        assert_eq!(read(&format!("{header}\r\n"), b"x").origin, Origin::Machine, "{header}");
+    }
+    let report = |action: &str| {
+        let body = format!(
+            "--b\nContent-Type: message/delivery-status\n\nFinal-Recipient: rfc822; Orks@example.org\nAction: {action}\n--b--"
+        );
+        read("Content-Type: multipart/report; report-type=delivery-status; boundary=b\r\n", body.as_bytes()).origin
+    };
+    assert!(matches!(report("failed"), Origin::Bounce(to) if to.contains(&"orks@example.org".into())));
+    assert_eq!(report("delayed"), Origin::Machine);
+}
+
+#[test]
+fn a_large_attachment_does_no_harm_but_a_text_over_the_limit_is_noticed() {
+    let filler = "AAAA\n".repeat(MAX_MAIL_BYTES / 4);
+    let body =
+        format!("--b\nContent-Type: text/plain\n\nORDERS 3\nhold\n--b\nContent-Type: image/jpeg\n\n{filler}--b--");
+    let photo = read("Content-Type: multipart/mixed; boundary=b\r\n", body.as_bytes());
+    assert_eq!((lines(&photo), photo.cut_short), (vec![vec!["hold".to_owned()]], false));
+    assert!(read("", format!("ORDERS 3\n{filler}").as_bytes()).cut_short);
+}

@@ -1,0 +1,47 @@
+//! Entering a player's block.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::Given;
+use crate::host::Desk;
+use crate::orders::blocks::{self, Header};
+use crate::orders::body::Body;
+use crate::setup::campaign;
+use crate::stage::Phase;
+
+#[derive(clap::Args)]
+pub struct Args {
+    player: String,
+    /// The player's block; without a file it is read from standard input
+    pub file: Option<PathBuf>,
+}
+
+pub fn apply(desk: &mut Desk, args: &Args, given: &Given) -> Result<String> {
+    let text = &given.text.text;
+    let (id, turn) = (campaign::player(&desk.game, &args.player)?, desk.stage.turn);
+    let ordering = desk.stage.phase == Phase::Orders;
+    let headers: Vec<Header> = blocks::read(&Body::plain(text)).blocks.into_iter().map(|block| block.header).collect();
+    for header in &headers {
+        match header {
+            Header::Orders { turn: named, .. }
+                if !((ordering && *named == turn) || (*named == turn + 1 && (!ordering || desk.stage.closed))) =>
+            {
+                bail!(
+                    "the block is headed turn {named}, but orders are wanted for turn {}. Correct its header",
+                    turn + u32::from(!ordering)
+                )
+            }
+            Header::Battle { battle } => drop(desk.battle(battle)?),
+            _ => {}
+        }
+    }
+    desk.submit(id, text, given.reason)?;
+    let is_this_turn = headers.is_empty()
+        || headers.iter().any(|header| matches!(header, Header::Orders { turn: named, .. } if *named == turn));
+    Ok(match desk.standing_receipt(id)?.filter(|_| is_this_turn) {
+        Some(receipt) => desk.host.texts.render(desk.host.config.gm.language, "receipt.txt", &receipt)?.plain(),
+        None => format!("Entered for {}, who will be mailed the answer.", desk.game[id].name),
+    })
+}

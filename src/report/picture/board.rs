@@ -1,0 +1,169 @@
+//! Draws the territories, and what stands and moves on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::layout::{Layout, Point, RADIUS, distance, towards};
+use super::svg::{INK, PAPER, Svg, put, shape_of};
+use super::{Chart, Gait, colours};
+use crate::rules::World;
+use crate::rules::map::Place;
+use crate::rules::ruleset::Ruleset;
+
+/// More groups than this on one territory are left to the legend.
+const MAX_TOKENS: usize = 3;
+
+fn shifted(at: Point, across: f64, down: f64) -> Point {
+    (at.0 + across, at.1 + down)
+}
+
+pub fn terrain_colour<'a>(rules: &'a Ruleset, id: &str) -> &'a str {
+    rules.terrains.get(id).and_then(|terrain| terrain.colour.as_deref()).unwrap_or("#e2ddd0")
+}
+
+pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout) {
+    let mut owners = vec![None; world.map.size()];
+    let mut tokens: BTreeMap<Place, Vec<(usize, &str)>> = BTreeMap::new();
+    for (player, realm) in chart.realms.iter().enumerate() {
+        realm.land.iter().for_each(|place| owners[place.0] = Some(player));
+        realm.groups.iter().for_each(|(_, kind, at)| tokens.entry(*at).or_default().push((player, shape_of(*kind))));
+    }
+    let routes = chart.realms.iter().flat_map(|realm| &realm.routes);
+    let crossed: BTreeSet<&Place> = routes.flat_map(|(route, _)| route).chain(&chart.struck).collect();
+    ground(svg, chart, world, layout, &owners);
+    for place in world.map.places() {
+        let (at, terrain) = (layout.centre(place), &world.map.territory(place).terrain);
+        let (down, scale) = if tokens.contains_key(&place) { (30.0, 0.55) } else { (10.0, 1.0) };
+        svg.emblem("terrain", terrain, shifted(at, 0.0, down), scale, "");
+    }
+    for (player, realm) in chart.realms.iter().enumerate() {
+        for (route, gait) in &realm.routes {
+            arrow(svg, &route.iter().map(|&place| layout.centre(place)).collect::<Vec<_>>(), *gait, colours(player).0);
+        }
+    }
+    for place in world.map.places() {
+        label(svg, world, layout, place, crossed.contains(&place));
+        if let Some(player) = owners[place.0] {
+            let (shape, scale) =
+                if chart.realms[player].citadel == place { ("citadel", 0.68) } else { ("owner", 0.66) };
+            svg.badge(shape, player, shifted(layout.centre(place), -31.0, 0.0), scale);
+        }
+    }
+    for site in chart.buildings.chunk_by(|one, other| one.0 == other.0) {
+        for (index, (place, id, planned)) in site.iter().enumerate() {
+            let down = (index as f64 - (site.len() - 1) as f64 / 2.0) * 17.0;
+            svg.building(id, shifted(layout.centre(*place), 32.0 - down.abs() * 0.4, down), 0.9, *planned);
+        }
+    }
+    for (&place, here) in &tokens {
+        let count = here.len().min(MAX_TOKENS);
+        for (index, &(player, shape)) in here.iter().take(count).enumerate() {
+            let (across, down) =
+                [[(0.0, 2.0); 3], [(-9.0, -3.0), (11.0, 11.0), (0.0, 0.0)], [(-10.0, -5.0), (13.0, -1.0), (0.0, 17.0)]]
+                    [count - 1][index];
+            svg.badge(shape, player, shifted(layout.centre(place), across, down), [0.95, 0.74, 0.66][count - 1]);
+        }
+    }
+    for &place in &chart.battles {
+        svg.symbol("battle", shifted(layout.centre(place), 22.0, 25.0), 0.85, "");
+    }
+    for (place, finding) in &chart.findings {
+        let (across, down) = if *finding == super::Finding::Sighted { (29.0, -23.0) } else { (-22.0, 26.0) };
+        svg.symbol(&finding.to_string(), shifted(layout.centre(*place), across, down), 0.85, "");
+    }
+}
+
+fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &[Option<usize>]) {
+    let shape = if layout.is_hexes { "hex" } else { "disc" };
+    for here in world.map.places().filter(|_| !layout.is_hexes) {
+        for &there in world.map.neighbours(here).iter().filter(|&&there| there > here) {
+            let ((x, y), (to_x, to_y)) = (layout.centre(here), layout.centre(there));
+            put!(svg, r##"<path d="M{x:.1} {y:.1} {to_x:.1} {to_y:.1}" stroke="#b9b09b" stroke-width="5"/>"##);
+        }
+    }
+    for place in world.map.places() {
+        let colour = terrain_colour(world.rules, &world.map.territory(place).terrain);
+        svg.symbol(shape, layout.centre(place), 1.0, &format!(r#"fill="{colour}" stroke="{PAPER}" stroke-width="2""#));
+    }
+    for &place in &chart.struck {
+        svg.symbol(shape, layout.centre(place), 0.97, r#"fill="url(#hatching)""#);
+    }
+    for (player, realm) in chart.realms.iter().enumerate() {
+        let (colour, mut border) = (colours(player).0, String::new());
+        for &place in &realm.land {
+            let ring = if layout.is_hexes { String::new() } else { format!(r#"stroke="{colour}" stroke-width="5""#) };
+            svg.symbol(shape, layout.centre(place), 0.98, &format!(r#"fill="{colour}" fill-opacity=".14" {ring}"#));
+            let own = world.map.neighbours(place).iter().filter(|next| owners[next.0] == Some(player));
+            let own: Vec<Point> = own.map(|&next| layout.centre(next)).collect();
+            border += &if layout.is_hexes { frontier(layout.centre(place), &own) } else { String::new() };
+        }
+        if !border.is_empty() {
+            put!(svg, r#"<path d="{border}" fill="none" stroke="{colour}" stroke-width="5" stroke-linecap="round"/>"#);
+        }
+    }
+}
+
+/// The sides of a hex that face none of its owner's, set a little inside so that two realms' borders both show.
+fn frontier(centre: Point, own: &[Point]) -> String {
+    const INSET: f64 = 3.0;
+    let point = |from: Point, degrees: f64, length: f64| {
+        shifted(from, length * degrees.to_radians().cos(), length * degrees.to_radians().sin())
+    };
+    let is_open =
+        |facing: f64| own.iter().all(|&next| distance(next, point(centre, facing, RADIUS * 1.73)) > RADIUS / 2.0);
+    let side = |facing: f64| {
+        let end = |turn: f64| {
+            // Where the border goes on into the next hex, the two ends meet on the side that those hexes share.
+            let inwards = if is_open(facing + turn * 2.0) { facing + turn } else { facing - turn };
+            point(point(centre, facing + turn, RADIUS), inwards + 180.0, INSET)
+        };
+        let (from, to) = (end(-30.0), end(30.0));
+        format!("M{:.1} {:.1} {:.1} {:.1}", from.0, from.1, to.0, to.1)
+    };
+    (0..6).map(|index| f64::from(index) * 60.0 + 30.0).filter(|&facing| is_open(facing)).map(side).collect()
+}
+
+/// A label that something runs under gets a light edge.
+fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bool) {
+    let name = &world.map.territory(place).name;
+    let edge = if crossed || !layout.is_hexes {
+        r#" stroke-width="3.5" paint-order="stroke""#
+    } else {
+        r#" stroke-width="0""#
+    };
+    let size = (250.0 / name.chars().count() as f64).clamp(9.0, 18.0).round();
+    svg.text(
+        shifted(layout.centre(place), 0.0, -21.0),
+        size,
+        &format!(r#"text-anchor="middle" stroke="{PAPER}"{edge}"#),
+        name,
+    );
+}
+
+pub fn arrow(svg: &mut Svg, route: &[Point], gait: Gait, colour: &str) {
+    let [first, second, ..] = *route else { return };
+    let (before, last) = (route[route.len() - 2], route[route.len() - 1]);
+    let (tip, neck) = (towards(last, before, 18.0), towards(last, before, 34.0));
+    let points =
+        [towards(first, second, 8.0)].into_iter().chain(route[1..route.len() - 1].iter().copied()).chain([neck]);
+    let line: String = points.map(|(x, y)| format!(" {x:.1} {y:.1}")).collect();
+    let (across, down) = ((tip.1 - neck.1) * 0.6, (neck.0 - tip.0) * 0.6);
+    let head: String = [tip, shifted(neck, across, down), shifted(neck, -across, -down)]
+        .map(|(x, y)| format!(" {x:.1} {y:.1}"))
+        .concat();
+    let dashes = match gait {
+        Gait::Advance => "none",
+        Gait::Retreat => "7 9",
+        Gait::Unseen => "0.1 9",
+    };
+    put!(svg, r#"<g stroke-linejoin="round" stroke-linecap="round" fill="none">"#);
+    for (paint, width) in [("#fff", 8), (colour, 5)] {
+        put!(svg, r#"<path d="M{line}" stroke="{paint}" stroke-width="{width}" stroke-dasharray="{dashes}"/>"#);
+    }
+    put!(svg, r##"<path d="M{head}Z" fill="{colour}" stroke="#fff" stroke-width="3" paint-order="stroke"/></g>"##);
+}
+
+pub fn hatched(svg: &mut Svg, at: Point) {
+    svg.symbol("hex", at, 0.4, &format!(r#"fill="none" stroke="{INK}" stroke-width="3""#));
+    let (x, y) = at;
+    put!(svg, r#"<circle cx="{x:.1}" cy="{y:.1}" r="16" fill="url(#hatching)"/>"#);
+}

@@ -1,0 +1,41 @@
+//! What differs between two drafts, line by line.
+
+use serde::Serialize;
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
+
+use crate::report::document::Line;
+use crate::rules::name::Name;
+use crate::store::records::{DraftContent, Edition};
+
+#[derive(Serialize)]
+pub struct Change {
+    /// None for the public post.
+    reader: Option<Name>,
+    /// Each line, and whether it is new.
+    lines: Vec<(bool, String)>,
+    map: bool,
+}
+
+pub fn between(old: &DraftContent, new: &DraftContent) -> Vec<Change> {
+    let reports = new.reports.iter().map(|(name, report)| {
+        change(Some(name), old.reports.iter().find(|(other, _)| other == name).map(|(_, report)| report), report)
+    });
+    let all = [change(None, Some(&old.post), &new.post)].into_iter().chain(reports);
+    all.filter(|change| change.map || !change.lines.is_empty()).collect()
+}
+
+fn change(reader: Option<&Name>, old: Option<&Edition>, new: &Edition) -> Change {
+    let texts = |edition: &Edition| {
+        let lines = edition.document.with_deadline("…").lines();
+        lines.iter().map(Line::text).filter(|text| !text.is_empty()).collect::<Vec<_>>()
+    };
+    let (before, after) = (old.map(texts).unwrap_or_default(), texts(new));
+    let steps = capture_diff_slices(Algorithm::Patience, &before, &after);
+    let changed =
+        steps.iter().flat_map(|step| step.iter_changes(&before, &after)).filter(|one| one.tag() != ChangeTag::Equal);
+    Change {
+        reader: reader.cloned(),
+        lines: changed.map(|one| (one.tag() == ChangeTag::Insert, one.value())).collect(),
+        map: old.is_some_and(|old| old.chart != new.chart),
+    }
+}
