@@ -3,6 +3,8 @@
 mod cli;
 mod daemon;
 mod forum;
+#[cfg(test)]
+mod fuzz;
 mod host;
 mod mail;
 mod orders;

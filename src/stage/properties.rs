@@ -200,12 +200,13 @@ impl Campaign {
             );
             *all.entry(String::new()).or_default() += &texts.render(language, "results.txt", &view).unwrap().plain();
             let chart = Chart::public(self.world(), &played);
-            let draw = |chart: &Chart| if with_maps { chart.svg(self.world(), &texts, language).unwrap() } else { String::new() };
+            let draw = |chart: &Chart| {
+                if with_maps { chart.svg(self.world(), &texts, language).unwrap() } else { String::new() }
+            };
             *all.entry(String::new()).or_default() += &draw(&chart);
             for id in played.game.player_ids() {
                 let own = chart.clone().with_secrets_of(self.world(), &played, id);
-                *all.entry(played.game[id].name.to_string()).or_default() +=
-                    &draw(&own);
+                *all.entry(played.game[id].name.to_string()).or_default() += &draw(&own);
                 let view = PlayerView::of(&Common::of(self.world(), &played.game), &played, id);
                 *all.entry(played.game[id].name.to_string()).or_default() +=
                     &texts.render(language, "report.txt", &view).unwrap().plain();

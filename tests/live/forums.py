@@ -10,12 +10,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from html import unescape
 from pathlib import Path
+from string import Template
 from urllib.error import HTTPError
 
 from browser import Browser
 from processes import HERE, background, free_port, python_with, run, wait_for_port
 
 PASSWORD = "forum-s3cret"
+ODD_NAME = "<i>[/code]*a*_b_ @gm :x:"
 ACCOUNTS = ["gm", "bot", "guard", "orks", "eldar", "watcher"]
 ADD_ACCOUNTS = f"""
 import json
@@ -25,11 +27,16 @@ users = [get_user_model().objects.create_user(n, n + "@example.org", "{PASSWORD}
 PRINT_IDS = "print(json.dumps({user.username: user.pk for user in users}))"
 
 
+def as_seen(html: str) -> str:
+    return unescape(re.sub(r"<[^>]*>", "", html)).replace("\u200b", "")
+
+
 class Forum(ABC):
     name: str
     login_path: str
     # Splits a page into posts: an id, then that post's HTML.
     post_pattern: str
+    has_messages = False
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir()
@@ -52,6 +59,16 @@ class Forum(ABC):
 
     @abstractmethod
     def edit(self, account: str, post: str, text: str) -> None: ...
+
+    def send_message(self, account: str, text: str) -> None:
+        """To the daemon's account."""
+        raise NotImplementedError
+
+    def messages(self, account: str) -> str:
+        raise NotImplementedError
+
+    def campaign(self, domain: str) -> str:
+        return Template((HERE / "campaign.toml").read_text()).substitute(self.ids, domain=domain)
 
     def django(self, *arguments: str) -> str:
         return run(self.bin / "django-admin", *arguments, cwd=self.folder, env=self.env)
@@ -87,7 +104,7 @@ class Forum(ABC):
             for post, html in zip(parts[1::2], parts[2::2], strict=True):
                 author = re.search(r"/(?:user|profile)/(\d+)/", html)
                 if author and int(author[1]) == self.ids[account]:
-                    found[post] = unescape(re.sub(r"<[^>]*>", "", html)).replace("\u200b", "")
+                    found[post] = as_seen(html)
         return found
 
 
@@ -116,6 +133,7 @@ class Spirit(Forum):
     name = "spirit"
     login_path = "/user/login/"
     post_pattern = r'data-pk="(\d+)"'
+    has_messages = True
 
     def install(self) -> str:
         run(self.bin / "spirit", "startproject", "board", cwd=self.folder, env=self.env)
@@ -137,3 +155,17 @@ class Spirit(Forum):
 
     def edit(self, account: str, post: str, text: str) -> None:
         self.member(account).submit(f"{self.site}/comment/{post}/update/", comment=text)
+
+    def send_message(self, account: str, text: str) -> None:
+        """The first opens a private topic, and the rest are replies in it."""
+        member = self.member(account)
+        own = re.search(r'/topic/private/(\d+)/secret/', member.get(f"{self.site}/topic/private/").text)
+        if own:
+            member.submit(f"{self.site}/comment/{own[1]}/publish/", comment=text)
+        else:
+            member.submit(f"{self.site}/topic/private/publish/", title="Secret", users="bot", comment=text)
+
+    def messages(self, account: str) -> str:
+        member = self.member(account)
+        topics = set(re.findall(r"/topic/private/\d+/", member.get(f"{self.site}/topic/private/").text))
+        return "\n".join(as_seen(member.get(self.site + topic).text) for topic in topics)

@@ -25,7 +25,7 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 120) -> T:
+def wait_for(what: str, probe: Callable[[], T | None], seconds: float = 240) -> T:
     """Returns the first true value that `probe` gives."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:

@@ -1,30 +1,32 @@
 #!/usr/bin/env python3
-"""Plays two turns through the built binary on real forums, with a real mail server.
+"""Plays two turns through the built binary on real forums, with real mail servers.
 
 usage: tests/live/run.py BINARY [machina|spirit]...
 
-It installs django-machina and django-spirit with pip, and Mailpit with micromamba. All traffic is on loopback.
+It installs django-machina and django-spirit with pip, and Mailpit with micromamba, and needs Dovecot 2.3.
+All traffic is on loopback.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import random
 import re
 import sys
 import tempfile
+import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
 from pathlib import Path
-from string import Template
 from typing import Any
 
+import dovecot
 import forums
 import mailpit
-from processes import HERE, background, run, wait_for
-
-ODD_NAME = "<i>[/code]*a*_b_ @gm :x:"
+from processes import background, run, wait_for
 
 CONFIG = """
 ruleset = "rules.toml"
@@ -37,6 +39,7 @@ username = "bot"
 password_env = "FORUM_PASSWORD"
 poll_seconds = 1
 pause_seconds = 0
+flood_seconds = {flood}
 [schedule]
 deadlines = "* * * * *"
 zone = "UTC"
@@ -49,19 +52,36 @@ port = {port}
 username = "campaign"
 password_file = "mail-password"
 ca_file = "{authority}"
+[mail.imap]
+host = "localhost"
+port = {imap_port}
+security = "{imap_security}"
+username = "{domain}"
+password = "{imap_password}"
+ca_file = "{imap_authority}"
+[web]
+listen = 0
 """
 
 
 class Campaign:
-    def __init__(self, binary: Path, folder: Path, forum: forums.Forum, mail: mailpit.Mailpit) -> None:
-        self.binary, self.folder, self.forum, self.mail = binary, folder, forum, mail
+    def __init__(
+        self, binary: Path, folder: Path, forum: forums.Forum, mail: mailpit.Mailpit, inbox: dovecot.Dovecot
+    ) -> None:
+        self.binary, self.folder, self.forum, self.mail, self.inbox = binary, folder, forum, mail, inbox
         self.domain = f"{forum.name}.test"
         self.env = os.environ | {"FORUM_PASSWORD": forums.PASSWORD}
         run(binary, "init", folder)
-        values = {"thread": forum.thread, "port": mail.smtp_port, "authority": mail.authority}
-        (folder / "config.toml").write_text(CONFIG.format(gm=forum.ids["gm"], domain=self.domain, **values))
+        security = "starttls" if forum.has_messages else "tls"
+        smtp = {"port": mail.smtp_port, "authority": mail.authority}
+        imap = {"imap_port": inbox.ports[security], "imap_security": security, "imap_authority": inbox.authority}
+        board = {"thread": forum.thread, "gm": forum.ids["gm"], "flood": 1}
+        config = CONFIG.format(domain=self.domain, imap_password=dovecot.PASSWORD, **board, **smtp, **imap)
+        (folder / "config.toml").write_text(config)
         (folder / "mail-password").write_text(mailpit.PASSWORD + "\n")
-        campaign = Template((HERE / "campaign.toml").read_text()).substitute(forum.ids, domain=self.domain)
+        campaign = forum.campaign(self.domain)
+        if forum.has_messages:
+            campaign = campaign.replace(f'email = "eldar@{self.domain}"', "")
         (folder / "campaign.toml").write_text(campaign)
         # The dice are real, so the rules are set to let scouting always succeed and detection never.
         rules = re.sub(r"(?m)^(intel_\w+) = \d", r"\1 = 1", (folder / "rules.toml").read_text())
@@ -75,6 +95,21 @@ class Campaign:
 
     def mail_to(self, who: str, subject: str, holding: str = "") -> mailpit.Mail:
         return self.mail.wait(f"{who}@{self.domain}", subject, holding)
+
+    def reply_to(self, old: mailpit.Mail, text: str, charset: str = "utf-8") -> None:
+        """As some mail programs do it: from another address, with the old mail below and no quote marks."""
+        reply = EmailMessage()
+        reply["From"], reply["Subject"] = "phone@example.net", f"Re: {old.subject}"
+        history = f"{text}\n\n-----Original Message-----\n{old.text}"
+        reply.set_content(history.encode(charset, "replace").decode(charset), charset=charset)
+        self.inbox.deliver(self.domain, reply)
+
+    def tell_eldar(self, subject: str) -> None:
+        """Where the forum has private messages, this player has no address."""
+        if self.forum.has_messages:
+            wait_for(f"a message about {subject!r}", lambda: subject in self.forum.messages("eldar"))
+        else:
+            self.mail_to("eldar", subject)
 
     def posts_with(self, words: str) -> list[str]:
         return [text for text in self.forum.posts("bot").values() if words in text]
@@ -97,12 +132,12 @@ class Campaign:
         forum.reply("orks", "ПРИКАЗЫ 1\nдвижение Орда D1\nстроить аванпост Е1\nКОНЕЦ")
         self.mail_to("orks", "приказы получены", "останется 100")
         forum.reply("eldar", "> ORDERS 1\n> build outpost C3\n> END\n\nA bold plan, but not mine.")
-        self.mail_to("eldar", "not read as orders", "inside a quote")
+        self.tell_eldar("not read as orders")
         forum.reply("watcher", "ORDERS 1\nmove Hammer B1\nEND")
         forum.edit("guard", orders, "We march.\n\nORDERS 1\nmove Hammer B1 C1\nEND")
         assert "move Hammer A2" in self.mail_to("guard", "orders received", "no longer stand").text
-        (self.folder / "secret.txt").write_text("ORDERS 1\nmove Ghosts E1\nEND\n")
-        self.command("submit", "Guard", "secret.txt")
+        self.reply_to(self.mail_to("guard", "your army"), "ПРИКАЗЫ 1\nдвижение Ghosts E1", "koi8-r")
+        self.mail_to("guard", "orders received", "движение Ghosts E1")
         self.post_with("Orders seen in this thread: Guard, Орки")
 
         # This deadline passes by the clock; the next is brought about by `now`.
@@ -119,26 +154,36 @@ class Campaign:
 
         results = self.post_with("Turn 1: results")
         assert "Hammer: A1 → B1 → C1" in results, "the edit must count"
+        assert "map.png" in results or self.forum.name != "machina", "the map must be attached"
         assert "outpost at E1" in results and "outpost at C3" not in results, "the quote must not"
-        assert f"{ODD_NAME} at C3" in results, "a name must stay text"
+        assert f"{forums.ODD_NAME} at C3" in results, "a name must stay text"
         assert "Механики" in self.mail_to("guard", "report on turn 1", "Ghosts at E1").text
         self.mail_to("orks", "донесение за ход 1")
-        self.mail_to("eldar", "report on turn 1")
+        self.tell_eldar("report on turn 1")
 
     def second_turn(self) -> None:
         forum = self.forum
         forum.reply("guard", "ORDERS 2\nmove Hammer D1\nEND")
         self.mail_to("guard", "Turn 2: orders received")
+        if forum.has_messages:
+            for text in ("ORDERS 2\nhold Ghosts", "ORDERS 2\nmove Ghosts E2"):
+                forum.send_message("guard", text)
+                self.mail_to("guard", "Turn 2: orders received", text.splitlines()[1])
+        else:
+            (self.folder / "secret.txt").write_text("ORDERS 2\nmove Ghosts E2\nEND\n")
+            self.command("submit", "Guard", "secret.txt")
         self.command("deadline", "now")
-        self.command("approve", self.draft_code(2))
+        code = self.draft_code(2)
+        self.reply_to(self.mail_to("gm", f"draft {code}"), f"APPROVE 2 {code}")
         assert "2-1 at D1" in self.post_with("Turn 2: results")
+        self.mail_to("guard", "report on turn 2", "Ghosts at E2")
         assert "Парни" in self.mail_to("guard", "report on turn 2", "BATTLE 2-1").text
 
         forum.reply("guard", "BATTLE 2-1\nwinner Guard\nFirst lost 2\nПарни destroyed by Second\nEND")
         asked = re.search(r"подтверждаю \w+", self.mail_to("orks", "ждёт подтверждения").text)
         assert asked
         forum.reply("orks", f"БОЙ 2-1\n{asked[0]}\nКОНЕЦ")
-        forum.reply("gm", f"APPROVE 2 {self.draft_code(2)}")
+        self.command("approve", self.draft_code(2))
         assert "victory for Guard" in self.post_with("Turn 2: after the battles")
         self.post_with("D1 (from Орки)")
         assert "8/10" in self.mail_to("guard", "after the battles").text
@@ -149,32 +194,51 @@ class Campaign:
             assert len(self.posts_with(title)) == 1, f"{title!r} must be posted once"
         assert len(self.posts_with("Receipts are sent privately")) <= 2, "one acknowledgement to a turn"
         mails = self.mail.mails(self.domain)
-        assert all(len(mail.to) == 1 for mail in mails) and len({mail.id for mail in mails}) == len(mails)
+        assert all(len(mail.to) == 1 for mail in mails)
+        reports = {(mail.to[0], mail.subject, mail.id) for mail in mails if re.search("report on|донесение", mail.subject)}
+        assert len(reports) == len({report[:2] for report in reports}), "a repeated mail must keep its Message-ID"
         for secret, knowers in (("Ghosts", {"gm", "guard"}), ("Механики", {"gm", "guard", "orks"})):
             assert not self.posts_with(secret), f"{secret} is on the forum"
             assert {mail.to[0].split("@")[0] for mail in mails if secret in mail.text + mail.html} == knowers
         log = (self.folder / "log").read_text()
-        assert forums.PASSWORD not in log and mailpit.PASSWORD not in log
+        keys = re.findall(r"\[(\w{14})\]$", "\n".join(mail.subject for mail in mails), re.MULTILINE)
+        assert keys and all(secret not in log for secret in (forums.PASSWORD, mailpit.PASSWORD, dovecot.PASSWORD, *keys))
         assert "3 of 3" in self.command("verify")
+
+    def keep_killing(self, done: threading.Event) -> int:
+        """Runs the daemon, and sends it SIGKILL again and again. Returns how often."""
+        dice, kills = random.Random(1), 0
+        while not done.is_set():
+            with background(self.folder / "log", self.binary, "run", env=self.env) as process:
+                done.wait(dice.uniform(0.1, 4) + kills / 4)
+                process.kill()
+            kills += 1
+        return kills
 
     def play(self) -> None:
         assert "may reply" in self.command("check", "--online")
         self.mail_to("gm", "Mail works")
-        daemon = (self.folder / "log", self.binary, "run")
-        with background(*daemon, env=self.env) as process:
+        with background(self.folder / "log", self.binary, "run", env=self.env) as process:
             self.first_turn()
-            process.kill()
-        with background(*daemon, env=self.env) as process:
-            self.second_turn()
         assert process.returncode == 0, "the daemon must stop cleanly"
+        with ThreadPoolExecutor() as pool:
+            done = threading.Event()
+            kills = pool.submit(self.keep_killing, done)
+            try:
+                self.second_turn()
+            finally:
+                done.set()
+        print(f"{self.forum.name}: the daemon was killed {kills.result()} times")
         self.check_the_whole()
 
 
-def play_on(kind: type[forums.Forum], binary: Path, scratch: Path, mail: mailpit.Mailpit) -> bool:
+def play_on(
+    kind: type[forums.Forum], binary: Path, scratch: Path, mail: mailpit.Mailpit, inbox: dovecot.Dovecot
+) -> bool:
     folder = scratch / f"campaign-{kind.name}"
     try:
         with kind(scratch / kind.name).running() as forum:
-            Campaign(binary, folder, forum, mail).play()
+            Campaign(binary, folder, forum, mail, inbox).play()
     except Exception:
         logs = [path.read_text()[-3000:] for path in (folder / "log", scratch / kind.name / "log") if path.exists()]
         print(f"{kind.name} failed:", traceback.format_exc(), *logs, sep="\n")
@@ -192,9 +256,10 @@ def main() -> int:
     with (
         tempfile.TemporaryDirectory() as scratch,
         mailpit.start(Path(scratch) / "mailpit") as mail,
+        dovecot.start() as inbox,
         ThreadPoolExecutor() as pool,
     ):
-        results = list(pool.map(lambda kind: play_on(kind, binary, Path(scratch), mail), kinds))
+        results = list(pool.map(lambda kind: play_on(kind, binary, Path(scratch), mail, inbox), kinds))
     print(f"live: {sum(results)} passed, {results.count(False)} failed")
     return 0 if all(results) else 1
 

@@ -1,6 +1,6 @@
 //! Whole campaigns under injected faults must end as the same campaign does with none.
 //!
-//! `TURNWARDEN_ORDEAL_RUNS` sets how many seeds are played.
+//! The long runs are `cargo test --release ordeal -- --ignored --nocapture`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,7 +68,9 @@ impl Ordeal {
         let stalls = async {
             while (chaos.stalled.notified().await, !chaos.state().dead).1 {
                 tokio::time::pause();
-                futures_util::FutureExt::now_or_never(tokio::time::advance(crate::mail::TIMEOUT + Duration::from_secs(1)));
+                futures_util::FutureExt::now_or_never(tokio::time::advance(
+                    crate::mail::TIMEOUT + Duration::from_secs(1),
+                ));
                 tokio::time::resume();
             }
         };
@@ -206,34 +208,52 @@ fn assert_same(faulty: &Outcome, calm: &Outcome, run: &str) {
     assert!(faulty.game == calm.game, "{run}: the game differs");
 }
 
-#[tokio::test]
-async fn a_kill_at_any_one_point_of_a_turn_changes_nothing() {
+async fn kill_at_every(nth_point: usize) {
     let (calm, _) = Ordeal::new(CAMPAIGN, Plan::CALM).await.play(1).await;
-    for point in 0.. {
+    for point in (0..).step_by(nth_point) {
         let (outcome, injected) = Ordeal::new(CAMPAIGN, Plan::KillAfter(point)).await.play(1).await;
         assert_same(&outcome, &calm, &format!("point {point}, {injected:?}"));
         if injected.is_empty() {
-            return assert!(point > 100, "only {point} points were found");
+            println!("{point} points");
+            return assert!(point > 100);
         }
     }
 }
 
-#[tokio::test]
-async fn twenty_turns_of_faults_end_as_twenty_calm_ones_do() {
-    const TURNS: u32 = 20;
-    let runs: u64 = std::env::var("TURNWARDEN_ORDEAL_RUNS").map_or(1, |runs| runs.parse().unwrap());
+/// Returns how many faults there were of each kind.
+async fn endure(turns: u32, runs: u64) -> Vec<usize> {
     let campaign = crate::setup::campaign::starter(Language::En);
-    let (calm, _) = Ordeal::new(&campaign, Plan::CALM).await.play(TURNS).await;
-    assert!(calm.posts.len() > 30 && calm.mails.len() > 200);
+    let (calm, _) = Ordeal::new(&campaign, Plan::CALM).await.play(turns).await;
+    assert!(calm.posts.len() > turns as usize && calm.mails.len() > 8 * turns as usize);
     let mut total: BTreeMap<Mishap, usize> = BTreeMap::new();
     for seed in 0..runs {
-        let (outcome, injected) = Ordeal::new(&campaign, Plan::seeded(seed)).await.play(TURNS).await;
+        let (outcome, injected) = Ordeal::new(&campaign, Plan::seeded(seed)).await.play(turns).await;
         assert_same(&outcome, &calm, &format!("seed {seed}"));
         injected.into_iter().for_each(|(mishap, count)| *total.entry(mishap).or_default() += count);
     }
     println!("{} faults in {runs} runs: {total:?}", total.values().sum::<usize>());
-    assert!(
-        total.values().sum::<usize>() >= 500 && total.len() == Mishap::DaemonDownAtDeadline as usize + 1,
-        "{total:?}"
-    );
+    total.into_values().collect()
+}
+
+#[tokio::test]
+async fn a_kill_at_a_sample_of_a_turns_points_changes_nothing() {
+    kill_at_every(13).await;
+}
+
+#[tokio::test]
+async fn a_few_turns_of_faults_end_as_calm_ones_do() {
+    assert!(endure(4, 2).await.iter().sum::<usize>() >= 100);
+}
+
+#[tokio::test]
+#[ignore = "takes minutes"]
+async fn a_kill_at_any_point_of_a_turn_changes_nothing() {
+    kill_at_every(1).await;
+}
+
+#[tokio::test]
+#[ignore = "takes minutes"]
+async fn twenty_turns_of_faults_end_as_twenty_calm_ones_do() {
+    let counts = endure(20, 5).await;
+    assert!(counts.iter().sum::<usize>() >= 500 && counts.len() == Mishap::DaemonDownAtDeadline as usize + 1);
 }

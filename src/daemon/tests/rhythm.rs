@@ -40,8 +40,8 @@ async fn a_turn_ends_early_only_if_that_is_allowed_and_all_are_ready_and_then_on
     table.configure("schedule", "resolve_when_ready = true");
     table.jump_to(table.deadline() - TimeDelta::seconds(3));
     for account in [GUARD, ORKS] {
- table.board.post(account, "ORDERS 1\nready");
-}
+        table.board.post(account, "ORDERS 1\nready");
+    }
     table.wait_minutes(30).await;
     table.approve().await;
     assert_eq!(

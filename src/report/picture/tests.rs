@@ -1,1 +1,50 @@
+use super::*;
+use crate::setup::campaign::{CampaignFile, starter};
+use crate::setup::file::Source;
 
+fn draw<T>(campaign: &str, how: impl FnOnce(Chart, World, &Texts) -> Result<T>) -> T {
+    let (source, rules) = (Source::new("campaign.toml", campaign), crate::setup::ruleset::load(None).unwrap());
+    let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
+    let world = World { rules: &rules, map: &setup.map };
+    let chart = Chart::public(world, &Played::nothing(setup.game, Phase::Orders));
+    how(chart, world, &Texts::load("", chrono_tz::UTC, None).unwrap()).unwrap()
+}
+
+fn png_of(campaign: &str, max_bytes: usize) -> Vec<u8> {
+    draw(campaign, |chart, world, texts| chart.png(world, texts, Language::Ru, max_bytes))
+}
+
+#[test]
+fn cyrillic_labels_leave_their_own_pixels() {
+    let named = |name: &str| png_of(&format!("[[territory]]\nname = '{name}'\nterrain = 'city'"), usize::MAX);
+    // With no font they would all be blank, and with no Cyrillic all boxes.
+    assert!(named("Жук") != named("Щит") && named("Жук") == named("Жук"));
+}
+
+#[test]
+fn a_picture_is_shrunk_to_the_forums_limit() {
+    let campaign = starter(Language::Ru);
+    assert!(png_of(&campaign, usize::MAX).len() > 50_000 && png_of(&campaign, 50_000).len() <= 50_000);
+}
+
+#[test]
+fn a_name_stays_text() {
+    let campaign = starter(Language::En).replace("Hammer", "<script>&[/code]=1+1").replace("Rust Horde", "</svg>");
+    let svg = draw(&campaign, |chart, world, texts| chart.svg(world, texts, Language::En));
+    assert!(svg.contains("&lt;script&gt;&amp;[/code]=1+1") && svg.matches("</svg>").count() == 1);
+    assert!(png::from_svg(&svg, usize::MAX).is_ok());
+}
+
+#[test]
+fn territories_with_no_positions_are_set_apart_and_near_their_neighbours() {
+    let territory =
+        |at: usize| format!("[[territory]]\nname = 'T{at}'\nterrain = 'city'\nneighbours = ['T{}']\n", (at + 5) % 12);
+    draw(&(0..12).map(territory).collect::<String>(), |_, world, _| {
+        let layout = layout::Layout::of(world.map);
+        for (one, other) in world.map.places().flat_map(|one| (0..one.0).map(move |other| (one, Place(other)))) {
+            let gap = layout::distance(layout.centre(one), layout.centre(other)) / layout::RADIUS;
+            assert!(gap > 2.5 && (gap < 4.5) == world.map.neighbours(one).contains(&other), "{gap}");
+        }
+        Ok(())
+    });
+}

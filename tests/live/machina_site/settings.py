@@ -57,5 +57,7 @@ MACHINA_DEFAULT_AUTHENTICATED_USER_FORUM_PERMISSIONS = [
     "can_start_new_topics",
     "can_reply_to_topics",
     "can_edit_own_posts",
+    "can_attach_file",
+    "can_download_file",
     "can_post_without_approval",
 ]

@@ -1,3 +1,6 @@
+mod captured;
+mod stand_ins;
+
 use std::time::Duration;
 
 use axum::response::Redirect;

@@ -1,0 +1,192 @@
+#!/usr/bin/env python3
+"""Measures a release build as a whole process, and compares it with the targets in docs/speed.md.
+
+usage: bench/run.py BINARY
+
+It needs Linux and Python 3.11, takes about two minutes, and sends traffic to loopback only.
+"""
+
+from __future__ import annotations
+
+import http.server
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import urllib.parse
+from pathlib import Path
+
+TERRAINS = ["field", "forest", "hills", "city", "field", "metal", "mountains"]
+UNITS = '["Lord hq 100 pts{}", "Left troops 10 models 200 pts lost 2", "Right troops 10 models 200 pts"]'
+MISSES: list[str] = []
+
+
+def hex_name(column: int, row: int) -> str:
+    return f"{chr(64 + column // 26) if column >= 26 else ''}{chr(65 + column % 26)}{row + 1}"
+
+
+def scenario(players: int, columns: int, rows: int, orders: int) -> str:
+    """Each player has a strip of one column, with groups that march down it and into the next player's."""
+    lines = (" ".join(TERRAINS[(row * 3 + column) % 7] for column in range(columns)) for row in range(rows))
+    text, turn = 'map = """\n' + "\n".join(lines) + '\n"""\n', "\n[[turn]]\n"
+    per_player, strip = orders // players, min(rows, columns * rows // players)
+    strip = rows // (rows // strip + (players > columns * (rows // strip)))
+    for player in range(players):
+        column, top = player % columns, player // columns * strip
+        land = [hex_name(column, top + step) for step in range(strip - 1)]
+        text += f'\n[[player]]\nname = "P{player}"\ncitadel = "{land[0]}"\nowns = {json.dumps(land)}\n'
+        text += "treasury = 100000\n"
+        block = []
+        for group in range(-(-per_player // 5)):
+            at = group * 5 % len(land)
+            kind, units = "line", UNITS.format(" hero" if group == 0 else "")
+            if group % 4 == 2:
+                kind, units = "stealth", '["Left elite 5 models 500 pts lost 1 infiltrate"]'
+            units = units.replace("Lord", f"Lord{group}").replace("Left", f"Left{group}").replace("Right", f"R{group}")
+            text += f'[[player.group]]\nname = "G{group}"\nkind = "{kind}"\nat = "{land[at]}"\nunits = {units}\n'
+            step = hex_name((column + 1) % columns, top + at) if group % 4 else hex_name(column, top + at + 1)
+            block += [f"replenish Left{group}", f'equip Left{group} 5 pts "kit"', f"build outpost {land[at]}"]
+            block += [f"fallback G{group} {land[0]}", f"move G{group} {step}"]
+        turn += f"orders.P{player} = '''\n" + "\n".join(block[:per_player]) + "\n'''\n"
+    return text + turn
+
+
+def report(what: str, value: float, unit: str, target: float | None) -> None:
+    missed = target is not None and value > target
+    MISSES.extend([what] * missed)
+    print(f"{what:66} {value:8.1f} {unit:3}", f"target {target:g}" if target is not None else "", "MISSED" * missed)
+
+
+def run_once(*command: str | Path) -> tuple[float, float]:
+    """Milliseconds, and megabytes at the peak. GNU time is the parent, since a child inherits its parent's peak."""
+    began = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    took = (time.perf_counter() - began) * 1000
+    peak = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return took, int(peak.stderr.split()[-1]) / 1024
+
+
+def turns(binary: Path, folder: Path) -> None:
+    times = []
+    for size, milliseconds, megabytes in [
+        ((8, 16, 8, 120), 15, None),
+        ((50, 64, 32, 6000), 100, 40),
+        ((200, 128, 64, 30000), 500, 150),
+        ((20, 32, 26, 3000), None, None),
+    ]:
+        (folder / "turn.toml").write_text(scenario(*size))
+        runs = [run_once(binary, "simulate", folder / "turn.toml") for _ in range(9)]
+        times.append(statistics.median(took for took, _ in runs))
+        what = f"a turn: {size[0]} players, {size[1] * size[2]} territories, {size[3]} orders"
+        report(what, times[-1], "ms", milliseconds)
+        report(f"{what}: memory", max(peak for _, peak in runs), "MB", megabytes)
+    report("ten times the work", times[2] / times[3], "x", 12)
+
+
+def status_of(process: subprocess.Popen[bytes], key: str) -> int:
+    """Summed over its threads, for what is counted by thread."""
+    files = list(Path(f"/proc/{process.pid}/task").glob("*/status"))[: None if "ctxt" in key else 1]
+    lines = (line for path in files for line in path.read_text().splitlines() if line.startswith(key))
+    return sum(int(line.split()[1]) for line in lines)
+
+
+class Thread(http.server.BaseHTTPRequestHandler):
+    """A guest's view of the practice forum: `posts`, ten to a page."""
+
+    posts: list[str] = []
+    requests = 0
+
+    def do_GET(self) -> None:
+        Thread.requests += 1
+        query = dict(urllib.parse.parse_qsl(urllib.parse.urlsplit(self.path).query))
+        last = (len(self.posts) + 9) // 10
+        page = (int(query["post"]) + 9) // 10 if "post" in query else int(query.get("page", 1))
+        links = [("prev", page - 1), ("next", page + 1), ("last", last)]
+        bar = "".join(f'<a rel={rel} href="?page={to}"></a>' for rel, to in links if 1 <= to <= last)
+        posts = "".join(self.posts[page * 10 - 10 : page * 10])
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(f"<body id=turnwarden-practice><nav class=pages>{bar}</nav>{posts}".encode())
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def start_daemon(binary: Path, folder: Path, port: int, poll_seconds: float) -> subprocess.Popen[bytes]:
+    (folder / "config.toml").write_text(
+        f'[gm]\nemail = "gm@example.org"\n[web]\nlisten = 0\n[mail]\nfrom = "a@example.org"\nfolder = "mail"\n'
+        f'[forum]\nthread = "http://127.0.0.1:{port}/thread"\npoll_seconds = {poll_seconds}\npause_seconds = 0\n'
+        f'[schedule]\ndeadlines = "0 20 * * 5"\nzone = "UTC"\n'
+    )
+    return subprocess.Popen([binary, "run"], cwd=folder, stderr=subprocess.DEVNULL)
+
+
+def after_fifty_turns(binary: Path, folder: Path, port: int) -> None:
+    subprocess.run([binary, "demo", "--auto", "--turns", "50", "--dir", folder], stdout=subprocess.DEVNULL, check=True)
+    post = '<article data-post={0}><b class=author data-account=3>a</b><div class=body>story {0}</div></article>'
+    Thread.posts, Thread.requests = [post.format(number) for number in range(1, 5001)], 0
+    with start_daemon(binary, folder, port, 300) as daemon:
+        time.sleep(3)
+        report("a 5,000-post thread: the first poll", Thread.requests, "req", 6)
+        subprocess.run([binary, "resolve"], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        time.sleep(3)
+        switches = status_of(daemon, "voluntary_ctxt")
+        time.sleep(20)
+        report("the daemon after 50 turns and a draft: wakings in 20 idle seconds", status_of(daemon, "voluntary_ctxt") - switches, "", 3)
+        report("the daemon after 50 turns and a draft: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
+        daemon.terminate()
+    with start_daemon(binary, folder, port, 0.1) as daemon:
+        time.sleep(5)
+        resident, Thread.requests = status_of(daemon, "VmRSS"), 0
+        time.sleep(30)
+        report("growth over 300 polls", (status_of(daemon, "VmRSS") - resident) / 1024, "MB", 0.5)
+        report("a 5,000-post thread: each later poll", Thread.requests / 300, "req", 2)
+        daemon.terminate()
+
+
+def draft_with_maps(binary: Path, folder: Path, port: int) -> None:
+    """From the command that closes the stage until the last report, with its map, has been written."""
+    folder.mkdir()
+    text, orders = scenario(8, 16, 8, 120).split("\n[[turn]]\n")
+    (folder / "campaign.toml").write_text(text.replace("\ncitadel", '\nemail = "p@example.org"\ncitadel'))
+
+    def command(*words: str, text: str = "") -> str:
+        return subprocess.run([binary, *words], cwd=folder, input=text, capture_output=True, text=True).stdout
+
+    def wait_for_mail(kind: str, count: int) -> None:
+        while len(list(folder.glob(f"mail/*-{kind}.eml"))) < count:
+            time.sleep(0.005)
+
+    with start_daemon(binary, folder, port, 300) as daemon:
+        wait_for_mail("welcome", 8)
+        for player, block in enumerate(orders.split("'''")[1::2]):
+            command("submit", f"P{player}", text=block)
+        wait_for_mail("receipt", 8)
+        began = time.perf_counter()
+        command("resolve")
+        wait_for_mail("draft", 1)
+        command("approve", json.loads(command("status", "--json"))["draft"])
+        wait_for_mail("report", 8)
+        report("a full draft, approved and mailed with 9 maps: 8 players", (time.perf_counter() - began) * 1000, "ms", 1000)
+        daemon.terminate()
+
+
+def main() -> int:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    binary, server = Path(sys.argv[1]).resolve(), http.server.ThreadingHTTPServer(("127.0.0.1", 0), Thread)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    os.environ.pop("TURNWARDEN_CONFIG", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        turns(binary, Path(scratch))
+        after_fifty_turns(binary, Path(scratch) / "long", server.server_port)
+        draft_with_maps(binary, Path(scratch) / "draft", server.server_port)
+    return 1 if MISSES else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,182 @@
+#!/usr/bin/env python3
+"""Plays a turn in headless Chromium, through nginx set up as docs/web.md says.
+
+usage: tests/live/console.py BINARY
+
+It needs chromium and nginx on the PATH, and installs Playwright with pip. All traffic is on loopback.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import email
+import email.policy
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import forums
+from mailpit import certificates
+from processes import HERE, background, free_port, python_with, run, wait_for, wait_for_port
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
+ODD_NAME = "<script>[/code]=1+1"
+
+CONFIG = """
+[gm]
+email = "gm@example.org"
+[forum]
+thread = "{thread}"
+username = "bot"
+password = "{password}"
+poll_seconds = 1
+pause_seconds = 0
+[schedule]
+deadlines = "0 20 * * 5"
+zone = "UTC"
+[web]
+listen = {port}
+public_url = "{public_url}"
+[mail]
+from = "Campaign <campaign@example.org>"
+folder = "mail"
+"""
+
+
+@contextlib.contextmanager
+def nginx(folder: Path, outside: int, inside: int) -> Iterator[None]:
+    _, certificate, key = certificates(folder)
+    server = (HERE.parents[1] / "docs" / "web.md").read_text().split("```nginx")[1].split("```")[0]
+    server = server.replace("listen 443", f"listen 127.0.0.1:{outside}").replace(":8040", f":{inside}")
+    server = re.sub(r"\S+privkey.pem", str(key), re.sub(r"\S+fullchain.pem", str(certificate), server))
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    scratch = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+    whole = f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ {scratch} {server} }}"
+    (folder / "nginx.conf").write_text(whole)
+    program = shutil.which("nginx") or "/usr/sbin/nginx"
+    with background(folder / "nginx.log", program, "-e", "stderr", "-c", folder / "nginx.conf"):
+        wait_for_port(outside)
+        yield
+
+
+def mails(folder: Path, kind: str) -> list[tuple[str, str]]:
+    """The text and the HTML of each."""
+    found = []
+    for path in sorted(folder.glob(f"mail/*-{kind}.eml")):
+        mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+        parts = {part.get_content_type(): part for part in mail.walk()}
+        assert "image/png" in parts or kind.endswith("receipt"), "a report carries its map"
+        text, html = (parts[name].get_payload(decode=True) for name in ("text/plain", "text/html"))
+        assert isinstance(text, bytes) and isinstance(html, bytes)
+        found.append((text.decode(), html.decode()))
+    return found
+
+
+def link_in(folder: Path, kind: str) -> str:
+    return re.findall(r"https://\S+", wait_for(kind, lambda: mails(folder, kind))[-1][0])[0]
+
+
+def shows_the_name(page: Page) -> None:
+    assert ODD_NAME in (page.locator(":root").text_content() or ""), page.url
+    assert page.locator("script:not([src$='page.js'])").count() == 0, page.url
+
+
+def send_orders(page: Page, link: str) -> None:
+    page.goto(link)
+    page.fill("#orders", "ORDERS 1\nbuild spaceport A1")
+    page.locator("#verdict", has_text="It costs 800 pts").wait_for()
+    page.fill("#orders", f'ORDERS 1\nrecruit Hammer "{ODD_NAME}" fast 50 pts\nmove Hammer A2\nEND')
+    page.locator("#verdict", has_text="200 will be left").wait_for()
+    page.get_by_role("button", name="Send privately").click()
+    page.locator(".said").wait_for()
+    shows_the_name(page)
+
+
+def correct_and_approve(page: Page, folder: Path, site: str, password: str) -> None:
+    page.goto(f"{site}gm/")
+    page.fill("[name=password]", password)
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_text("2 lines").wait_for()
+    assert all(cookie["secure"] and cookie["httpOnly"] for cookie in page.context.cookies(site))
+    shows_the_name(page)
+    page.get_by_role("button", name="Resolve now").click()
+    page.goto(link_in(folder, "gm-draft"))
+    assert "Eldar sent no orders" in page.inner_text("#warnings")
+    first = page.inner_text("h1")
+    page.click("#set_treasury summary")
+    page.select_option("#set_treasury select", "Guard")
+    page.fill("#set_treasury input[name=arg]", "+77")
+    page.fill("#set_treasury input[name=reason]", "a prize")
+    page.click("#set_treasury button")
+    page.locator("#changes del", has_text="In hand: 200 pts").wait_for()
+    assert "In hand: 277 pts" in page.inner_text("#changes") and "Eldar" not in page.inner_text("#changes")
+    assert page.inner_text("h1") != first, "a changed draft has a new code"
+    shows_the_name(page)
+    assert not mails(folder, "report")
+    page.get_by_role("button", name="Approve and publish").click()
+    page.get_by_text("Turn 2: orders").wait_for()
+    page.get_by_role("link", name="Powers").click()
+    assert "a prize" in page.inner_text("#log")
+
+
+def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
+    from playwright.sync_api import sync_playwright
+
+    outside, inside = free_port(), free_port()
+    site = f"https://127.0.0.1:{outside}/planet/"
+    settings = CONFIG.format(thread=forum.thread, password=forums.PASSWORD, port=inside, public_url=site)
+    (folder / "config.toml").write_text(settings)
+    # Only a group's name is public, so the group has the unit's name too.
+    (folder / "campaign.toml").write_text(forum.campaign("example.org").replace(forums.ODD_NAME, ODD_NAME))
+    with background(folder / "log", binary, "run"), nginx(folder, outside, inside), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
+        player, gm = (browser.new_context(ignore_https_errors=True).new_page() for _ in range(2))
+        requested: list[str] = []
+        for page in (player, gm):
+            page.set_default_timeout(120_000)
+            page.on("request", lambda request: requested.append(request.url))
+        link = link_in(folder, "guard-welcome")
+        send_orders(player, link)
+        correct_and_approve(gm, folder, site, json.loads(run(binary, "console", "--json", cwd=folder))["password"])
+        for address in (link, f"{link}stage-1.html", f"{link}stage-1.svg", site, f"{site}stage-1.svg"):
+            player.goto(address)
+            shows_the_name(player)
+        assert all(address.startswith(site) or address.endswith("favicon.ico") for address in requested), requested
+        wait_for("the results", lambda: any("Turn 1: results" in text for text in forum.posts("bot").values()))
+        assert all(ODD_NAME in text for text in forum.posts("bot").values())
+        wait_for("the reports", lambda: mails(folder, "guard-report"))
+        for text, html in (mails(folder, kind)[-1] for kind in ("guard-receipt", "guard-report", "gm-draft")):
+            gm.set_content(html)
+            shows_the_name(gm)
+            assert ODD_NAME in text
+        run(binary, "export", "site", cwd=folder)
+        player.goto((folder / "site" / "index.html").as_uri())
+        shows_the_name(player)
+        assert player.evaluate("document.querySelector('.map img').naturalWidth") > 0
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    python = python_with("browser") / "python"
+    if Path(sys.prefix) != python.parents[1]:
+        os.execv(python, [str(python), *sys.argv])
+    with tempfile.TemporaryDirectory() as scratch, forums.Machina(Path(scratch) / "forum").running() as forum:
+        try:
+            play(Path(sys.argv[1]).resolve(), Path(scratch), forum)
+        except Exception:
+            print(*(path.read_text()[-3000:] for path in Path(scratch).glob("*log")), sep="\n")
+            raise
+    print("console: a turn played in the browser")
+
+
+if __name__ == "__main__":
+    main()
