@@ -103,6 +103,7 @@ group = [{ name = "Hammer", kind = "line", units = ["Lord hq 100 pts hero xp 30"
 [[player]]
 name = "Orks"
 citadel = "D1"
+owns = ["B1", "C1"]
 group = [{ name = "Horde", kind = "line", at = "B1", units = ["Boss hq 100 pts hero", "First troops 10 models 400 pts"] }]"#;
 
 const BLOCKS: [&str; 4] = [
@@ -154,7 +155,7 @@ fn the_page_reader_takes_anything() {
     ];
     let (engine, mut posts) = (Engine::named("phpbb").unwrap(), 0);
     fuzz(&samples, |bytes| {
-        let response = Response::of("https://example.org/".parse().unwrap(), bytes, None);
+        let response = Response::of("https://example.org/".parse().unwrap(), bytes, None).unwrap();
         response.leads_to();
         posts += page::read(&response, &engine).posts.iter().map(|post| blocks::read(&post.body)).count();
     });

@@ -72,7 +72,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let described = config.as_ref().and_then(|config| config.forum.engine.clone());
     let response = match web_address(&args.page) {
         Ok(url) => block_on(download(&url, config))?,
-        Err(_) => Response::of("https://saved.invalid/".parse()?, &read_bytes(Path::new(&args.page))?, None),
+        Err(_) => Response::of("https://saved.invalid/".parse()?, &read_bytes(Path::new(&args.page))?, None)?,
     };
     let engine = match &args.engine {
         _ if wants_custom => described.context("the config has no [engine] section")?,

@@ -91,8 +91,13 @@ pub fn run(context: &Context) -> Result<()> {
             unsent.error.as_ref().map(|error| format!(" ({error})")).unwrap_or_default()
         );
     }
-    for (topic, trouble) in &status.troubles {
-        say!("Trouble with {} since {}: {}", Texts::explain("topic", topic), when(Some(trouble.since)), trouble.detail);
+    for trouble in status.troubles.values() {
+        say!(
+            "Trouble with {} since {}: {}",
+            Texts::explain("topic", &trouble.topic),
+            when(Some(trouble.since)),
+            trouble.detail
+        );
     }
     Ok(())
 }

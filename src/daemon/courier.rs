@@ -55,18 +55,15 @@ impl Courier {
             None => Err(Undelivered::Address("there is no address".into())),
         };
         let now = (self.clock)();
-        let (topic, detail) = match sent {
-            Ok(()) => {
-                tracing::info!(label = outgoing.label, "mailed");
-                return host.finish_letter(outgoing, now).and_then(|()| host.clear_trouble(now, Topic::Mail));
-            }
-            Err(Undelivered::Address(why)) if *to != Recipient::Gm => {
-                (Topic::Address, format!("\"{}\": {why}", outgoing.label))
-            }
-            Err(Undelivered::Address(why) | Undelivered::Server(why)) => (Topic::Mail, why),
+        let Err(failure) = sent else {
+            tracing::info!(label = outgoing.label, "mailed");
+            return host.finish_letter(outgoing, now).and_then(|()| host.clear_trouble(now, Topic::Mail));
         };
-        host.store.postpone(outgoing.id, now + back_off(outgoing.tries), &detail)?;
-        host.report_trouble(now, topic, &detail, false)
+        host.store.postpone(outgoing.id, now + back_off(outgoing.tries), &failure.to_string())?;
+        match failure {
+            Undelivered::Address(why) if *to != Recipient::Gm => host.report_undelivered(outgoing, now, &why),
+            failure => host.report_trouble(now, Topic::Mail, &failure.to_string(), false),
+        }
     }
 
     fn letter(&self, outgoing: &Outgoing, address: String) -> Result<Letter> {
@@ -105,12 +102,5 @@ impl Courier {
         let notice = Notice::Trouble { topic: Topic::Daemon, detail };
         let letter = Letter::to_gm(&host.config, &host.name, &host.texts, &notice, now)?;
         Ok(self.mailer.send(&letter).await?)
-    }
-}
-
-impl Host {
-    pub(super) fn finish_letter(&self, sent: &Outgoing, now: Time) -> Result<()> {
-        self.store.finish(sent)?;
-        if self.store.has_failing_letter()? { Ok(()) } else { self.clear_trouble(now, Topic::Address) }
     }
 }

@@ -100,10 +100,11 @@ impl Daemon {
                 host.finish_letter(&outgoing, self.last_post)
             }
             Err(fault) => {
-                let detail = format!("\"{}\": {fault}", outgoing.label);
-                host.store.postpone(outgoing.id, self.last_post + back_off(outgoing.tries), &detail)?;
-                let fault = if let Fault::Refused(_) = fault { Fault::Refused(detail) } else { fault };
-                self.complain(Topic::Address, &fault, false)
+                host.store.postpone(outgoing.id, self.last_post + back_off(outgoing.tries), &fault.to_string())?;
+                match fault {
+                    Fault::Refused(why) => host.report_undelivered(&outgoing, self.last_post, &why),
+                    fault => self.complain(Topic::Messages, &fault, false),
+                }
             }
         }
     }

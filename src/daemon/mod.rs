@@ -56,6 +56,7 @@ pub struct Daemon {
     courier: Rc<Courier>,
     /// When the last read began, whatever came of it.
     last_poll: Option<Time>,
+    poll_ended: Time,
     failed_polls: u32,
     /// Polls since the deadline, which is still open because something could not be read.
     overdue_polls: u32,
@@ -92,6 +93,7 @@ impl Daemon {
             refusals: 0,
             alarmed: false,
             last_poll: None,
+            poll_ended: Time::UNIX_EPOCH,
             failed_polls: 0,
             quiet_until: Time::UNIX_EPOCH,
             last_post: Time::UNIX_EPOCH,
@@ -132,7 +134,11 @@ impl Daemon {
         let now = (self.clock)();
         let outcome = match self.next_event(now) {
             Ok((_, due)) if due > now => return Some(due),
-            Ok((Event::Poll, _)) => self.poll().await,
+            Ok((Event::Poll, _)) => {
+                let polled = self.poll().await;
+                self.poll_ended = (self.clock)();
+                polled
+            }
             Ok((Event::Post, _)) => self.publish().await,
             Ok((Event::Message, _)) => self.send_message().await,
             Err(error) => Err(error),
@@ -162,12 +168,17 @@ impl Daemon {
     fn next_event(&self, now: Time) -> Result<(Event, Time)> {
         let interval = self.host.config.forum.poll;
         let deadline = self.host.deadline()?;
+        // However slow the reads are, a post gets its chance between two of them.
+        let after =
+            |last: Time, wait: TimeDelta| (last + wait).max(self.poll_ended.min(now) + TimeDelta::milliseconds(50));
         let poll = match (self.last_poll.filter(|&last| last <= now), deadline) {
             (None, _) => now,
-            (Some(last), Some(deadline)) if last < deadline - LAST_LOOK => (last + interval).min(deadline - LAST_LOOK),
+            (Some(last), Some(deadline)) if last < deadline - LAST_LOOK => {
+                after(last, interval).min(deadline - LAST_LOOK)
+            }
             (Some(last), Some(deadline)) if last <= deadline => deadline + TimeDelta::milliseconds(1),
-            (Some(last), Some(_)) => last + interval.min(back_off(self.overdue_polls.saturating_sub(1))),
-            (Some(last), None) => last + interval,
+            (Some(last), Some(_)) => after(last, interval.min(back_off(self.overdue_polls.saturating_sub(1)))),
+            (Some(last), None) => after(last, interval),
         };
         let hushed =
             |time: Time| deadline.is_some_and(|deadline| (deadline - LAST_LOOK - HUSH..=deadline).contains(&time));

@@ -26,7 +26,7 @@ pub struct Request {
 
 pub fn posts(topic: &Value, rules: &PostRules) -> Vec<Post> {
     let post = |post: &Value| {
-        let html = page::parse(post["cooked"].as_str()?);
+        let html = page::parse(post["cooked"].as_str()?).ok()?;
         Some(Post {
             id: post["id"].as_u64()?.to_string(),
             author_id: post["user_id"].as_i64().map(|id| id.to_string()),

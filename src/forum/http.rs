@@ -18,7 +18,7 @@ use crate::setup::config::is_loopback;
 
 pub const USER_AGENT: &str =
     concat!("turnwarden/", env!("CARGO_PKG_VERSION"), " (play-by-post game host; reads one thread)");
-pub const MAX_PAGE_BYTES: usize = 8 << 20;
+pub const MAX_PAGE_BYTES: usize = 16 << 20;
 pub const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 8;
 
@@ -43,11 +43,11 @@ pub struct Response {
 
 impl Response {
     /// As it was saved or received.
-    pub fn of(url: Url, bytes: &[u8], content_type: Option<&str>) -> Self {
+    pub fn of(url: Url, bytes: &[u8], content_type: Option<&str>) -> Result<Self, Fault> {
         let (text, encoding) = page::decode(bytes, content_type);
         let json = serde_json::from_str(&text).ok();
-        let html = if json.is_some() { Html::new_document() } else { page::parse(&text) };
-        Self { status: StatusCode::OK, url, redirect: None, html, json, encoding }
+        let html = if json.is_some() { Html::new_document() } else { page::parse(&text)? };
+        Ok(Self { status: StatusCode::OK, url, redirect: None, html, json, encoding })
     }
 
     /// A link on this page, as a whole address.
@@ -158,7 +158,7 @@ async fn receive(url: &Url, request: RequestBuilder) -> Result<Response, Fault> 
         }
     }
     let has = |tag: &str| bytes.windows(tag.len()).any(|window| window.eq_ignore_ascii_case(tag.as_bytes()));
-    let page = Response::of(url.clone(), &bytes, content_type.as_deref());
+    let page = Response::of(url.clone(), &bytes, content_type.as_deref())?;
     static WALL: LazyLock<Css> = LazyLock::new(|| {
         Css::built_in(
             "#challenge-form, #challenge-error-text, #anubis_challenge, script[src*='ddos-guard/js-challenge']",

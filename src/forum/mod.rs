@@ -1,5 +1,6 @@
 //! Pages -> posts; logging in, replying and private messages. Engines differ by their descriptions in `data/engines`.
 
+mod bounds;
 pub mod client;
 mod discourse;
 pub mod engine;

@@ -1,20 +1,18 @@
 //! One page of a thread: its bytes -> its posts and its links to other pages.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use chrono::{DateTime, Utc};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1251};
-use regex::Regex;
 use scraper::{ElementRef, Html};
 use url::Url;
 
 use super::engine::{Engine, PostRules};
 use super::http::Response;
 use super::select::{Css, Field};
-use super::{Post, discourse, text};
+use super::{Fault, Post, bounds, discourse, text};
 
-pub const MAX_NESTING: usize = 200;
+const MAX_TAGS: usize = 300_000;
 
 /// By the byte order mark, the header, the meta tag, and last by whether the bytes are UTF-8.
 pub fn decode(bytes: &[u8], content_type: Option<&str>) -> (String, &'static Encoding) {
@@ -33,31 +31,13 @@ pub fn decode(bytes: &[u8], content_type: Option<&str>) -> (String, &'static Enc
     (text.into_owned(), encoding)
 }
 
-pub fn parse(text: &str) -> Html {
-    Html::parse_document(&bound_nesting(text))
-}
-
-/// Cuts out whatever lies deeper than [`MAX_NESTING`], where the parser would take quadratic time.
-fn bound_nesting(text: &str) -> Cow<'_, str> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)<(/?)(?:div|blockquote|ul|ol|dl|table|section|article|aside|details|center|fieldset)\b[^<>]*>")
-            .expect("a valid pattern")
-    });
-    let (mut kept, mut from, mut depth) = (String::new(), 0, 0usize);
-    for tag in TAG.find_iter(text) {
-        let opens = !tag.as_str().starts_with("</");
-        depth = if opens { depth + 1 } else { depth.saturating_sub(1) };
-        if opens && depth == MAX_NESTING + 1 {
-            kept.push_str(&text[from..tag.start()]);
-        } else if !opens && depth == MAX_NESTING {
-            from = tag.end();
-        }
+/// A page that is over a limit even when trimmed is refused, since parsing it would take too much memory.
+pub fn parse(text: &str) -> Result<Html, Fault> {
+    let text = bounds::trimmed(text);
+    if text.bytes().filter(|&byte| byte == b'<').count() > MAX_TAGS {
+        return Err(Fault::unavailable(format!("a page is over the limit of {MAX_TAGS} tags")));
     }
-    match (kept.is_empty(), depth > MAX_NESTING) {
-        (true, _) => Cow::Borrowed(text),
-        (_, true) => Cow::Owned(kept),
-        _ => Cow::Owned(kept + &text[from..]),
-    }
+    Ok(Html::parse_document(&text))
 }
 
 #[derive(Default)]

@@ -61,7 +61,11 @@ impl Desk<'_> {
             turn: content.game.turn,
             phase,
             opened_at: self.now,
-            since: if old.phase == Phase::Orders { old.deadline } else { old.since },
+            since: if old.phase == Phase::Orders {
+                self.first_closed()?.unwrap_or(old.deadline).min(old.deadline)
+            } else {
+                old.since
+            },
             deadline: self.next_deadline(phase)?,
             closed: content.game.winner.is_some(),
             key: content.next_key,

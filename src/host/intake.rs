@@ -9,7 +9,7 @@ use crate::orders::body::Body;
 use crate::report::notice::{Notice, Topic};
 use crate::rules::state::PlayerId;
 use crate::stage::Phase;
-use crate::store::records::{Action, Channel, Recipient, Sender, Submission, Time};
+use crate::store::records::{Action, Channel, Recipient, Sender, Stage, Submission, Time};
 
 /// From one player or account.
 pub const MAX_SUBMISSIONS_AN_HOUR: u32 = 60;
@@ -22,8 +22,15 @@ impl Desk<'_> {
             return Ok(());
         }
         self.store.add_thread(identity)?;
-        let notice = Notice::Moved { turn: self.stage.turn, phase: self.stage.phase, deadline: self.host.deadline()? };
-        if number > 0 { self.announce(&format!("moved {number}"), &notice) } else { Ok(()) }
+        if number == 0 {
+            return Ok(());
+        }
+        let (Stage { turn, phase, .. }, thread) = (&self.stage, self.host.config.forum.thread.to_string());
+        let (deadline, last_read) = (self.host.deadline()?, self.store.note("last read")?);
+        self.proclaim(
+            &format!("moved {number}"),
+            &Notice::Moved { turn: *turn, phase: *phase, deadline, thread, last_read },
+        )
     }
 
     /// Takes in a whole read of the turn's pages.
@@ -106,6 +113,12 @@ impl Desk<'_> {
     /// Logs a message, unless it says what its last version said. False if its sender is over the limit.
     pub(super) fn take(&self, new: Submission) -> Result<bool> {
         let unchanged = match self.store.earlier_version(new.channel, &new.source, i64::MAX)? {
+            // What a player posted stands when they change accounts, and the old account can no longer alter it.
+            Some(earlier)
+                if earlier.sender.player.is_some() && new.sender.player.is_none() && new.reading.is_empty() =>
+            {
+                true
+            }
             Some(earlier) => earlier.reading == new.reading && earlier.sender.player == new.sender.player,
             None => new.reading.is_empty(),
         };

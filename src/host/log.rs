@@ -49,10 +49,10 @@ impl Submission {
         self.channel != Channel::Thread
     }
 
-    /// Posts come first, in the order of their threads and of the posts in each; then the rest as they came.
-    fn rank(&self) -> (i64, (usize, &str), (usize, &str)) {
+    /// Posts come first, in the order of their threads and of the posts in each; then the rest as they were sent.
+    fn rank(&self) -> (Option<(Time, i64)>, (usize, &str), (usize, &str)) {
         let (thread, post) = self.source.split_once('/').filter(|_| !self.is_private()).unwrap_or_default();
-        (if self.is_private() { self.id } else { 0 }, post_order(thread), post_order(post))
+        (self.is_private().then_some((self.counts_at, self.id)), post_order(thread), post_order(post))
     }
 }
 

@@ -9,16 +9,19 @@ use super::{Desk, Host, acknowledge, derived_key, log};
 use crate::forum::Post;
 use crate::report::document::reference_in;
 use crate::report::notice::Notice;
+use crate::setup::campaign::Contact;
 use crate::setup::config::Config;
 use crate::stage::Phase;
-use crate::store::records::{Action, Posting, Recipient, Stage, Time};
+use crate::store::records::{Action, Channel, Posting, Recipient, Stage, Time};
 use crate::store::{Store, backup};
 
 /// A restored campaign, until the GM resumes it.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Restored {
     /// The titles of the daemon's posts that this copy had not made. None until the thread has been read.
     later_posts: Option<Vec<String>>,
+    /// What was sent privately since then could not be taken over from the replaced campaign.
+    gap_since: Option<Time>,
 }
 
 /// What becomes of the messages that a restored campaign has waiting.
@@ -34,7 +37,6 @@ pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result
     let scratch = tempfile::tempdir_in(&config.backups)?;
     let copy = Store::from_backup(from, scratch.path())?;
     let key = copy.charter()?.context("that file holds no campaign")?.key;
-    copy.set_note("restored", &Restored::default())?;
     copy.set_note("paused", &now)?;
     copy.add_action(copy.timing()?.0, now, &Action::Noted, "restored from a backup", "")?;
     let kept = config.backups.join(format!("before-restore-{}.db", now.format("%Y%m%d-%H%M%S")));
@@ -51,12 +53,49 @@ pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result
     let mut live = Store::open(&config.database, &config.backups)?;
     let is_another = live.charter()?.is_some_and(|charter| charter.key != key);
     ensure!(!is_another, "that is a backup of another campaign than {}. Check the config", config.database.display());
-    // These describe the present, and a link that has been revoked must stay so.
-    for name in ["bell", "console", "revocations", "rejected login"] {
-        live.note::<serde_json::Value>(name)?.map_or(Ok(()), |value| copy.set_note(name, &value))?;
-    }
+    let gap_since = match live.charter()? {
+        Some(_) => take_over(&live, &copy, now).map(|()| None)?,
+        None => copy.note("last read")?,
+    };
+    copy.set_note("restored", &Restored { later_posts: None, gap_since })?;
     live.replace_with(&copy)?;
     Ok(existed.then_some(kept))
+}
+
+/// A restore undoes the game's progress, but not who the players are, nor what they have sent.
+fn take_over(live: &Store, copy: &Store, now: Time) -> Result<()> {
+    for name in ["bell", "console", "revocations", "rejected login", "claimed addresses"] {
+        live.note::<serde_json::Value>(name)?.map_or(Ok(()), |value| copy.set_note(name, &value))?;
+    }
+    let (mut contacts, present): (Vec<Contact>, Vec<Contact>) =
+        (copy.note("contacts")?.unwrap_or_default(), live.note("contacts")?.unwrap_or_default());
+    for contact in &mut contacts {
+        *contact = present.iter().find(|one| one.player == contact.player).unwrap_or(contact).clone();
+    }
+    copy.set_note("contacts", &contacts)?;
+    let (cut, known) = (copy.cut()?, copy.actions_of_kind("replace", copy.cut()?)?);
+    let mut later = live.recent_submissions(now, cut.submission, live.cut()?)?;
+    for logged in live.actions_of_kind("replace", live.cut()?)? {
+        let Action::Replace { player, submission } = logged.action else { continue };
+        later.retain(|one| one.id > submission || one.sender.player.as_ref() != Some(&player));
+        if known.iter().all(|old| old.at != logged.at) {
+            let action = Action::Replace { player, submission: cut.submission };
+            copy.add_action(copy.timing()?.0, logged.at, &action, &logged.summary, &logged.reason)?;
+        }
+    }
+    for mut one in later.into_iter().filter(|one| one.id > cut.submission) {
+        match one.channel {
+            // These are named after their place in the log, which changes.
+            Channel::Gm | Channel::Page => one.source = format!("before {now} {}", one.source),
+            Channel::Mail | Channel::Message => {
+                copy.keep_message(&one.source, &one.sender, one.seen_at, &Default::default())?;
+            }
+            Channel::Thread => {}
+        }
+        copy.add_submission(&one)?;
+        copy.leave_unanswered(&one.source)?;
+    }
+    Ok(())
 }
 
 impl Host {
@@ -72,9 +111,9 @@ impl Host {
 impl Desk<'_> {
     /// The daemon's posts that are in the thread are noted as sent, so that none is made again.
     pub(super) fn compare_after_restore(&self, posts: &[Post]) -> Result<()> {
-        if self.host.restored()?.is_none_or(|restored| restored.later_posts.is_some()) {
+        let Some(restored) = self.host.restored()?.filter(|restored| restored.later_posts.is_none()) else {
             return Ok(());
-        }
+        };
         let (senders, mut later_posts) = (self.senders()?, Vec::new());
         for post in posts.iter().filter(|post| senders(post).is_some_and(|sender| sender.player.is_none() || sender.gm))
         {
@@ -96,7 +135,7 @@ impl Desk<'_> {
         }
         let notice = Notice::Restored { turn: self.stage.turn, later_posts: later_posts.clone() };
         self.notify(&format!("restored {}", self.now), Recipient::Gm, &notice)?;
-        self.store.set_note("restored", &Restored { later_posts: Some(later_posts) })
+        self.store.set_note("restored", &Restored { later_posts: Some(later_posts), ..restored })
     }
 
     /// Lets a restored campaign send again, once the GM has said what is to become of what waits.
@@ -116,6 +155,9 @@ impl Desk<'_> {
             );
         }
         waiting.iter().filter(|_| unsent == Some(Unsent::Drop)).try_for_each(|one| self.store.cancel(&one.label))?;
+        if let Some(since) = restored.gap_since {
+            self.proclaim(&format!("send again {}", self.now), &Notice::SendAgain { since })?;
+        }
         self.store.set_note("restored", &None::<Restored>)
     }
 

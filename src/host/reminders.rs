@@ -10,7 +10,8 @@ use crate::store::records::Recipient;
 
 impl Desk<'_> {
     pub(super) fn remind(&self) -> Result<()> {
-        let Some(deadline) = self.host.deadline()? else { return Ok(()) };
+        // The end of a grace period is no deadline for the others.
+        let Some(deadline) = self.host.deadline()?.map(|_| self.stage.deadline) else { return Ok(()) };
         let (from, occasion) = (deadline - self.host.config.rhythm.remind, format!("{} {deadline}", self.stage.id));
         // Nobody needs reminding of a deadline that was only just announced.
         let announced = self.store.note("deadline moved")?.unwrap_or(self.stage.opened_at).max(self.stage.opened_at);

@@ -67,8 +67,20 @@ impl Desk<'_> {
         Ok(self.host.deadline()?.map(|_| own).filter(|&own| own > self.now))
     }
 
+    pub(super) fn first_closed(&self) -> Result<Option<Time>> {
+        Ok(self
+            .store
+            .note::<(i64, Time)>("first closed")?
+            .filter(|&(stage, _)| stage == self.stage.id)
+            .map(|(_, time)| time))
+    }
+
     fn close(&mut self) -> Result<()> {
         self.stage.closed = true;
+        // Orders for the next turn are taken from now on, and stay good if the GM reopens this one.
+        if self.first_closed()?.is_none() {
+            self.store.set_note("first closed", &(self.stage.id, self.stage.deadline))?;
+        }
         self.store.save_timing(&self.stage)
     }
 

@@ -110,6 +110,7 @@ impl Sheet {
         let (mut harm, mut killer_role) = (Harm::default(), None);
         while !tokens.is_empty() {
             let (loss, rest) = LOSSES.prefix(tokens).ok_or(Mistake::NotAReportLine)?;
+            let is_english = tokens[0].word().is_ascii();
             tokens = rest;
             match loss {
                 Loss::Fled => harm.fled = true,
@@ -122,6 +123,8 @@ impl Sheet {
                     (harm.lost, tokens) = counted.ok_or(Mistake::NotAReportLine)?;
                 }
                 Loss::Destroyed if rest.is_empty() => harm.destroyed = true,
+                // "Riders killed Boyz" means the opposite of "Riders killed by Boyz".
+                Loss::Destroyed if is_english && BY.prefix(rest).is_none() => return Err(Mistake::NotAReportLine),
                 Loss::Destroyed => {
                     let (side, killer) =
                         self.unit(BY.prefix(rest).map_or(rest, |(_, name)| name), Some(role.other()))?;

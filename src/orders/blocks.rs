@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::MAX_LINE_CHARS;
 use super::body::{Body, Passage};
 use super::tokens::{Token, phrase, split_figures, tokenize};
-use super::words::{ANSWERS, FIGURES, Figure, HEADINGS, Heading, LOSSES, TURN_WORDS, VERBS};
+use super::words::{ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, TURN_WORDS, VERBS};
 use crate::rules::name::{fold_lookalikes, is_dash, is_invisible};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,14 @@ pub enum Warning {
     /// A block ended in a `[/quote]` that nothing had opened.
     StrayQuote,
     NoHeader {
+        line: String,
+    },
+    /// The same for a battle report or an answer to one.
+    NoBattleHeader {
+        line: String,
+    },
+    /// An order that follows a block's end.
+    Outside {
         line: String,
     },
     /// The only orders were inside a quote.
@@ -78,10 +86,15 @@ pub fn read(body: &Body) -> Reading {
             _ => None,
         });
         let stray = (!find_blocks(&sorted.stray).0.is_empty()).then_some(Warning::StrayQuote);
-        let headless = || headless_order(&loose).map(|line| Warning::NoHeader { line: line.to_owned() });
+        let headless = || {
+            let report = headless_report(&loose).map(|line| Warning::NoBattleHeader { line: line.to_owned() });
+            report.or_else(|| Some(Warning::NoHeader { line: headless_order(&loose)?.to_owned() }))
+        };
         reading.warnings.extend(stray.or_else(headless).or(quoted.next_back()));
     } else if !find_blocks(&sorted.stray).0.is_empty() {
         reading.warnings.push(Warning::StrayQuote);
+    } else if let Some(line) = headless_order(&loose) {
+        reading.warnings.push(Warning::Outside { line: line.to_owned() });
     }
     reading
 }
@@ -180,7 +193,7 @@ fn short_tokens(line: &str) -> Vec<Token> {
     if line.len() > 4 * MAX_LINE_CHARS { Vec::new() } else { tokenize(line) }
 }
 
-/// The blocks, and the lines outside them.
+/// The blocks, and the lines outside them. What stands above the first block is story, and is left out.
 fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
     let (mut blocks, mut loose) = (Vec::<Block>::new(), Vec::new());
     let (mut open, mut in_code, mut began_in_code) = (false, false, false);
@@ -200,6 +213,7 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
         };
         if let Some(header) = header(line, &tokens, next) {
             (open, began_in_code) = (!matches!(header, Header::Approve { .. }), in_code);
+            loose.retain(|_| !blocks.is_empty());
             blocks.push(Block { header, lines: Vec::new() });
         } else if HEADINGS.whole(&tokens) == Some(Heading::End) {
             open = false;
@@ -261,6 +275,25 @@ fn is_coordinate(token: &Token) -> bool {
         && letters.chars().all(char::is_alphabetic)
 }
 
+/// The first line that was plainly meant for a BATTLE block.
+fn headless_report<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    let is_loss = |tokens: &[Token]| {
+        (1..tokens.len().min(4)).any(|at| LOSSES.prefix(&tokens[at..]).is_some_and(|(_, rest)| rest.len() <= 2))
+    };
+    let has_losses = lines.iter().any(|line| is_loss(&short_tokens(line)));
+    let is_meant = |tokens: &[Token]| match (HEADINGS.prefix(tokens), ANSWERS.prefix(tokens)) {
+        (Some((Heading::Battle, [number, rest @ ..])), _) => {
+            number.word().starts_with(|c: char| c.is_ascii_digit()) && ANSWERS.prefix(rest).is_some()
+        }
+        (_, Some((Answer::Confirm, [code]))) => {
+            code.word().chars().count() == 4 && !code.text.contains(char::is_lowercase)
+        }
+        (_, Some((Answer::Winner | Answer::Draw, rest))) => rest.len() <= 3 && has_losses,
+        _ => false,
+    };
+    lines.iter().copied().find(|line| is_meant(&short_tokens(line)))
+}
+
 /// The first line that was plainly meant as an order or a header.
 fn headless_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
     let lines: Vec<(&str, Vec<Token>)> = lines.iter().map(|&line| (line, short_tokens(line))).collect();
@@ -276,7 +309,12 @@ fn headless_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
         let priced = tokens.iter().flat_map(split_figures).any(|part| FIGURES.get(part.word()) == Some(Figure::Points));
         let numbered_heading = is_heading(tokens) && tokens.iter().take(4).any(|token| token.number().is_some());
         let placed = tokens.len() <= 8 && tokens.last().is_some_and(is_coordinate);
+        let after_verb = VERBS.prefix(tokens).map_or(&[][..], |(_, rest)| rest);
+        let headed = HEADINGS.prefix(tokens).is_some_and(|(_, rest)| is_heading(tokens) && begins_with_verb(rest));
         (has_verb && (placed || numbered_heading))
+            || headed
+            || (after_verb.len() <= 3 && after_verb.iter().skip(1).any(is_coordinate))
+            || EVERYONE.whole(after_verb).is_some()
             || (priced && VERBS.prefix(tokens).is_some())
             || (several && begins_with_verb(tokens))
     };

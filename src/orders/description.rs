@@ -53,7 +53,7 @@ impl Reader<'_> {
     fn unit(&self, tokens: &[Token]) -> Result<Unit, Mistake> {
         let mut farthest: Option<Failure> = None;
         // A name may hold a slot's word, as in "Storm Troops troops".
-        for at in 1..tokens.len() {
+        for at in (1..tokens.len()).take_while(|&at| at == 1 || !tokens[0].quoted) {
             let Some((slot, rest)) = SLOTS.prefix(&tokens[at..]) else { continue };
             match self.details(rest, Details::default()) {
                 Ok(details) => return self.assemble(new_name(&tokens[..at])?, slot, details),

@@ -4,7 +4,9 @@ use super::description::{self, MAX_POINTS};
 use super::mistake::Mistake;
 use super::names::{Names, cuts};
 use super::tokens::{Token, new_name, phrase, split_figures, split_route};
-use super::words::{EVERYONE, FIGURES, FILLERS, Figure, GROUP_KINDS, NOUNS, SWITCHES, VERBS, Verb};
+use super::words::{
+    EVERYONE, FIGURES, FILLERS, Figure, GROUP_KINDS, NOUNS, SWITCHES, VERBS, Verb, WAYPOINTS, Waypoint,
+};
 use crate::rules::World;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
@@ -40,7 +42,7 @@ impl<'a> LineReader<'a> {
     /// Reads a whole block. Lines that make groups go first, then those that make units, so that any line can name them.
     pub fn read_all(&mut self, lines: &[Vec<Token>]) -> Vec<Reading<Order>> {
         let mut order: Vec<usize> = (0..lines.len()).collect();
-        order.sort_by_cached_key(|&at| match VERBS.prefix(&lines[at]) {
+        order.sort_by_cached_key(|&at| match verb_of(&lines[at]) {
             Some((Verb::Form, _)) => 0,
             Some((Verb::Recruit, _)) => 1,
             _ => 2,
@@ -52,7 +54,7 @@ impl<'a> LineReader<'a> {
     }
 
     fn read(&mut self, tokens: &[Token]) -> Reading<Order> {
-        let (verb, rest) = VERBS.prefix(tokens).ok_or_else(|| self.no_verb(tokens))?;
+        let (verb, rest) = verb_of(tokens).ok_or_else(|| self.no_verb(tokens))?;
         let order = self.order(verb, rest).transpose().ok_or(Mistake::WrongForm { verb })??;
         match &order {
             Order::Form { group, .. } => self.groups.add(group),
@@ -133,11 +135,17 @@ impl<'a> LineReader<'a> {
                 Err(wrong) => mistake = Some(wrong),
             }
         }
+        let parts: Vec<Token> = tokens.iter().flat_map(split_route).collect();
         let describe =
             |(group, path): &(Name, Vec<Place>)| format!("\"{group}\" {}", self.world.map.names(path).join(" "));
         match (only(readings, describe)?, mistake) {
             (Some(reading), _) => Ok(reading),
             (None, Some(mistake)) => Err(mistake),
+            (None, None)
+                if parts.len() > tokens.len() && cuts(&parts).any(|(name, _)| self.groups.find(name).is_some()) =>
+            {
+                self.route(&parts)
+            }
             // The rules will say that there is no such group, and suggest one.
             (None, None) => Ok(cuts(tokens)
                 .find_map(|(name, rest)| Some((typed_name(name), self.path(rest).ok()?)))
@@ -146,13 +154,18 @@ impl<'a> LineReader<'a> {
     }
 
     fn path(&self, mut tokens: &[Token]) -> Reading<Vec<Place>> {
-        let mut path = Vec::new();
+        let (mut path, mut ends_in_a_detour) = (Vec::new(), false);
         while let Some(first) = tokens.first() {
             let parts = split_route(first);
             tokens = if let Some((place, rest)) = self.place(tokens) {
                 path.push(place);
                 rest
             } else if let Some((_, rest)) = FILLERS.prefix(tokens).filter(|(_, rest)| !rest.is_empty()) {
+                let waypoint = WAYPOINTS.whole(&tokens[..1]).filter(|_| !path.is_empty());
+                if waypoint == Some(Waypoint::Start) {
+                    return Err(Mistake::RouteOutOfOrder);
+                }
+                ends_in_a_detour = waypoint == Some(Waypoint::Middle);
                 rest
             } else if parts.len() > 1 {
                 path.extend(self.path(&parts)?);
@@ -164,7 +177,7 @@ impl<'a> LineReader<'a> {
                 });
             };
         }
-        Ok(path)
+        if ends_in_a_detour { Err(Mistake::RouteOutOfOrder) } else { Ok(path) }
     }
 
     fn place<'t>(&self, tokens: &'t [Token]) -> Option<(Place, &'t [Token])> {
@@ -286,6 +299,11 @@ impl<'a> LineReader<'a> {
     }
 }
 
+/// A bare number before the verb is the line's own.
+fn verb_of(tokens: &[Token]) -> Option<(Verb, &[Token])> {
+    VERBS.prefix(tokens).or_else(|| VERBS.prefix(tokens.split_first().filter(|(first, _)| first.number().is_some())?.1))
+}
+
 fn typed_name(tokens: &[Token]) -> Name {
     Name::new(&phrase(tokens))
 }
@@ -310,9 +328,13 @@ pub(super) fn count(tokens: &[Token], figure: Figure) -> Option<u32> {
 
 fn form(tokens: &[Token]) -> Reading<Option<Order>> {
     let without_noun = |tokens| NOUNS.prefix(tokens).map_or(tokens, |(_, rest)| rest);
+    // "The Wolves" is a name, but "group Wolves" is not.
+    let is_article = |name: &[Token]| matches!(name[0].word(), "the" | "a" | "an" | "unit" | "отряд");
     let kind_last = cuts(tokens).find_map(|(name, rest)| {
         let (kind, after) = GROUP_KINDS.prefix(rest)?;
-        without_noun(after).is_empty().then_some((kind, name))
+        without_noun(after).is_empty().then(|| {
+            (kind, Some(without_noun(name)).filter(|bare| !bare.is_empty() && !is_article(name)).unwrap_or(name))
+        })
     });
     let kind_first = || {
         GROUP_KINDS.prefix(tokens).map(|(kind, name)| (kind, without_noun(name))).filter(|(_, name)| !name.is_empty())

@@ -15,6 +15,7 @@ pub enum Mistake {
     WrongForm { verb: Verb },
     Ambiguous { choices: Vec<String> },
     NoSuchPlace { typed: String, suggestion: Option<String> },
+    RouteOutOfOrder,
     NoSuchBuilding { typed: String, choices: Vec<Bilingual> },
     NoSuchUpgrade { typed: String, suggestion: Option<String> },
 

@@ -56,6 +56,10 @@ fn a_line_means_the_same_however_it_is_typed() {
                 "move\u{a0}Al\u{200b}pha\tB 3 C4",
                 "move group Alpha: B3 > C4 // flank",
                 "**move Alpha B3 C4**",
+                "1 - move Alpha via B3 to C4 ^_^",
+                "2\u{fe0f}\u{20e3} move Alpha:B3 👉 C4 <3",
+                "3: move «Alpha»B3 C4 хД",
+                "move Alpha—B3—C4 =D",
             ],
         ),
         (
@@ -71,7 +75,14 @@ fn a_line_means_the_same_however_it_is_typed() {
         ("replenish all", &["восполнить всех"]),
         ("transfer \"T'au\" \"Alpha Prime\"", &["transfer T’au to Alpha Prime", "перевести t'au в Alpha Prime"]),
         ("build base B3", &["построить базу на В3", "Build a base at B3."]),
-        ("form Wolves raider", &["создать рейдерскую группировку Wolves", "form 'Wolves' raider group"]),
+        (
+            "form Wolves raider",
+            &[
+                "создать рейдерскую группировку Wolves",
+                "form 'Wolves' raider group",
+                "создать группу Wolves рейдерская",
+            ],
+        ),
         ("upgrade Squad hatred \"Orks\"", &["улучшение Squad Ненависть (Orks)", "upgrade squad Hatred Orks"]),
         ("upgrade Squad entrenched", &["улучшение Squad Окопы - родной дом"]),
         (
@@ -134,6 +145,9 @@ fn a_typo_is_never_guessed_into_an_order() {
         "recruit Alpha X troops 0 models 5 pts",
         "equip Squad -5 pts",
         "ready steady",
+        "move Alpha to C1 via B1",
+        "движение Alpha на B1 из A1",
+        "recruit Alpha \"Chimera\" troops transport vehicle 55 pts",
     ] {
         assert!(read_line(bad).is_err(), "{bad}");
     }
@@ -242,4 +256,36 @@ fn no_text_makes_the_parser_panic() {
     }
     assert!(read_standing(&Standing::public(&text)).len() > 800);
     assert!(!blocks::read(&Body::plain(&format!("{text}\nORDERS 1\nhold"))).is_empty());
+}
+
+#[test]
+fn a_plain_attempt_is_never_met_with_silence_and_chatter_always_is() {
+    let warning =
+        |text: &str| blocks::read(&Body::plain(text)).warnings.pop().map(|one| serde_json::json!(one)["id"].clone());
+    let table: [(Option<&str>, &[&str]); 4] = [
+        (Some("no_header"), &["Приказы: стоять", "Orders: hold Alpha", "восполнить всех", "move Alpha B1 please"]),
+        (
+            Some("no_battle_header"),
+            &["БОЙ 1-1 подтверждаю K7MX", "BATTLE 1-1: confirm K7MX", "confirm K7MX", "winner Guard\nBoyz lost 3"],
+        ),
+        (
+            Some("outside"),
+            &["BATTLE 1-1\nconfirm K7MX\nEND\nmove Alpha B1", "ORDERS 3\nhold\nEND\nORDERS 3 (private)\nmove Alpha B1"],
+        ),
+        (
+            None,
+            &[
+                "Confirm that, please",
+                "Победа будет за нами!",
+                "Hold the line, men",
+                "move Alpha B1\nORDERS 3\nhold",
+                "Приказы на 3-ий ход\nстоять",
+            ],
+        ),
+    ];
+    for (expected, texts) in table {
+        for text in texts {
+            assert_eq!(warning(text), expected.map(Into::into), "{text}");
+        }
+    }
 }

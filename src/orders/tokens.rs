@@ -37,12 +37,12 @@ impl Token {
 }
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:\s|[\p{Pd}\p{So}\x{fe0f}*•·‣⁃#+=~_→]|\[\*\]|\(?\d{1,3}[.)]|[a-zа-я]\)\s)+")
+    Regex::new(r"^(?:\s|[\p{Pd}\p{So}\x{fe0f}*•·‣⁃#+=~_→]|\[\*\]|\d\x{fe0f}?\x{20e3}|\(?\d{1,3}[.)]|[a-zа-я]\)\s)+")
         .expect("a valid pattern")
 });
 
 static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
-    let smiley = r"[:;=]-?[)(]+|[:;]-?[DPpxXoO?|3*]|\s:[a-z_]+:|\s8-?\)|\s[xX]D+|\s\)+|\){2,}";
+    let smiley = r"[:;=]-?[)(]+|[:;]-?[DPpxXoO?|3*РрД]|\s:[a-z_]+:|\s8-?\)|\s[xXхХ=][DД]+|\s\^_*\^|\s<3|\s\)+|\){2,}";
     Regex::new(&format!(r"(?:\s//.*|{smiley}|[\s.!…;,*_\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\p{{Regional_Indicator}}\x{{fe0f}}])+$")).expect("a valid pattern")
 });
 
@@ -62,7 +62,7 @@ pub fn trim_end(text: &str) -> &str {
 
 fn is_separator(c: char) -> bool {
     c.is_whitespace()
-        || matches!(c, ',' | ';' | '\u{2190}'..='\u{21ff}' | '\u{2794}'..='\u{27bf}' | '\u{27f0}'..='\u{27ff}' | '\u{2b05}'..='\u{2b0d}' | '▶' | '►' | '\u{fe0f}')
+        || matches!(c, ',' | ';' | '\u{2190}'..='\u{21ff}' | '\u{2794}'..='\u{27bf}' | '\u{27f0}'..='\u{27ff}' | '\u{2b05}'..='\u{2b0d}' | '▶' | '►' | '👉' | '\u{fe0f}')
 }
 
 pub fn tokenize(line: &str) -> Vec<Token> {
@@ -115,6 +115,7 @@ fn quotation(text: &str) -> Option<(&str, &str)> {
         match c {
             '«' => depth += 1,
             '»' if depth > 0 => depth -= 1,
+            '»' if at > 0 && text.starts_with('«') => return Some((&inside[..at], &inside[at + c.len_utf8()..])),
             _ if closes(&(at, c)) => return Some((&inside[..at], &inside[at + c.len_utf8()..])),
             _ => {}
         }
@@ -155,11 +156,14 @@ pub fn split_figures(token: &Token) -> Vec<Token> {
     PART.find_iter(&token.text).map(|part| Token::new(part.as_str(), false)).collect()
 }
 
-/// Splits `B3-C4` and `B3>C4`.
+/// Splits `B3-C4`, `B3>C4` and `Alpha:B3`.
 pub fn split_route(token: &Token) -> Vec<Token> {
+    if token.quoted && !token.text.contains(|c: char| c.is_ascii_digit()) {
+        return vec![token.clone()];
+    }
     token
         .text
-        .split(|c| is_dash(c) || matches!(c, '>' | '/'))
+        .split(|c| is_dash(c) || matches!(c, '>' | '/' | ':'))
         .filter(|part| !part.is_empty())
         .map(|part| Token::new(part, false))
         .collect()

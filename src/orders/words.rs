@@ -124,9 +124,18 @@ lexicon!(HEADINGS: Heading = [
     (Heading::End, "end, end orders, end of orders, конец, конец приказов"),
 ]);
 
-lexicon!(TURN_WORDS: () = [((), "turn, for, no, n, ход, хода, ходу, на, для, й, го, st, nd, rd, th")]);
+lexicon!(TURN_WORDS: () = [((), "turn, for, no, n, ход, хода, ходу, на, для, й, ий, ый, ой, го, st, nd, rd, th")]);
 
 lexicon!(FILLERS: () = [((), "to, into, at, on, in, via, through, from, then, and, with, в, во, на, к, из, с, со, до, через, затем, потом, и")]);
+
+/// Fillers that say where in a route the next territory lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Waypoint {
+    Start,
+    Middle,
+}
+
+lexicon!(WAYPOINTS: Waypoint = [(Waypoint::Start, "from, из, с, со"), (Waypoint::Middle, "via, through, через")]);
 
 lexicon!(NOUNS: () = [((), "the, a, an, group, unit, группа, группу, группы, группировка, группировку, группировки, отряд, отряда, отряду")]);
 

@@ -41,7 +41,8 @@ pub enum Notice {
     Paused { reason: String },
     Resumed { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>> },
     RolledBack { turn: u32, phase: Phase, deadline: DateTime<Utc>, key_hash: String, reason: String },
-    Moved { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>> },
+    Moved { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>>, thread: String, last_read: Option<DateTime<Utc>> },
+    SendAgain { since: DateTime<Utc> },
 
     LateChange { player: Name, turn: u32, submission: i64, lines: Vec<String> },
     ApprovalRefused { typed: String, waiting: Option<(u32, String)> },

@@ -135,9 +135,9 @@ impl PlayerView {
                 .map(|battle| BattleSheet::of(world, game, battle))
                 .collect(),
             treasury: player.treasury,
-            next_income: game.income(world, id),
+            next_income: common.income(id),
             citadel: world.map.name(player.citadel),
-            territories: game.owned_by(id).count(),
+            territories: common.holdings(id).len(),
             groups: player.groups.iter().map(|group| OwnGroup::of(world, group)).collect(),
             lacks: player.lacks(world.rules),
             picks: OpenPicks::of(world.rules, player.units()),

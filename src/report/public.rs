@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::rules::battle::{Battle, BattleKind, Role};
 use crate::rules::dice::{Key, Throw};
-use crate::rules::event::{BattleOutcome, PublicEvent};
+use crate::rules::event::{BattleOutcome, Fate, PublicEvent};
 use crate::rules::group::GroupKind;
 use crate::rules::name::Name;
 use crate::rules::quest::Medal;
@@ -165,9 +165,15 @@ impl PublicView {
     }
 }
 
-/// Those who did not fight learn only of the units that were harmed.
+/// Those who did not fight learn only of the units that were harmed, and not by whom.
 pub fn outcome_for(outcome: &BattleOutcome, took_part: bool) -> BattleOutcome {
-    let casualties = outcome.casualties.iter().filter(|casualty| took_part || casualty.harmed).cloned().collect();
+    let mut casualties: Vec<_> =
+        outcome.casualties.iter().filter(|casualty| took_part || casualty.harmed).cloned().collect();
+    for fate in casualties.iter_mut().flat_map(|casualty| &mut casualty.fates).filter(|_| !took_part) {
+        if let Fate::Destroyed { by } = fate {
+            *by = None;
+        }
+    }
     BattleOutcome { casualties, ..outcome.clone() }
 }
 

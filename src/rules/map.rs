@@ -116,24 +116,34 @@ impl Map {
         sources: impl IntoIterator<Item = Place>,
         open: impl Fn(Place) -> bool,
     ) -> Vec<u32> {
+        self.spread(sources, |place, _| open(place))
+    }
+
+    pub fn distances(&self, sources: impl IntoIterator<Item = Place>) -> Vec<u32> {
+        self.spread(sources, |_, _| true)
+    }
+
+    /// A place beyond `limit` counts as unreachable, and costs nothing to search.
+    pub fn distances_within(&self, sources: impl IntoIterator<Item = Place>, limit: u32) -> Vec<u32> {
+        self.spread(sources, |_, steps| steps <= limit)
+    }
+
+    fn spread(&self, sources: impl IntoIterator<Item = Place>, enters: impl Fn(Place, u32) -> bool) -> Vec<u32> {
         let mut steps = vec![UNREACHABLE; self.size()];
         let mut queue: VecDeque<Place> = sources.into_iter().collect();
         for source in &queue {
             steps[source.0] = 0;
         }
         while let Some(place) = queue.pop_front() {
+            let farther = steps[place.0] + 1;
             for &next in self.neighbours(place) {
-                if steps[next.0] == UNREACHABLE && open(next) {
-                    steps[next.0] = steps[place.0] + 1;
+                if steps[next.0] == UNREACHABLE && enters(next, farther) {
+                    steps[next.0] = farther;
                     queue.push_back(next);
                 }
             }
         }
         steps
-    }
-
-    pub fn distances(&self, sources: impl IntoIterator<Item = Place>) -> Vec<u32> {
-        self.distances_through(sources, |_| true)
     }
 
     /// Rings of places at 0, 1, 2... steps, each in map order. The cost is that of the rings taken.
@@ -147,14 +157,6 @@ impl Map {
             inner.clone_from(ring);
             (!outer.is_empty()).then_some(outer)
         })
-    }
-
-    /// Steps to the nearest place that is `wanted`, looking no farther than `limit`.
-    pub fn steps_to(&self, from: Place, limit: u32, wanted: impl Fn(Place) -> bool) -> Option<u32> {
-        (0..=limit)
-            .zip(self.rings(from))
-            .find(|(_, ring)| ring.iter().any(|&place| wanted(place)))
-            .map(|(steps, _)| steps)
     }
 
     /// Up to `most` of the shortest routes, without their start, if they take at most `limit` steps.

@@ -113,7 +113,7 @@ impl Game {
 
     /// What the player's land pays if the next economy phase finds it as it is.
     pub fn income(&self, world: World, id: PlayerId) -> Points {
-        self.owned_by(id).filter(|&place| !self[place].inactive).map(|place| yield_of(world, place)).sum()
+        income_of(world, &self.land, self.owned_by(id))
     }
 
     pub fn capture(&mut self, place: Place, id: PlayerId) {
@@ -131,6 +131,10 @@ impl Game {
         let others = self.players.iter().enumerate().filter(|&(other, _)| other != id.0);
         others.flat_map(|(_, player)| &player.groups).any(|group| group.visible_at() == Some(place))
     }
+}
+
+pub fn income_of(world: World, land: &[Land], places: impl Iterator<Item = Place>) -> Points {
+    places.filter(|place| !land[place.0].inactive).map(|place| yield_of(world, place)).sum()
 }
 
 pub fn yield_of(world: World, place: Place) -> Points {

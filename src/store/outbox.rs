@@ -80,10 +80,6 @@ impl Store {
             .map(drop)
     }
 
-    pub fn has_failing_letter(&self) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM outbox WHERE NOT done AND lane != 'post' AND tries > 0", [], |_| Ok(()))?.is_some())
-    }
-
     pub fn try_at(&self, id: i64, time: Time) -> Result<()> {
         self.run("UPDATE outbox SET next_try = ? WHERE id = ?", (time, id)).map(drop)
     }

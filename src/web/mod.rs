@@ -110,7 +110,7 @@ async fn health(State(web): State<Web>) -> Response {
         let (last_read, troubles) = (host.store.note::<Time>("last read")?, host.troubles()?);
         let is_fresh = last_read.is_some_and(|read| now - read < host.config.forum.poll * 3 + TimeDelta::minutes(5));
         let ok = is_fresh && troubles.values().all(|trouble| !trouble.told);
-        let facts = json!({ "ok": ok, "last_read": last_read, "troubles": troubles.keys().collect::<Vec<_>>() });
+        let facts = json!({ "ok": ok, "last_read": last_read, "troubles": troubles.values().map(|trouble| trouble.topic).collect::<Vec<_>>() });
         Ok((if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, page::file("json", facts.to_string()))
             .into_response())
     })

@@ -71,6 +71,7 @@ impl Page<'_> {
 fn environment(texts: Arc<Texts>, language: Language) -> Result<Environment<'static>> {
     let mut environment = Environment::new();
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+    environment.set_undefined_behavior(minijinja::UndefinedBehavior::SemiStrict);
     environment
         .set_loader(|name| Ok(TEMPLATES.iter().find(|(file, _)| *file == name).map(|(_, text)| (*text).to_owned())));
     // A phrase comes back as plain text, so it is escaped like any other value.

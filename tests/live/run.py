@@ -176,7 +176,7 @@ class Campaign:
         code = self.draft_code(2)
         self.reply_to(self.mail_to("gm", f"draft {code}"), f"APPROVE 2 {code}")
         assert "2-1 at D1" in self.post_with("Turn 2: results")
-        self.mail_to("guard", "report on turn 2", "Ghosts at E2")
+        self.mail_to("guard", "report on turn 2", "Ghosts, unseen: E1 → E2")
         assert "Парни" in self.mail_to("guard", "report on turn 2", "BATTLE 2-1").text
 
         forum.reply("guard", "BATTLE 2-1\nwinner Guard\nFirst lost 2\nПарни destroyed by Second\nEND")

@@ -154,3 +154,30 @@ fn a_second_daemon_cannot_share_the_database() {
     drop(first);
     assert!(!presence::is_running(&database));
 }
+
+#[tokio::test]
+async fn each_player_who_cannot_be_reached_is_reported_once() {
+    let mut table = Table::new().await;
+    table.configure("forum", "messages = false");
+    for (count, player) in [(1, "Guard"), (2, "Orks")] {
+        table
+            .command(&format!("contact|{player}|--email=none"))
+            .and_then(|_| table.command(&format!("resend|{player}")))
+            .unwrap();
+        table.wait_minutes(90).await;
+        assert_eq!(table.mails("gm", "Trouble with a player's address").len(), count);
+    }
+}
+
+#[tokio::test]
+async fn reads_that_take_longer_than_the_poll_interval_do_not_starve_the_posts() {
+    let mut table = Table::with(CAMPAIGN, |_| ()).await;
+    let (time, wire) = (table.time.clone(), table.wire.clone());
+    table.clock =
+        Arc::new(move || *time.lock().unwrap() + TimeDelta::minutes(11) * wire.lock().unwrap().requests.len() as i32);
+    table.daemon = Table::start(&table.folder, &table.clock, None).unwrap();
+    for _ in 0..3 {
+        table.daemon.step().await;
+    }
+    assert_eq!(table.posts_with("turn 1 is open").len(), 1);
+}

@@ -42,7 +42,10 @@ async fn a_campaign_moves_to_another_forum_and_the_turns_orders_stand() {
     table.post(ORKS, "ORDERS 1\nmove Horde E1").await;
     table.finish_stage().await;
     assert_eq!((table.position("Guard"), table.position("Orks")), ("C1".into(), "E1".into()));
-    assert_eq!((table.posts_with("goes on in this thread").len(), table.posts_with("Turn 1: results").len()), (1, 1));
+    assert_eq!(
+        (table.mails("guard", "moved to a new thread").len(), table.posts_with("Turn 1: results").len()),
+        (1, 1)
+    );
     table.assert_replays(1);
 }
 

@@ -54,3 +54,17 @@ async fn the_gm_can_close_a_stage_that_cannot_be_read_without_letting_late_chang
     table.approve().await;
     assert_eq!(table.position("Guard"), "C1");
 }
+
+#[tokio::test]
+async fn kept_orders_survive_a_reopening_and_posted_ones_a_change_of_account() {
+    let mut table = Table::new().await;
+    table.post(ORKS, "ORDERS 1\nmove Horde E1").await;
+    table.command("contact|Orks|--account=3").unwrap();
+    table.pass_the_deadline().await;
+    table.post(GUARD, "ORDERS 2\nmove Hammer C1").await;
+    table.mail("guard", "your orders are kept");
+    table.command("reject|--until=+1d").unwrap();
+    table.finish_stage().await;
+    table.finish_stage().await;
+    assert_eq!((table.position("Guard"), table.position("Orks")), ("C1".into(), "E1".into()));
+}

@@ -188,3 +188,13 @@ async fn if_mail_is_the_trouble_the_gm_hears_by_forum_message() {
         (1, 1)
     );
 }
+
+#[tokio::test]
+async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
+    let mut table = Table::new().await;
+    table.board.send(GUARD, practice::DAEMON, "ORDERS 1\nmove Hammer C1");
+    table.jump_to(table.now() + TimeDelta::minutes(1));
+    table.gm(|desk| desk.take_from_page(PlayerId(0), "move Hammer A1")).unwrap();
+    table.finish_stage().await;
+    assert_eq!(table.position("Guard"), "A1");
+}

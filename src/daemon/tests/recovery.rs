@@ -106,3 +106,21 @@ async fn the_gm_hears_of_a_full_disk_once_although_nothing_can_be_queued() {
     table.wait_minutes(2).await;
     assert_eq!((table.mails("gm", "is over").len(), table.mails("guard", "orders received").len()), (1, 1));
 }
+
+#[tokio::test]
+async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
+    let mut table = Table::new().await;
+    table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
+    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
+    backup::copy(&config.database, &copy).unwrap();
+    table.command("replace|Guard|--account=3|--email=heir@example.org").unwrap();
+    table.gm(|desk| desk.take_from_page(PlayerId(1), "move Horde E1")).unwrap();
+    table.wait_minutes(1).await;
+    let old_mails = table.mails("guard", "").len();
+    crate::host::restore(&config, &copy, table.now(), true).unwrap();
+    table.wait_minutes(11).await;
+    table.command("resume|--unsent=send").unwrap();
+    table.finish_stage().await;
+    assert_eq!((table.position("Guard"), table.position("Orks")), ("B1".into(), "E1".into()));
+    assert_eq!((table.mails("guard", "").len(), table.mails("heir", "report on turn 1").len()), (old_mails, 1));
+}

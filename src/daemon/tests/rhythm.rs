@@ -12,6 +12,7 @@ async fn grace_is_only_for_those_who_sent_nothing_and_is_bounded() {
     assert!(
         table.mail("orks", "a little more time").contains("last time") && table.mails("guard", "more time").is_empty()
     );
+    assert_eq!(table.mails("orks", "your orders are due").len(), 1, "the end of grace is no new deadline to remind of");
     table.board.edit(post, "ORDERS 1\nmove Hammer A1");
     table.wait_minutes(60).await;
     table.mail("guard", "came too late");

@@ -21,7 +21,11 @@ fn captured(engine: &str, name: &str) -> Response {
     let url: url::Url = facts["url"].as_str().unwrap().parse().unwrap();
     let status = reqwest::StatusCode::from_u16(facts["status"].as_u64().unwrap() as u16).unwrap();
     let redirect = facts["location"].as_str().map(|to| url.join(to).unwrap());
-    Response { status, redirect, ..Response::of(url, &std::fs::read(folder(engine).join(file)).unwrap(), None) }
+    Response {
+        status,
+        redirect,
+        ..Response::of(url, &std::fs::read(folder(engine).join(file)).unwrap(), None).unwrap()
+    }
 }
 
 /// What the daemon makes of the answer to a form.

@@ -27,7 +27,10 @@ fn posts(html: &str) -> Vec<Post> {
 }
 
 fn response(html: &str, encoding: &'static encoding_rs::Encoding) -> Response {
-    Response { encoding, ..Response::of("http://127.0.0.1/posting.php".parse().unwrap(), html.as_bytes(), None) }
+    Response {
+        encoding,
+        ..Response::of("http://127.0.0.1/posting.php".parse().unwrap(), html.as_bytes(), None).unwrap()
+    }
 }
 
 #[test]
@@ -59,10 +62,34 @@ fn markup_inside_a_post_cannot_pass_for_an_author_or_a_post() {
 }
 
 #[test]
-fn a_deeply_nested_post_does_not_hide_the_next_one() {
-    let deep = format!("{}x{}", "<blockquote><div>".repeat(25_000), "</div></blockquote>".repeat(25_000));
-    let found = posts(&(phpbb_post(1, MEMBER, &deep) + &phpbb_post(2, MEMBER, "plain")));
-    assert_eq!(found.iter().map(|post| post.body.text()).collect::<Vec<_>>(), ["", "plain"]);
+fn a_deeply_nested_or_oversized_post_does_not_hide_the_next_one() {
+    let nested = |open: &str, close: &str| format!("{}x{}", open.repeat(25_000), close.repeat(25_000));
+    for monster in [
+        nested("<blockquote><div>", "</div></blockquote>"),
+        nested("<span><b>", "<p>y</b></span>"),
+        nested("<ul><li>", "</ul>"),
+        "<i>".repeat(25_000),
+        "я ".repeat(1 << 20),
+        "<div>a<br></div>".repeat(200_000),
+    ] {
+        let found = posts(&(phpbb_post(1, MEMBER, &format!("first<br>{monster}")) + &phpbb_post(2, MEMBER, "plain")));
+        let texts: Vec<String> = found.iter().map(|post| post.body.text()).collect();
+        assert!(texts.len() == 2 && texts[0].starts_with("first") && texts[1] == "plain", "{}", &monster[..9]);
+        assert!(texts[0].len() <= bounds::MAX_POST_BYTES && !texts[0].contains("hold"), "{}", &monster[..9]);
+    }
+}
+
+#[test]
+fn a_long_page_of_ordinary_posts_is_read_whole_up_to_the_limit() {
+    let page = |count, body: String| (1..=count).map(|id| phpbb_post(id, MEMBER, &body)).collect::<String>();
+    assert_eq!(posts(&page(30, "слово ".repeat(9000))).iter().map(|post| post.body.text().len()).min(), Some(98_999));
+    assert!(page::parse(&page(4, "<br>".repeat(100_000))).unwrap_err().to_string().contains("over the limit"));
+}
+
+#[test]
+fn a_rule_between_joined_posts_ends_a_block() {
+    let post = posts(&phpbb_post(7, MEMBER, "ORDERS 1<hr>hold<hr>By the way, hello.")).remove(0);
+    assert_eq!(crate::orders::blocks::read(&post.body).blocks[0].lines, ["hold"]);
 }
 
 #[test]

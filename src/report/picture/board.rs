@@ -37,7 +37,10 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout) {
     }
     for (player, realm) in chart.realms.iter().enumerate() {
         for (route, gait) in &realm.routes {
-            arrow(svg, &route.iter().map(|&place| layout.centre(place)).collect::<Vec<_>>(), *gait, colours(player).0);
+            let points: Vec<Point> = route.iter().map(|&place| layout.centre(place)).collect();
+            // One that runs straight up or down is set beside the labels, or they would hide its head.
+            let aside = if points.windows(2).all(|leg| (leg[0].0 - leg[1].0).abs() < 1.0) { 22.0 } else { 0.0 };
+            arrow(svg, &points.iter().map(|&at| shifted(at, aside, 0.0)).collect::<Vec<_>>(), *gait, colours(player).0);
         }
     }
     for place in world.map.places() {
@@ -58,9 +61,9 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout) {
         let count = here.len().min(MAX_TOKENS);
         for (index, &(player, shape)) in here.iter().take(count).enumerate() {
             let (across, down) =
-                [[(0.0, 2.0); 3], [(-9.0, -3.0), (11.0, 11.0), (0.0, 0.0)], [(-10.0, -5.0), (13.0, -1.0), (0.0, 17.0)]]
+                [[(0.0, 2.0); 3], [(-9.0, 0.0), (15.0, 0.0), (0.0, 0.0)], [(-9.0, -4.0), (14.0, -4.0), (-2.0, 18.0)]]
                     [count - 1][index];
-            svg.badge(shape, player, shifted(layout.centre(place), across, down), [0.95, 0.74, 0.66][count - 1]);
+            svg.badge(shape, player, shifted(layout.centre(place), across, down), [0.95, 0.7, 0.64][count - 1]);
         }
     }
     for &place in &chart.battles {

@@ -104,7 +104,10 @@ impl Planner<'_> {
     }
 
     fn steps_home(&self, from: Place) -> u32 {
-        self.world.map.steps_to(from, UNREACHABLE, |place| self.connected().contains(&place)).unwrap_or(UNREACHABLE)
+        if self.connected().contains(&from) {
+            return 0;
+        }
+        self.steps_home.get_or_init(|| self.world.map.distances(self.connected().iter().copied()))[from.0]
     }
 
     fn check_heads_back(&self, group: &Group, end: Place) -> Result<(), Refusal> {

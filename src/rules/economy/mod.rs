@@ -18,7 +18,7 @@ use super::map::Place;
 use super::name::{Name, closest};
 use super::order::Order;
 use super::ruleset::Term;
-use super::state::{Game, Land, Player, PlayerId, connected_land};
+use super::state::{Game, Land, Player, PlayerId, connected_land, income_of};
 use super::unit::Unit;
 use super::verdict::{Effect, Judgement, Refusal, Verdict};
 use super::{Points, World, composition};
@@ -28,6 +28,7 @@ pub struct Common<'a> {
     pub world: World<'a>,
     /// With last turn's planned buildings finished.
     pub land: Vec<Land>,
+    holdings: BTreeMap<PlayerId, Vec<Place>>,
     occupants: HashMap<Place, Vec<PlayerId>>,
     /// Where a battle was carried over.
     frozen_land: HashSet<Place>,
@@ -36,8 +37,12 @@ pub struct Common<'a> {
 impl<'a> Common<'a> {
     pub fn of(world: World<'a>, game: &Game) -> Self {
         let mut land = game.land.clone();
-        for land in &mut land {
+        let mut holdings: BTreeMap<PlayerId, Vec<Place>> = BTreeMap::new();
+        for (place, land) in world.map.places().zip(&mut land) {
             land.buildings.append(&mut land.planned);
+            if let Some(owner) = land.owner {
+                holdings.entry(owner).or_default().push(place);
+            }
         }
         let mut occupants: HashMap<Place, Vec<PlayerId>> = HashMap::new();
         for (id, player) in game.players.iter().enumerate() {
@@ -45,7 +50,16 @@ impl<'a> Common<'a> {
                 occupants.entry(place).or_default().push(PlayerId(id));
             }
         }
-        Self { world, land, occupants, frozen_land: game.battles.iter().map(|battle| battle.place).collect() }
+        Self { world, land, holdings, occupants, frozen_land: game.battles.iter().map(|battle| battle.place).collect() }
+    }
+
+    /// In map order.
+    pub fn holdings(&self, id: PlayerId) -> &[Place] {
+        self.holdings.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn income(&self, id: PlayerId) -> Points {
+        income_of(self.world, &self.land, self.holdings(id).iter().copied())
     }
 
     fn is_occupied(&self, place: Place, id: PlayerId) -> bool {
@@ -67,7 +81,7 @@ pub struct Plan {
 pub fn plan(common: &Common, game: &Game, id: PlayerId, orders: &[&Order]) -> Plan {
     let sides = game.battles.iter().flat_map(|battle| [&battle.attacker, &battle.defender]);
     let frozen = sides.filter(|side| side.player == id).flat_map(|side| side.groups()).cloned().collect();
-    let income = game.income(common.world, id);
+    let income = common.income(id);
     Planner::new(common, id, game[id].clone(), frozen).run(income, orders)
 }
 
@@ -81,6 +95,7 @@ pub(super) struct Planner<'a> {
     builds: Vec<(Place, String)>,
     marches: BTreeMap<Name, March>,
     connected: OnceCell<HashSet<Place>>,
+    steps_home: OnceCell<Vec<u32>>,
     supply: OnceCell<supply::Network>,
     /// In a starting roster the hero has one upgrade for nothing.
     pub(super) free_upgrade: bool,
@@ -97,6 +112,7 @@ impl<'a> Planner<'a> {
             builds: Vec::new(),
             marches: BTreeMap::new(),
             connected: OnceCell::new(),
+            steps_home: OnceCell::new(),
             supply: OnceCell::new(),
             free_upgrade: false,
         }

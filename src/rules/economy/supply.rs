@@ -4,54 +4,45 @@ use std::collections::HashSet;
 
 use super::Planner;
 use crate::rules::Points;
-use crate::rules::map::Place;
+use crate::rules::map::{Place, UNREACHABLE};
 use crate::rules::name::Name;
 use crate::rules::ruleset::SupplyBand;
 use crate::rules::unit::Condition;
 use crate::rules::verdict::{Effect, Judgement, Refusal};
 
-/// A player's active supply points and ports.
+/// How far a player's active supply points and ports reach.
 pub(super) struct Network {
-    depots: HashSet<Place>,
-    /// Each with its range.
-    ports: Vec<(Place, u32)>,
+    steps_to_depot: Vec<u32>,
+    near_port: HashSet<Place>,
 }
 
 impl Planner<'_> {
     fn network(&self) -> &Network {
         self.supply.get_or_init(|| {
-            let mut network = Network { depots: HashSet::new(), ports: Vec::new() };
-            for place in self
-                .world
-                .map
-                .places()
-                .filter(|&place| self.land(place).owner == Some(self.id) && !self.land(place).inactive)
-            {
-                if place == self.army.citadel {
-                    network.depots.insert(place);
+            let (map, rules) = (self.world.map, self.world.rules);
+            let (mut depots, mut near_port) = (Vec::new(), HashSet::new());
+            for &place in self.common.holdings(self.id).iter().filter(|&&place| !self.land(place).inactive) {
+                let buildings = || self.land(place).buildings.iter().filter_map(|id| rules.buildings.get(id));
+                if place == self.army.citadel || buildings().any(|building| building.supplies) {
+                    depots.push(place);
                 }
-                for building in self.land(place).buildings.iter().filter_map(|id| self.world.rules.buildings.get(id)) {
-                    if building.supplies {
-                        network.depots.insert(place);
-                    }
-                    network.ports.extend(building.port_range.map(|range| (place, range)));
+                for range in buildings().filter_map(|building| building.port_range) {
+                    near_port.extend(map.rings(place).take(range as usize + 1).flatten());
                 }
             }
-            network
+            let reach = rules.supply.bands.last().map_or(0, |band| band.up_to);
+            Network { steps_to_depot: map.distances_within(depots, reach), near_port }
         })
     }
 
     fn band(&self, index: usize) -> Result<SupplyBand, Refusal> {
-        let (group, bands, map) = (&self.army.groups[index], &self.world.rules.supply.bands, self.world.map);
+        let (group, bands) = (&self.army.groups[index], &self.world.rules.supply.bands);
         let (place, network) = (self.army.station(group), self.network());
-        let reach = bands.last().map_or(0, |band| band.up_to);
-        let steps = map.steps_to(place, reach, |there| network.depots.contains(&there));
-        let mut column = steps.map_or(bands.len(), |steps| bands.partition_point(|band| band.up_to < steps));
-        if column > 0
-            && network.ports.iter().any(|&(port, range)| map.steps_to(place, range, |there| there == port).is_some())
-        {
-            column -= 1;
-        }
+        let column = match network.steps_to_depot[place.0] {
+            UNREACHABLE => bands.len(),
+            steps => bands.partition_point(|band| band.up_to < steps),
+        };
+        let column = column.saturating_sub(network.near_port.contains(&place).into());
         bands.get(column).copied().ok_or_else(|| Refusal::NoSupply { group: group.name.clone() })
     }
 

@@ -20,7 +20,13 @@ impl Field<'_> {
                 return;
             }
             self.step = format!("{class}{step}");
-            self.take_step(kind, movers.into_iter().collect());
+            self.take_step(kind, movers.iter().copied().collect());
+            // A raider that was stopped before it could leave has not moved, and runs that risk too (5.2).
+            for id in movers.into_iter().filter(|_| kind == GroupKind::Raider && step == 1) {
+                if self.pieces[id].trail.len() == 1 && !self.pieces[id].slipped {
+                    self.risk_interception(id);
+                }
+            }
         }
     }
 
