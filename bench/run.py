@@ -3,7 +3,7 @@
 
 usage: bench/run.py BINARY
 
-It needs Linux and Python 3.11, takes about two minutes, and sends traffic to loopback only.
+It needs Linux, GNU time and Python 3.11, takes about four minutes, and sends traffic to loopback only.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from pathlib import Path
 
 TERRAINS = ["field", "forest", "hills", "city", "field", "metal", "mountains"]
 UNITS = '["Lord{n} hq 100 pts{tags}", "Left{n} troops 10 models 200 pts lost 2", "Right{n} troops 10 models 200 pts"]'
+POST = "<article data-post={0}><b class=author data-account=3>a</b><div class=body>story {0}</div></article>"
 MISSES: list[str] = []
 
 
@@ -98,7 +99,7 @@ def status_of(process: subprocess.Popen[bytes], key: str) -> int:
 class Thread(http.server.BaseHTTPRequestHandler):
     """A guest's view of the practice forum: `posts`, ten to a page."""
 
-    posts: list[str] = []
+    posts = tuple(POST.format(number) for number in range(1, 5001))
     requests = 0
 
     def do_GET(self) -> None:
@@ -128,8 +129,7 @@ def start_daemon(binary: Path, folder: Path, port: int, poll_seconds: float) -> 
 
 def after_fifty_turns(binary: Path, folder: Path, port: int) -> None:
     subprocess.run([binary, "demo", "--auto", "--turns", "50", "--dir", folder], stdout=subprocess.DEVNULL, check=True)
-    post = '<article data-post={0}><b class=author data-account=3>a</b><div class=body>story {0}</div></article>'
-    Thread.posts, Thread.requests = [post.format(number) for number in range(1, 5001)], 0
+    Thread.requests = 0
     with start_daemon(binary, folder, port, 300) as daemon:
         time.sleep(3)
         report("a 5,000-post thread: the first poll", Thread.requests, "req", 6)
@@ -137,8 +137,14 @@ def after_fifty_turns(binary: Path, folder: Path, port: int) -> None:
         time.sleep(3)
         switches = status_of(daemon, "voluntary_ctxt")
         time.sleep(20)
-        report("the daemon after 50 turns and a draft: wakings in 20 idle seconds", status_of(daemon, "voluntary_ctxt") - switches, "", 3)
+        report(
+            "the daemon after 50 turns and a draft: wakings in 20 idle seconds",
+            status_of(daemon, "voluntary_ctxt") - switches,
+            "",
+            3,
+        )
         report("the daemon after 50 turns and a draft: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
+        report("the same without the program's own code", status_of(daemon, "RssAnon") / 1024, "MB", None)
         daemon.terminate()
     with start_daemon(binary, folder, port, 0.1) as daemon:
         time.sleep(5)
@@ -159,7 +165,11 @@ def draft_with_maps(binary: Path, folder: Path, port: int) -> None:
         return subprocess.run([binary, *words], cwd=folder, input=text, capture_output=True, text=True).stdout
 
     def wait_for_mail(kind: str, count: int) -> None:
+        limit = time.monotonic() + 30
         while len(list(folder.glob(f"mail/*-{kind}.eml"))) < count:
+            if time.monotonic() > limit:
+                daemon.kill()
+                sys.exit(f"no {kind} mail came")
             time.sleep(0.005)
 
     with start_daemon(binary, folder, port, 300) as daemon:
@@ -172,7 +182,9 @@ def draft_with_maps(binary: Path, folder: Path, port: int) -> None:
         wait_for_mail("draft", 1)
         command("approve", json.loads(command("status", "--json"))["draft"])
         wait_for_mail("report", 8)
-        report("a full draft, approved and mailed with 9 maps: 8 players", (time.perf_counter() - began) * 1000, "ms", 1000)
+        report(
+            "a full draft, approved and mailed with 9 maps: 8 players", (time.perf_counter() - began) * 1000, "ms", 1000
+        )
         daemon.terminate()
 
 

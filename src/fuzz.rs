@@ -1,6 +1,6 @@
 //! Feeds mangled input to the order parser, the page reader and the mail reader. None may panic.
 //!
-//! For a longer hunt: `TURNWARDEN_FUZZ=200000 cargo test --release fuzz`. A failure prints its input.
+//! `TURNWARDEN_FUZZ` sets the number of rounds. A failure prints its input.
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -117,7 +117,8 @@ const BLOCKS: [&str; 4] = [
 fn the_order_parser_and_the_rules_take_anything() {
     let (source, rules) = (Source::new("f", CAMPAIGN), crate::setup::ruleset::load(None).unwrap());
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
-    let (world, texts) = (World { rules: &rules, map: &setup.map }, Texts::load("", chrono_tz::UTC, None).unwrap());
+    let (world, texts) =
+        (World { rules: &rules, map: &setup.map }, Texts::load("", crate::zone::Zone::UTC, None).unwrap());
     let play = |standing| {
         let inputs = Inputs { orders: [(PlayerId(0), standing)].into(), ..Inputs::default() };
         stage::play(world, setup.game.clone(), Phase::Orders, &inputs, Dice::new(1, Key::new(b"a"), Key::new(b"b")))
@@ -157,7 +158,11 @@ fn the_page_reader_takes_anything() {
     fuzz(&samples, |bytes| {
         let response = Response::of("https://example.org/".parse().unwrap(), bytes, None).unwrap();
         response.leads_to();
-        posts += page::read(&response, &engine).posts.iter().map(|post| blocks::read(&post.body)).count();
+        posts += page::read(&response, &engine)
+            .posts
+            .iter()
+            .map(|post| blocks::read(&post.body).blocks.len())
+            .sum::<usize>();
     });
     assert!(posts > 20, "the input never got past the parser");
 }

@@ -8,6 +8,7 @@ mod fuzz;
 mod host;
 mod mail;
 mod orders;
+mod parallel;
 mod powers;
 mod practice;
 mod report;
@@ -18,6 +19,11 @@ mod setup;
 mod stage;
 mod store;
 mod web;
+mod zone;
+
+/// A turn is mostly small strings, which this makes and frees in half the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use chrono_tz::Tz;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -11,6 +10,7 @@ use crate::orders::battle;
 use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
 use crate::orders::sheet::Standing;
+use crate::parallel;
 use crate::report::lines::{LineView, OrdersView};
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
@@ -56,11 +56,12 @@ pub fn run(source: &Source, facts: bool, mut each: impl FnMut(Turn) -> Result<()
     let file: CampaignFile = source.parse()?;
     let rules = ruleset::load(file.ruleset.as_ref().map(|path| source.beside(path)).as_deref())?;
     let Setup { map, mut game, .. } = file.build(source, &rules)?;
+    let language = file.language.unwrap_or_default();
     let table = Table {
         source,
         world: World { rules: &rules, map: &map },
-        texts: Texts::load(file.name.as_deref().unwrap_or_default(), Tz::UTC, None)?,
-        language: file.language.unwrap_or_default(),
+        texts: Texts::built_in(file.name.as_deref().unwrap_or_default(), language)?,
+        language,
         seed: Key::new(file.seed.as_ref().map_or("", |seed| &seed.0).as_bytes()),
     };
     for entry in &file.turn {
@@ -139,22 +140,22 @@ impl Table<'_> {
             campaign: &campaign,
         };
         let deadline = self.texts.when(self.language, None)?;
-        let append = |text: &mut String, document: crate::report::document::Document| {
-            text.push_str(if text.is_empty() { "" } else { "\n\n" });
-            text.push_str(&document.with_deadline(&deadline).plain());
-        };
-        append(
-            &mut turn.public,
-            self.texts.render(
-                self.language,
-                "results.txt",
-                &PublicView::of(self.world, &played, &keys, "", Vec::new()),
-            )?,
-        );
         let common = Common::of(self.world, &played.game);
-        for id in played.game.player_ids() {
-            let report = self.texts.render(self.language, "report.txt", &PlayerView::of(&common, &played, id))?;
-            append(turn.reports.entry(played.game[id].name.to_string()).or_default(), report);
+        let readers: Vec<_> = [None].into_iter().chain(played.game.player_ids().into_iter().map(Some)).collect();
+        let texts = parallel::map(&readers, |reader| {
+            let (texts, language) = (&self.texts, self.language);
+            let document = match *reader {
+                None => {
+                    texts.render(language, "results.txt", &PublicView::of(self.world, &played, &keys, "", Vec::new()))
+                }
+                Some(id) => texts.render(language, "report.txt", &PlayerView::of(&common, &played, id)),
+            };
+            document.map(|document| document.with_deadline(&deadline).plain())
+        });
+        for (reader, text) in readers.into_iter().zip(texts) {
+            let whole =
+                reader.map_or(&mut turn.public, |id| turn.reports.entry(played.game[id].name.to_string()).or_default());
+            *whole = if whole.is_empty() { text? } else { [whole.as_str(), &text?].join("\n\n") };
         }
         Ok(played)
     }

@@ -2,11 +2,10 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, TimeZone, Utc};
-use chrono_tz::{TZ_VARIANTS, Tz};
+use anyhow::{Context, Result, bail, ensure};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 
-use crate::rules::name::closest;
+use crate::zone::Zone;
 
 const EXAMPLES: &str =
     r#"write five cron fields, such as "0 20 * * 5" for Fridays at 20:00, or "every 2 weeks from 2027-01-08 20:00""#;
@@ -16,7 +15,7 @@ const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "au
 #[derive(Clone, Debug)]
 pub struct Schedule {
     rhythm: Rhythm,
-    zone: Tz,
+    zone: Zone,
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +29,7 @@ enum Rhythm {
 }
 
 impl Schedule {
-    pub fn parse(expression: &str, zone: Tz) -> Result<Self> {
+    pub fn parse(expression: &str, zone: Zone) -> Result<Self> {
         let lower = expression.to_lowercase();
         let words: Vec<&str> = lower.split_whitespace().collect();
         let rhythm = match words[..] {
@@ -53,9 +52,9 @@ impl Schedule {
 
     /// The first deadline later than `time`.
     pub fn after(&self, time: DateTime<Utc>) -> Option<DateTime<Utc>> {
-        let wall = time.with_timezone(&self.zone).naive_local();
+        let wall = self.zone.local(time).naive_local();
         let walls = std::iter::successors(self.wall_after(wall), |&wall| self.wall_after(wall));
-        walls.filter_map(|wall| instant(wall, self.zone)).find(|&deadline| deadline > time)
+        walls.filter_map(|wall| self.zone.instant(wall)).find(|&deadline| deadline > time)
     }
 
     fn wall_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
@@ -72,12 +71,6 @@ impl Schedule {
             }
         }
     }
-}
-
-/// A skipped wall time falls at the first instant after the gap; a repeated one, the first time.
-fn instant(wall: NaiveDateTime, zone: Tz) -> Option<DateTime<Utc>> {
-    let minutes = (0..=25 * 60).filter_map(|minutes| wall.checked_add_signed(TimeDelta::minutes(minutes)));
-    minutes.filter_map(|wall| zone.from_local_datetime(&wall).earliest()).map(|time| time.to_utc()).next()
 }
 
 fn weeks(count: &str, start: &[&str]) -> Result<Rhythm> {
@@ -139,24 +132,6 @@ fn field(text: &str, what: &str, min: u32, max: u32, names: &[&str]) -> Result<V
     Ok(parts.into_iter().flatten().collect())
 }
 
-pub fn local_time(time: DateTime<Utc>, zone: Tz) -> String {
-    format!("{} ({zone})", time.with_timezone(&zone).format("%a %-d %b %Y, %H:%M"))
-}
-
-pub fn parse_zone(name: &str) -> Result<Tz> {
-    let name = name.trim();
-    TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-        let by_city = TZ_VARIANTS
-            .iter()
-            .map(|zone| zone.name())
-            .find(|zone| zone.rsplit('/').next().is_some_and(|city| city.eq_ignore_ascii_case(name)));
-        match by_city.map(str::to_owned).or_else(|| closest(name, TZ_VARIANTS.iter().map(|zone| zone.name()))) {
-            Some(zone) => anyhow!("there is no time zone \"{name}\". Did you mean \"{zone}\"?"),
-            None => anyhow!("there is no time zone \"{name}\": write one such as \"Europe/Moscow\" or \"UTC\""),
-        }
-    })
-}
-
 fn wall_time(text: &str) -> Option<NaiveDateTime> {
     let text = text.to_uppercase().replace('T', " ");
     let parsed = ["%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%d.%m.%Y %H:%M"]
@@ -166,7 +141,7 @@ fn wall_time(text: &str) -> Option<NaiveDateTime> {
 }
 
 /// `now`, a span from `base` such as `+36h`, a wall time in `zone`, or an RFC 3339 time.
-pub fn parse_time(text: &str, now: DateTime<Utc>, base: DateTime<Utc>, zone: Tz) -> Result<DateTime<Utc>> {
+pub fn parse_time(text: &str, now: DateTime<Utc>, base: DateTime<Utc>, zone: &Zone) -> Result<DateTime<Utc>> {
     let text = text.trim();
     let span = || {
         let rest = text.strip_prefix('+')?;
@@ -185,7 +160,7 @@ pub fn parse_time(text: &str, now: DateTime<Utc>, base: DateTime<Utc>, zone: Tz)
     (text.eq_ignore_ascii_case("now").then_some(now))
         .or_else(span)
         .or_else(|| DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc()))
-        .or_else(|| instant(wall_time(text).or_else(date)?, zone))
+        .or_else(|| zone.instant(wall_time(text).or_else(date)?))
         .with_context(|| format!("\"{text}\" is not a time: write now, +12h, +2d or 2027-03-26 20:00"))
 }
 
@@ -194,7 +169,7 @@ mod tests {
     use super::*;
 
     fn next(expression: &str, zone: &str, from: &str, count: usize) -> Vec<String> {
-        let schedule = Schedule::parse(expression, parse_zone(zone).unwrap()).unwrap();
+        let schedule = Schedule::parse(expression, Zone::parse(zone).unwrap()).unwrap();
         let times = std::iter::successors(Some(from.parse().unwrap()), |&time| schedule.after(time));
         times.skip(1).take(count).map(|time| time.format("%F %R").to_string()).collect()
     }
@@ -258,9 +233,9 @@ mod tests {
             ("every 0 weeks from 2027-01-01 10:00", "1 to 52"),
             ("0 0 * * 5#2", "weekday"),
         ] {
-            let error = Schedule::parse(expression, Tz::UTC).unwrap_err().to_string();
+            let error = Schedule::parse(expression, Zone::UTC).unwrap_err().to_string();
             assert!(error.contains(hint), "{expression}: {error}");
         }
-        assert!(parse_zone("Moscow").unwrap_err().to_string().contains("Europe/Moscow"));
+        assert!(Zone::parse("Moscow").unwrap_err().to_string().contains("Europe/Moscow"));
     }
 }

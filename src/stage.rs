@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::orders::sheet::{self, Line, Standing};
+use crate::parallel;
 use crate::rules::World;
 use crate::rules::battle::Ruling;
 use crate::rules::battle::aftermath::{self, Rulings};
@@ -89,9 +90,10 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
     objections.extend(inputs.before.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
     match phase {
         Phase::Orders => {
-            let given = inputs.orders.iter().filter(|(id, _)| game.players.get(id.0).is_some_and(|player| !player.out));
-            let mut lines: BTreeMap<PlayerId, _> =
-                given.map(|(&id, standing)| (id, sheet::read(world, &game[id], standing))).collect();
+            let is_in = |id: PlayerId| game.players.get(id.0).is_some_and(|player| !player.out);
+            let given: Vec<_> = inputs.orders.iter().filter(|&(&id, _)| is_in(id)).collect();
+            let read = parallel::map(&given, |&(&id, standing)| (id, sheet::read(world, &game[id], standing)));
+            let mut lines = BTreeMap::from_iter(read);
             let orders = lines.iter().map(|(&id, lines)| (id, sheet::understood(lines))).collect();
             let accounts = turn::play_orders(world, game, &orders, &mut dice, chronicle);
             let judged = |(id, account)| (id, Judged { lines: lines.remove(&id).unwrap_or_default(), account });

@@ -2,7 +2,7 @@ use anyhow::{Context as _, Result};
 use chrono::Utc;
 use serde::Serialize;
 
-use super::{Context, block_on, local_time, print_json};
+use super::{Context, block_on, print_json};
 use crate::forum::client::Forum;
 use crate::forum::{Post, Reach, Words};
 use crate::host::Host;
@@ -62,7 +62,7 @@ impl Findings {
             });
         self.facts.push(format!(
             "deadlines: {}",
-            deadlines.take(3).map(|time| local_time(time, config.rhythm.zone)).collect::<Vec<_>>().join("; ")
+            deadlines.take(3).map(|time| config.rhythm.zone.show(time)).collect::<Vec<_>>().join("; ")
         ));
         let starts: Vec<_> = game.players.iter().map(|player| (player.name.to_string(), player.citadel)).collect();
         self.warnings.extend(fairness::faults(crate::rules::World { rules, map }, &starts));

@@ -15,13 +15,7 @@ pub fn show(context: &Context) -> Result<()> {
         );
     }
     for one in actions {
-        let reason = if one.reason.is_empty() { String::new() } else { format!(" ({})", one.reason) };
-        say!(
-            "{:>4}  {}  {}{reason}",
-            one.id,
-            one.at.with_timezone(&host.config.rhythm.zone).format("%F %R"),
-            one.summary
-        );
+        say!("{:>4}  {}", one.id, one.describe(&host.config.rhythm.zone));
     }
     Ok(())
 }

@@ -39,7 +39,6 @@ use serde::Serialize;
 use crate::daemon::presence;
 use crate::host::Host;
 use crate::powers::{Given, Power};
-use crate::schedule::local_time;
 use crate::setup::config::Config;
 use crate::setup::file::{self, Source};
 

@@ -1,8 +1,9 @@
 use anyhow::Result;
 use chrono::{SecondsFormat, Utc};
 
-use super::{Context, local_time, print_json};
-use crate::schedule::{Schedule, parse_time, parse_zone};
+use super::{Context, print_json};
+use crate::schedule::{Schedule, parse_time};
+use crate::zone::Zone;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,16 +20,16 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let (zone, now) = (parse_zone(&args.zone)?, Utc::now());
-    let schedule = Schedule::parse(&args.expression, zone)?;
+    let (zone, now) = (Zone::parse(&args.zone)?, Utc::now());
+    let schedule = Schedule::parse(&args.expression, zone.clone())?;
     let times =
-        std::iter::successors(schedule.after(parse_time(&args.from, now, now, zone)?), |&time| schedule.after(time))
+        std::iter::successors(schedule.after(parse_time(&args.from, now, now, &zone)?), |&time| schedule.after(time))
             .take(args.count.into());
     if context.json {
         return print_json(&times.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)).collect::<Vec<_>>());
     }
     for time in times {
-        say!("{}", local_time(time, zone));
+        say!("{}", zone.show(time));
     }
     Ok(())
 }

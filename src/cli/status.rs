@@ -2,7 +2,7 @@ use anyhow::Result;
 use chrono::Utc;
 use serde::Serialize;
 
-use super::{Context, local_time, print_json};
+use super::{Context, print_json};
 use crate::daemon::presence;
 use crate::host::status::{State, Status};
 use crate::report::texts::Texts;
@@ -22,9 +22,8 @@ pub fn run(context: &Context) -> Result<()> {
     if context.json {
         return print_json(&shown);
     }
-    let (status, when) = (&shown.status, |time: Option<_>| {
-        time.map_or("never".into(), |time| local_time(time, host.config.rhythm.zone))
-    });
+    let (status, when) =
+        (&shown.status, |time: Option<_>| time.map_or("never".into(), |time| host.config.rhythm.zone.show(time)));
     say!("{}, turn {}: {}", status.campaign, status.turn, status.phase);
     match status.state {
         State::SignUp => say!("The sign-up is open. Open the first turn with `turnwarden start`."),

@@ -83,12 +83,11 @@ impl<'a> Trimmer<'a> {
         self.kept.push_str(markup);
         let is_opaque = name.is_empty() || is("script") || is("style");
         self.last_id = if has_id { self.kept.len() } else { self.last_id + if is_opaque { markup.len() } else { 0 } };
+        let in_svg = || self.open.iter().any(|(open, _)| *open == "svg");
+        let closes_itself = UNCLOSED.into_iter().any(is) || (markup.ends_with("/>") && in_svg());
         if closes {
             self.open.truncate(self.open.iter().rposition(|(open, _)| is(open)).unwrap_or(usize::MAX));
-        } else if !is_opaque
-            && !UNCLOSED.into_iter().any(is)
-            && !(markup.ends_with("/>") && self.open.iter().any(|(open, _)| *open == "svg"))
-        {
+        } else if !(is_opaque || closes_itself) {
             self.open.push((name, start));
             // Its own end may never come, but that of the block round it will.
             if self.open.len() > MAX_NESTING {

@@ -19,7 +19,7 @@ impl Desk<'_> {
             host.name,
             self.stage.turn,
             self.stage.phase,
-            self.stage.deadline.with_timezone(&host.config.rhythm.zone),
+            host.config.rhythm.zone.show(self.stage.deadline),
             self.stage.key.hex(),
             host.key.hex()
         );
@@ -47,7 +47,7 @@ impl Desk<'_> {
         }
         index += "\nThe GM's log\n";
         for one in self.store.all_actions()? {
-            index += &format!("  {} {} {}\n", one.at.format("%F %R UTC"), one.summary, one.reason);
+            index += &format!("  {}\n", one.describe(&host.config.rhythm.zone));
         }
         let posts = self.store.part_of_each_edition::<crate::report::document::Document>(None, "$.document")?;
         let history: Vec<String> = posts.iter().map(|(_, post)| post.plain()).collect();

@@ -125,7 +125,8 @@ impl Desk<'_> {
         if unchanged {
             return Ok(true);
         }
-        let count = self.store.count_submissions(&new.sender, self.now - chrono::TimeDelta::hours(1))?;
+        let since = self.stage.opened_at.max(self.now - chrono::TimeDelta::hours(1));
+        let count = self.store.count_submissions(&new.sender, since)?;
         if count < MAX_SUBMISSIONS_AN_HOUR || new.sender.gm {
             return self.store.add_submission(&new).map(|_| true);
         }

@@ -50,7 +50,7 @@ impl Submission {
     }
 
     /// Posts come first, in the order of their threads and of the posts in each; then the rest as they were sent.
-    fn rank(&self) -> (Option<(Time, i64)>, (usize, &str), (usize, &str)) {
+    fn rank(&self) -> impl Ord {
         let (thread, post) = self.source.split_once('/').filter(|_| !self.is_private()).unwrap_or_default();
         (self.is_private().then_some((self.counts_at, self.id)), post_order(thread), post_order(post))
     }

@@ -202,7 +202,7 @@ mod tests {
     use super::*;
 
     fn letter(name: &str) -> Letter {
-        let document = Texts::load("", chrono_tz::UTC, None)
+        let document = Texts::load("", crate::zone::Zone::UTC, None)
             .unwrap()
             .say(Language::Ru, "notice", &Notice::Declined { reason: "<script>".into() })
             .unwrap();

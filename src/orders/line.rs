@@ -135,28 +135,26 @@ impl<'a> LineReader<'a> {
                 Err(wrong) => mistake = Some(wrong),
             }
         }
-        let parts: Vec<Token> = tokens.iter().flat_map(split_route).collect();
         let describe =
             |(group, path): &(Name, Vec<Place>)| format!("\"{group}\" {}", self.world.map.names(path).join(" "));
         match (only(readings, describe)?, mistake) {
             (Some(reading), _) => Ok(reading),
             (None, Some(mistake)) => Err(mistake),
-            (None, None)
-                if parts.len() > tokens.len() && cuts(&parts).any(|(name, _)| self.groups.find(name).is_some()) =>
-            {
-                self.route(&parts)
+            (None, None) => {
+                let parts: Vec<Token> = tokens.iter().flat_map(split_route).collect();
+                if parts.len() > tokens.len() && cuts(&parts).any(|(name, _)| self.groups.find(name).is_some()) {
+                    return self.route(&parts);
+                }
+                // The rules will say that there is no such group, and suggest one.
+                let guess = cuts(tokens).find_map(|(name, rest)| Some((typed_name(name), self.path(rest).ok()?)));
+                Ok(guess.unwrap_or_else(|| (typed_name(tokens), Vec::new())))
             }
-            // The rules will say that there is no such group, and suggest one.
-            (None, None) => Ok(cuts(tokens)
-                .find_map(|(name, rest)| Some((typed_name(name), self.path(rest).ok()?)))
-                .unwrap_or((typed_name(tokens), Vec::new()))),
         }
     }
 
     fn path(&self, mut tokens: &[Token]) -> Reading<Vec<Place>> {
         let (mut path, mut ends_in_a_detour) = (Vec::new(), false);
         while let Some(first) = tokens.first() {
-            let parts = split_route(first);
             tokens = if let Some((place, rest)) = self.place(tokens) {
                 path.push(place);
                 rest
@@ -167,8 +165,8 @@ impl<'a> LineReader<'a> {
                 }
                 ends_in_a_detour = waypoint == Some(Waypoint::Middle);
                 rest
-            } else if parts.len() > 1 {
-                path.extend(self.path(&parts)?);
+            } else if let parts @ [_, _, ..] = split_route(first).as_slice() {
+                path.extend(self.path(parts)?);
                 &tokens[1..]
             } else {
                 return Err(Mistake::NoSuchPlace {

@@ -64,6 +64,9 @@ fn one_name(tokens: &[Token]) -> Option<String> {
 
 fn loose_key(text: &str) -> String {
     let folded = fold(trim_end(text).trim_start_matches('#').trim_end_matches([')', ':']));
+    if folded.is_ascii() {
+        return folded;
+    }
     fold_lookalikes(&folded.split(' ').map(stem).collect::<Vec<_>>().join(" "))
 }
 

@@ -68,7 +68,7 @@ pub(super) fn prepare<'a>(lines: impl IntoIterator<Item = &'a String>) -> Vec<Li
     for (number, text) in (1..).zip(lines) {
         let reading = if prepared.len() >= MAX_LINES {
             Err(Mistake::TooManyLines { max: MAX_LINES })
-        } else if text.chars().count() > MAX_LINE_CHARS {
+        } else if text.len() > MAX_LINE_CHARS && text.chars().count() > MAX_LINE_CHARS {
             Err(Mistake::LineTooLong { max: MAX_LINE_CHARS })
         } else {
             Ok(tokenize(text))
@@ -76,7 +76,7 @@ pub(super) fn prepare<'a>(lines: impl IntoIterator<Item = &'a String>) -> Vec<Li
         if !reading.as_ref().is_ok_and(Vec::is_empty) {
             prepared.push(Line {
                 number,
-                text: text.trim().chars().take(MAX_LINE_CHARS).collect(),
+                text: first_chars(text.trim(), MAX_LINE_CHARS).to_owned(),
                 private: false,
                 reading,
             });
@@ -86,6 +86,10 @@ pub(super) fn prepare<'a>(lines: impl IntoIterator<Item = &'a String>) -> Vec<Li
         }
     }
     prepared
+}
+
+fn first_chars(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
 }
 
 pub(super) fn read_lines(world: World, army: Option<&Player>, mut lines: Vec<Line<Vec<Token>>>) -> Vec<Line<Order>> {

@@ -48,16 +48,27 @@ static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The line without its bullet, number, comment, full stop or smiley.
 pub fn trim(line: &str) -> String {
-    let line: String = line.chars().filter(|&c| !is_invisible(c)).collect();
+    let mut line = line.to_owned();
+    line.retain(|c| !is_invisible(c));
     if line.trim_start().starts_with("//") {
         return String::new();
     }
-    let rest = &line[OPENING.find(&line).map_or(0, |found| found.end())..];
-    trim_end(rest).to_owned()
+    let begins_with_a_word = line.chars().take(2).all(|c| is_plain(c) && !c.is_ascii_digit());
+    let opening = if begins_with_a_word { None } else { OPENING.find(&line) };
+    trim_end(&line[opening.map_or(0, |found| found.end())..]).to_owned()
 }
 
 pub fn trim_end(text: &str) -> &str {
+    let ends_with_a_word = text.ends_with(|c| (is_plain(c) && c != 'D' && c != 'Д') || c == '"');
+    if ends_with_a_word && !text.bytes().any(|byte| b":;/<".contains(&byte)) {
+        return text;
+    }
     &text[..CLOSING.find(text).map_or(text.len(), |found| found.start())]
+}
+
+/// Most lines begin and end with these, and so need no pattern run over them.
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || ('А'..='я').contains(&c)
 }
 
 fn is_separator(c: char) -> bool {
@@ -81,7 +92,7 @@ pub fn tokenize(line: &str) -> Vec<Token> {
             }
             first.len_utf8()
         } else {
-            let ends = |&(at, c): &(usize, char)| is_separator(c) || arrow(&rest[at..]).is_some();
+            let ends = |&(at, c): &(usize, char)| !is_plain(c) && (is_separator(c) || arrow(&rest[at..]).is_some());
             let length = rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at);
             let word = &rest[..length];
             if !word.chars().all(|c| is_dash(c) || matches!(c, ':' | '>' | '=' | '/' | '|' | '.' | '(' | ')')) {
@@ -125,14 +136,16 @@ fn quotation(text: &str) -> Option<(&str, &str)> {
 
 /// The tokens as they were typed.
 pub fn phrase(tokens: &[Token]) -> String {
-    let words: Vec<String> =
-        tokens.iter().map(|token| format!("{}{}", token.text, if token.comma { "," } else { "" })).collect();
-    let joined = words.join(" ");
-    if tokens.last().is_some_and(|last| last.quoted && !last.comma) {
-        joined
-    } else {
-        joined.trim_end_matches([',', ':']).to_owned()
+    let mut joined = String::with_capacity(tokens.iter().map(|token| token.text.len() + 2).sum());
+    for token in tokens {
+        joined.push_str(&token.text);
+        joined.push_str(if token.comma { ", " } else { " " });
     }
+    joined.pop();
+    if !tokens.last().is_some_and(|last| last.quoted && !last.comma) {
+        joined.truncate(joined.trim_end_matches([',', ':']).len());
+    }
+    joined
 }
 
 /// A name for something new.
@@ -150,7 +163,8 @@ pub fn new_name(tokens: &[Token]) -> Result<Name, Mistake> {
 pub fn split_figures(token: &Token) -> Vec<Token> {
     static PART: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\p{Pd}?[0-9]+(?:\.[0-9]+)?|[^0-9:=()]+").expect("a valid pattern"));
-    if token.quoted || !token.text.contains(|c: char| c.is_ascii_digit()) {
+    let digits = token.text.bytes().filter(u8::is_ascii_digit).count();
+    if token.quoted || digits == 0 || digits == token.text.len() {
         return vec![token.clone()];
     }
     PART.find_iter(&token.text).map(|part| Token::new(part.as_str(), false)).collect()

@@ -1,6 +1,6 @@
 //! The fixed words of the order language. The first English and the first Russian spelling are the usual ones.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use serde::Serialize;
@@ -14,6 +14,8 @@ use crate::rules::unit::{Slot, Tag, UnitKind};
 pub struct Lexicon<T: 'static> {
     rows: &'static [(T, &'static str)],
     index: HashMap<String, T>,
+    /// The first words of the spellings that have several.
+    openers: HashSet<String>,
 }
 
 /// No spelling has more words than this.
@@ -23,7 +25,9 @@ impl<T: Copy> Lexicon<T> {
     fn new(rows: &'static [(T, &'static str)]) -> Self {
         let spellings =
             rows.iter().flat_map(|&(meaning, words)| words.split(", ").map(move |word| (fold(word), meaning)));
-        Self { rows, index: spellings.collect() }
+        let index: HashMap<String, T> = spellings.collect();
+        let openers = index.keys().filter_map(|spelling| Some(spelling.split_once(' ')?.0.to_owned())).collect();
+        Self { rows, index, openers }
     }
 
     pub fn get(&self, word: &str) -> Option<T> {
@@ -32,11 +36,14 @@ impl<T: Copy> Lexicon<T> {
 
     /// The longest spelling that the tokens begin with, and the tokens after it.
     pub fn prefix<'a>(&self, tokens: &'a [Token]) -> Option<(T, &'a [Token])> {
-        let unquoted = tokens.iter().take(LONGEST).take_while(|token| !token.quoted).count();
-        (1..=unquoted).rev().find_map(|length| {
+        let first = tokens.first().filter(|token| !token.quoted)?.word();
+        let longest = if self.openers.contains(first) || first.contains(' ') { LONGEST } else { 1 };
+        let unquoted = tokens.iter().take(longest).take_while(|token| !token.quoted).count();
+        let several = (2..=unquoted).rev().find_map(|length| {
             let words: Vec<&str> = tokens[..length].iter().map(Token::word).collect();
             Some((self.get(&words.join(" "))?, &tokens[length..]))
-        })
+        });
+        several.or_else(|| Some((self.get(first)?, &tokens[1..])))
     }
 
     pub fn whole(&self, tokens: &[Token]) -> Option<T> {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::host::{Desk, Unsent};
-use crate::schedule::{local_time, parse_time};
+use crate::schedule::parse_time;
 use crate::stage::Phase;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct RollbackArgs {
 }
 
 fn deadline(desk: &Desk) -> String {
-    local_time(desk.stage.deadline, desk.host.config.rhythm.zone)
+    desk.host.config.rhythm.zone.show(desk.stage.deadline)
 }
 
 fn reopened(desk: &Desk) -> String {
@@ -37,15 +37,15 @@ pub fn approve(desk: &mut Desk, code: &str, reason: &str) -> Result<String> {
 }
 
 pub fn reject(desk: &mut Desk, until: Option<&str>, reason: &str) -> Result<String> {
-    let until = until.map(|time| parse_time(time, desk.now, desk.now, desk.host.config.rhythm.zone)).transpose()?;
+    let until = until.map(|time| parse_time(time, desk.now, desk.now, &desk.host.config.rhythm.zone)).transpose()?;
     desk.reject(until, reason)?;
     Ok(format!("Rejected. {}", reopened(desk)))
 }
 
 pub fn move_deadline(desk: &mut Desk, time: &str, reason: &str) -> Result<String> {
-    let zone = desk.host.config.rhythm.zone;
+    let zone = &desk.host.config.rhythm.zone;
     let to = parse_time(time, desk.now, desk.stage.deadline.max(desk.now), zone)?;
-    ensure!(to >= desk.now, "{} has passed. To close the stage at once, write `now`", local_time(to, zone));
+    ensure!(to >= desk.now, "{} has passed. To close the stage at once, write `now`", zone.show(to));
     if to == desk.now {
         return resolve(desk, false, reason);
     }

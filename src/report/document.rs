@@ -54,7 +54,7 @@ pub enum Style {
 
 pub fn escape_into(text: &str, out: &mut impl std::fmt::Write) -> std::fmt::Result {
     let mut from = 0;
-    for (at, c) in text.char_indices() {
+    for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()) {
         let replacement = match c {
             '\\' | '*' | '`' | '#' | '-' | '~' | '<' | '>' => Some(("\\", 0)),
             DEADLINE | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some(("", c.len_utf8())),
@@ -148,25 +148,29 @@ impl Line {
     }
 }
 
-fn spans(text: &str, literal: bool) -> Vec<Span> {
-    let mut spans = vec![Span { style: Style::Plain, text: String::with_capacity(text.len()) }];
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        let last = spans.len() - 1;
-        let toggle = |style| if spans[last].style == style { Style::Plain } else { style };
-        let style = match c {
-            '*' if !literal && chars.next_if_eq(&'*').is_some() => toggle(Style::Bold),
-            '`' if !literal => toggle(Style::Code),
-            '<' if !literal && chars.peek() == Some(&'h') => Style::Link,
-            '>' if spans[last].style == Style::Link => Style::Plain,
-            _ => {
+fn spans(mut text: &str, literal: bool) -> Vec<Span> {
+    let (mut spans, mut span) = (Vec::new(), Span { style: Style::Plain, text: String::new() });
+    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'*' | b'`' | b'<' | b'>' | b'\\')) {
+        span.text.push_str(&text[..at]);
+        let toggle = |style| if span.style == style { Style::Plain } else { style };
+        let (style, length) = match &text.as_bytes()[at..] {
+            [b'*', b'*', ..] if !literal => (toggle(Style::Bold), 2),
+            [b'`', ..] if !literal => (toggle(Style::Code), 1),
+            [b'<', b'h', ..] if !literal => (Style::Link, 1),
+            [b'>', ..] if span.style == Style::Link => (Style::Plain, 1),
+            other => {
                 // A backslash at the end keeps a blank line, or the spaces before it.
-                spans[last].text.extend(if c == '\\' { chars.next() } else { Some(c) });
+                let mut rest = text[at + usize::from(other[0] == b'\\')..].chars();
+                span.text.extend(rest.next());
+                text = rest.as_str();
                 continue;
             }
         };
-        spans.push(Span { style, text: String::new() });
+        text = &text[at + length..];
+        let ended = std::mem::replace(&mut span, Span { style, text: String::new() });
+        spans.extend(Some(ended).filter(|ended| !ended.text.is_empty()));
     }
-    spans.retain(|span| !span.text.is_empty());
+    span.text.push_str(text);
+    spans.extend(Some(span).filter(|last| !last.text.is_empty()));
     spans
 }

@@ -107,6 +107,9 @@ impl Markup {
     }
 
     fn escaped(&self, text: &str, table: &BTreeMap<char, String>) -> String {
+        if table.is_empty() && self.syntax != Syntax::Html {
+            return text.to_owned();
+        }
         let mut out = String::with_capacity(text.len());
         for c in text.chars() {
             match (table.get(&c), self.syntax, c) {
@@ -177,11 +180,10 @@ impl Markup {
         let item = |item: &[Line]| {
             let (text, below): (String, Vec<String>) =
                 (self.inline(&item[0]), item[1..].iter().map(|line| self.inline(line)).collect());
-            let each = |before: &str, after: &str| {
-                below.iter().map(|text| format!("{before}{text}{after}")).collect::<String>()
-            };
+            let each =
+                |before: &str, after: &str| below.iter().map(|text| [before, text, after].concat()).collect::<String>();
             match self.syntax {
-                Syntax::Plain => format!("- {text}{}", each("\n    ", "")),
+                Syntax::Plain => ["- ", &text, &each("\n    ", "")].concat(),
                 Syntax::Markdown => format!("- {text}{}", each("\n    - ", "")),
                 Syntax::Bbcode if self.closed_list_items => format!("[li]{text}{}[/li]", each("\n– ", "")),
                 Syntax::Bbcode => format!("[*]{text}{}", each("\n– ", "")),

@@ -9,3 +9,6 @@ pub mod picture;
 pub mod player;
 pub mod public;
 pub mod texts;
+
+#[cfg(test)]
+mod tests;

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{DateTime, Datelike, Utc};
-use chrono_tz::Tz;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Rest, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value, context};
@@ -14,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{DEADLINE, Document, escape_into};
 use crate::setup::file::{Source, offer};
+use crate::zone::Zone;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(try_from = "String", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Language {
@@ -79,25 +79,36 @@ pub const FILES: &[(&str, [&str; 2])] = &built_in![
 ];
 
 type Sources = HashMap<String, String>;
+/// Phrases with nothing to fill in, which need not be run as templates.
+type BarePhrases = HashMap<String, Value>;
 
 pub struct Texts {
-    environments: [Environment<'static>; 2],
+    environments: HashMap<Language, Environment<'static>>,
 }
 
 impl Texts {
     /// `overrides` is a folder with `en/` and `ru/` inside.
-    pub fn load(campaign: &str, zone: Tz, overrides: Option<&Path>) -> Result<Self> {
+    pub fn load(campaign: &str, zone: Zone, overrides: Option<&Path>) -> Result<Self> {
         if let Some(folder) = overrides.filter(|folder| !folder.is_dir()) {
             bail!(
                 "the templates folder {} does not exist. Make it, or remove `templates` from the config",
                 folder.display()
             );
         }
+        Self::load_only(&Language::BOTH, campaign, &zone, overrides)
+    }
+
+    /// Starts sooner, for a command that speaks one language.
+    pub fn built_in(campaign: &str, language: Language) -> Result<Self> {
+        Self::load_only(&[language], campaign, &Zone::UTC, None)
+    }
+
+    fn load_only(languages: &[Language], campaign: &str, zone: &Zone, overrides: Option<&Path>) -> Result<Self> {
         let environment = |language: Language| -> Result<Environment<'static>> {
             let mut sources = built_in_sources(language)?;
             let changed = overrides
                 .map_or(Ok(Vec::new()), |folder| apply_overrides(&mut sources, &folder.join(language.to_string())))?;
-            let environment = environment(language, campaign, zone, sources)?;
+            let environment = environment(language, campaign, zone.clone(), sources)?;
             for name in changed {
                 environment
                     .get_template(&name)
@@ -105,18 +116,19 @@ impl Texts {
             }
             Ok(environment)
         };
-        Ok(Self { environments: [environment(Language::En)?, environment(Language::Ru)?] })
+        let loaded = languages.iter().map(|&language| Ok((language, environment(language)?)));
+        Ok(Self { environments: loaded.collect::<Result<_>>()? })
     }
 
     /// Gives every template a variable.
     pub fn set(&mut self, name: &'static str, value: impl Into<Value> + Copy) {
-        self.environments.iter_mut().for_each(|environment| environment.add_global(name, value));
+        self.environments.values_mut().for_each(|environment| environment.add_global(name, value));
     }
 
     pub fn render(&self, language: Language, template: &str, view: &impl Serialize) -> Result<Document> {
-        let rendered = self.environments[language as usize]
-            .get_template(template)
-            .and_then(|template| template.render(Value::from(Serde(view))));
+        let environment = self.environments.get(&language).context("the texts of that language were not loaded")?;
+        let rendered =
+            environment.get_template(template).and_then(|template| template.render(Value::from(Serde(view))));
         rendered
             .map(Document)
             .map_err(|error| anyhow!("cannot fill in the {language} template \"{template}\": {error}"))
@@ -131,7 +143,7 @@ impl Texts {
 
     /// A message in English, for an error on the command line.
     pub fn explain(section: &str, message: &impl Serialize) -> String {
-        static BUILT_IN: LazyLock<Result<Texts>> = LazyLock::new(|| Texts::load("", Tz::UTC, None));
+        static BUILT_IN: LazyLock<Result<Texts>> = LazyLock::new(|| Texts::built_in("", Language::En));
         let said = BUILT_IN
             .as_ref()
             .map_err(|error| anyhow!("{error}"))
@@ -189,9 +201,11 @@ fn apply_overrides(sources: &mut Sources, folder: &Path) -> Result<Vec<String>> 
     Ok(changed)
 }
 
-fn environment(language: Language, campaign: &str, zone: Tz, sources: Sources) -> Result<Environment<'static>> {
+fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources) -> Result<Environment<'static>> {
     let mut environment = Environment::new();
-    let sources = Arc::new(sources);
+    let is_bare = |text: &str| !text.contains(['{', '\n']);
+    let bare = sources.iter().filter(|(_, text)| is_bare(text));
+    let bare: BarePhrases = bare.map(|(name, text)| (name.clone(), Value::from_safe_string(text.clone()))).collect();
     environment.set_loader(move |name: &str| Ok(sources.get(name).cloned()));
     environment.set_auto_reload(false);
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
@@ -202,6 +216,7 @@ fn environment(language: Language, campaign: &str, zone: Tz, sources: Sources) -
             Some(text) if value.is_safe() => out.write_str(text),
             Some(text) => escape_into(text, out),
             None if value.is_none() || value.is_undefined() => Ok(()),
+            None if value.is_integer() && value.as_usize().is_some() => write!(out, "{value}"),
             None => escape_into(&value.to_string(), out),
         };
         written.map_err(Error::from)
@@ -211,19 +226,27 @@ fn environment(language: Language, campaign: &str, zone: Tz, sources: Sources) -
         environment.add_global(setting, false);
     }
     environment.add_global("next_deadline", Value::from_safe_string(DEADLINE.into()));
-    environment.add_filter("say", say);
+    environment
+        .add_filter("say", move |state: &State, message: &Value, section: &str| say(state, &bare, message, section));
     environment.add_filter("plural", move |count: u64, forms: Rest<String>| plural(language, count, &forms));
-    environment.add_filter("when", move |state: &State, time: &str| when(state, time, zone));
+    environment.add_filter("when", move |state: &State, time: &str| when(state, time, &zone));
     Ok(environment)
 }
 
 /// `event|say("public")` words a message by its `id`; `kind|say("group_kind")` words a bare name.
-fn say(state: &State, message: &Value, section: &str) -> Result<Value, Error> {
-    let (id, fields) = match message.as_str() {
-        Some(_) => (message.clone(), context! {}),
-        None => (message.get_attr("id")?, message.clone()),
+fn say(state: &State, bare: &BarePhrases, message: &Value, section: &str) -> Result<Value, Error> {
+    let is_name = message.as_str().is_some();
+    let id = if is_name { message.clone() } else { message.get_attr("id")? };
+    let name = [section, ".", id.as_str().unwrap_or_default()].concat();
+    if let Some(phrase) = bare.get(&name) {
+        return Ok(phrase.clone());
+    }
+    let fields = if is_name {
+        context! {}
+    } else {
+        message.clone()
     };
-    state.env().get_template(&format!("{section}.{id}"))?.render(fields).map(Value::from_safe_string)
+    state.env().get_template(&name)?.render(fields).map(Value::from_safe_string)
 }
 
 /// `5|plural("model", "models")`; in Russian, `5|plural("модель", "модели", "моделей")`.
@@ -238,17 +261,17 @@ fn plural(language: Language, count: u64, forms: &[String]) -> String {
     format!("{count} {}", forms.get(form).or(forms.last()).map_or("", String::as_str))
 }
 
-fn when(state: &State, time: &str, zone: Tz) -> Result<Value, Error> {
+fn when(state: &State, time: &str, zone: &Zone) -> Result<Value, Error> {
     let time = DateTime::parse_from_rfc3339(time)
-        .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?
-        .with_timezone(&zone);
+        .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
+    let time = zone.local(time.to_utc());
     let fields = context! {
         weekday => time.weekday().num_days_from_monday(),
         day => time.day(),
         month => time.month0(),
         year => time.year(),
         clock => time.format("%H:%M").to_string(),
-        zone => zone.name(),
+        zone => zone.to_string(),
     };
     state.env().get_template("time.format")?.render(fields).map(Value::from_safe_string)
 }

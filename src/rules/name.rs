@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 #[derive(Clone, Deserialize)]
 #[serde(from = "String")]
@@ -17,6 +17,9 @@ pub struct Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
+        if text.chars().all(char::is_alphanumeric) {
+            return Self { key: fold(text).into(), text: text.into() };
+        }
         let words: Vec<&str> = text.split_whitespace().collect();
         let shown: String = words.join(" ").chars().filter(|&c| !is_invisible(c)).collect();
         Self { key: fold(&shown).into(), text: shown.into() }
@@ -101,8 +104,11 @@ pub fn is_quote_mark(c: char) -> bool {
 
 /// The form in which words are compared. `*` and `_` go too, since Markdown forums eat them.
 pub fn fold(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.to_ascii_lowercase();
+    }
     let composed: String;
-    let text = if text.is_ascii() {
+    let text = if is_nfc_quick(text.chars()) == IsNormalized::Yes {
         text
     } else {
         composed = text.nfc().collect();
@@ -117,7 +123,11 @@ pub fn fold(text: &str) -> String {
             if std::mem::take(&mut gap) && !folded.is_empty() {
                 folded.push(' ');
             }
-            folded.extend(c.to_lowercase().map(|c| if c == 'ё' { 'е' } else { c }));
+            match c {
+                'ё' | 'Ё' => folded.push('е'),
+                _ if c.is_ascii() => folded.push(c.to_ascii_lowercase()),
+                _ => folded.extend(c.to_lowercase()),
+            }
         }
     }
     folded
@@ -141,7 +151,8 @@ pub fn fold_lookalikes(text: &str) -> String {
         'у' => 'y',
         other => other,
     };
-    fold(text).chars().map(latin).collect()
+    let folded = fold(text);
+    if folded.is_ascii() { folded } else { folded.chars().map(latin).collect() }
 }
 
 /// The candidate that `typed` most likely meant. It is only ever suggested, never obeyed.

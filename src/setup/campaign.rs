@@ -122,8 +122,9 @@ impl CampaignFile {
         })?;
         let mut game = Game::new(first_turn.into(), &map);
         let mut contacts: Vec<Contact> = Vec::new();
-        for (index, entry) in self.player.iter().enumerate() {
-            let player = entry.army(source, world)?;
+        let armies = crate::parallel::map(&self.player, |entry| entry.army(source, world));
+        for (index, (entry, player)) in self.player.iter().zip(armies).enumerate() {
+            let player = player?;
             if game.find_player(&player.name).is_some() {
                 return Err(source.error(entry.name.span(), "an earlier player has this name too. Rename one"));
             } else if let Some(other) = game.players.iter().find(|other| other.citadel == player.citadel) {
@@ -136,11 +137,12 @@ impl CampaignFile {
             game.players.push(player);
             entry.settle(source, world, &mut game, PlayerId(index))?;
         }
+        let mut occupant = vec![None; map.size()];
         for (index, entry) in self.player.iter().enumerate() {
             let citadel = game.players[index].citadel;
             game[citadel].owner.get_or_insert(PlayerId(index));
             for (group, written) in game.players[index].groups.iter().zip(&entry.group) {
-                if group.visible_at().is_some_and(|place| game.is_occupied(place, PlayerId(index))) {
+                if group.visible_at().is_some_and(|place| *occupant[place.0].get_or_insert(index) != index) {
                     return Err(source.error(
                         written.name.span(),
                         "this group stands with another player's line or raider group. Move one of them",

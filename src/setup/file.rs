@@ -119,7 +119,7 @@ fn plain_spaces(text: &str) -> String {
             + value
             + if tail.ends_with('\n') { "\n" } else { "" }
     };
-    if text.contains(['\u{a0}', '\u{200b}', '\u{feff}']) {
+    if ["\u{a0}", "\u{200b}", "\u{feff}"].iter().any(|odd| text.contains(odd)) {
         text.split_inclusive('\n').map(line).collect()
     } else {
         text.to_owned()

@@ -188,7 +188,7 @@ impl Campaign {
 
     /// All that is published, by reader; the thread's is under the empty name.
     fn texts(&self, language: Language, with_maps: bool) -> BTreeMap<String, String> {
-        let (texts, key) = (Texts::load("", chrono_tz::UTC, None).unwrap(), Key::new(b"key"));
+        let (texts, key) = (Texts::load("", crate::zone::Zone::UTC, None).unwrap(), Key::new(b"key"));
         let mut all: BTreeMap<String, String> = BTreeMap::new();
         for (_, _, played) in self.stages() {
             let view = PublicView::of(

@@ -41,6 +41,8 @@ impl Store {
         let version = format_of(&connection, migrations.len())?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
+        // In KB. The system caches the file anyway.
+        connection.pragma_update(None, "cache_size", -256)?;
         if version < migrations.len() {
             if version > 0 {
                 backup::copy(path, &backups.join(format!("before-format-{}.db", migrations.len())))?;

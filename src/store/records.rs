@@ -15,6 +15,7 @@ use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::state::{Game, PlayerId};
 use crate::stage::Phase;
+use crate::zone::Zone;
 
 pub type Time = DateTime<Utc>;
 
@@ -164,6 +165,13 @@ pub struct Logged {
     pub action: Action,
     pub summary: String,
     pub reason: String,
+}
+
+impl Logged {
+    pub fn describe(&self, zone: &Zone) -> String {
+        let reason = if self.reason.is_empty() { String::new() } else { format!(" ({})", self.reason) };
+        format!("{}  {}{reason}", zone.local(self.at).format("%F %R"), self.summary)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

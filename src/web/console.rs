@@ -152,10 +152,10 @@ fn draft_map(desk: &Desk, name: &str) -> Result<Option<String>> {
 }
 
 fn record(desk: &Desk) -> Result<Value> {
-    let (zone, undoable) = (desk.host.config.rhythm.zone, desk.undoable()?);
+    let (zone, undoable) = (&desk.host.config.rhythm.zone, desk.undoable()?);
     let entry = |one: crate::store::records::Logged| {
         let (time, undo) =
-            (one.at.with_timezone(&zone).format("%F %R").to_string(), undoable.iter().any(|live| live.id == one.id));
+            (zone.local(one.at).format("%F %R").to_string(), undoable.iter().any(|live| live.id == one.id));
         json!({ "number": one.id, "time": time, "summary": one.summary, "reason": one.reason, "undo": undo })
     };
     let mut stages = desk.store.standing_stages()?;

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
+
+use super::svg::PAPER;
 
 /// Pixels to a unit of the drawing, where the size allows.
 const SHARPNESS: f32 = 1.12;
 /// A larger picture would take more memory than a small server has to spare.
 const MAX_PIXELS: f32 = 6e6;
 const SMALLEST_WIDTH: u32 = 300;
+/// Strips that are drawn side by side.
+const BANDS: u32 = 4;
 
 fn fonts() -> fontdb::Database {
     let mut fonts = fontdb::Database::new();
@@ -26,11 +30,24 @@ pub fn from_svg(svg: &str, max_bytes: usize) -> Result<Vec<u8>> {
     let tree = usvg::Tree::from_data(svg.as_bytes(), &usvg::Options::default(), &resolvers)?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let mut scale = SHARPNESS.min((MAX_PIXELS / (width * height)).sqrt());
+    let [_, red, green, blue] = u32::from_str_radix(&PAPER[1..], 16)?.to_be_bytes();
     loop {
-        let mut pixmap = Pixmap::new((width * scale) as u32, (height * scale) as u32).context("the map has no size")?;
-        resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
-        let bytes = encode(&pixmap)?;
-        if bytes.len() <= max_bytes || pixmap.width() <= SMALLEST_WIDTH {
+        let (columns, rows) = ((width * scale) as u32, (height * scale) as u32);
+        let tops: Vec<u32> = (0..rows).step_by(rows.div_ceil(BANDS).max(1) as usize).collect();
+        let bands = crate::parallel::map(&tops, |&top| {
+            let mut band = Pixmap::new(columns, rows.div_ceil(BANDS).min(rows - top))?;
+            // The drawing's edge may fall inside a pixel, which would show as a dark line.
+            band.fill(Color::from_rgba8(red, green, blue, u8::MAX));
+            resvg::render(
+                &tree,
+                Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32)),
+                &mut band.as_mut(),
+            );
+            Some(band)
+        });
+        let bands: Vec<Pixmap> = bands.into_iter().collect::<Option<_>>().context("the map has no size")?;
+        let bytes = encode(&bands, columns, rows)?;
+        if bytes.len() <= max_bytes || columns <= SMALLEST_WIDTH {
             return Ok(bytes);
         }
         scale *= (max_bytes as f32 / bytes.len() as f32).powf(0.7).min(0.92);
@@ -50,13 +67,13 @@ fn bin_of(pixel: &[u8; 4]) -> usize {
 }
 
 /// The map is flat colours and their soft edges, so its commonest colours make a palette that shows no loss.
-fn encode(pixmap: &Pixmap) -> Result<Vec<u8>> {
+fn encode(bands: &[Pixmap], columns: u32, rows: u32) -> Result<Vec<u8>> {
     const PALETTE: usize = 160;
     /// Shades this near to one that is in the palette are left out of it. A rare one has to be farther.
     const ALIKE: [i32; 2] = [40, 480];
-    let (source, mut counts) = (pixmap.data().as_chunks::<4>().0, vec![0u32; 1 << 18]);
-    for pixel in source {
-        counts[bin_of(pixel)] += 1;
+    let (source, mut counts) = (bands.iter().map(|band| band.data().as_chunks::<4>().0), vec![0u32; 1 << 18]);
+    for run in source.clone().flat_map(|band| band.chunk_by(|one, next| one == next)) {
+        counts[bin_of(&run[0])] += run.len() as u32;
     }
     let mut common: Vec<usize> = (0..counts.len()).filter(|&bin| counts[bin] > 0).collect();
     common.sort_by_key(|&bin| std::cmp::Reverse(counts[bin]));
@@ -69,12 +86,14 @@ fn encode(pixmap: &Pixmap) -> Result<Vec<u8>> {
             _ => (palette.push(colour), palette.len() as u8 - 1).1,
         };
     }
-    let pixels: Vec<u8> = source.iter().map(|pixel| index[bin_of(pixel)]).collect();
+    let mut pixels = Vec::with_capacity((columns * rows) as usize);
+    source.for_each(|band| pixels.extend(band.iter().map(|pixel| index[bin_of(pixel)])));
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());
+    let mut encoder = png::Encoder::new(&mut bytes, columns, rows);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(palette.iter().flatten().map(|&channel| channel as u8).collect::<Vec<u8>>());
     encoder.set_filter(png::Filter::NoFilter);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&pixels)?;
     writer.finish()?;

@@ -7,7 +7,7 @@ fn draw<T>(campaign: &str, how: impl FnOnce(Chart, World, &Texts) -> Result<T>) 
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
     let world = World { rules: &rules, map: &setup.map };
     let chart = Chart::public(world, &Played::nothing(setup.game, Phase::Orders));
-    how(chart, world, &Texts::load("", chrono_tz::UTC, None).unwrap()).unwrap()
+    how(chart, world, &Texts::load("", crate::zone::Zone::UTC, None).unwrap()).unwrap()
 }
 
 fn png_of(campaign: &str, max_bytes: usize) -> Vec<u8> {

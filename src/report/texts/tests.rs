@@ -19,8 +19,8 @@ fn names(language: Language) -> BTreeSet<String> {
 #[test]
 fn both_languages_have_every_text_and_all_compile() {
     assert_eq!(names(Language::En), names(Language::Ru));
-    let texts = Texts::load("", Tz::UTC, None).unwrap();
-    for environment in &texts.environments {
+    let texts = Texts::load("", Zone::UTC, None).unwrap();
+    for environment in texts.environments.values() {
         for name in names(Language::En) {
             environment.get_template(&name).unwrap();
         }
@@ -67,11 +67,11 @@ fn a_gm_can_override_one_phrase_and_a_misspelt_one_is_refused() {
     let file = folder.path().join("en/notices.toml");
     std::fs::create_dir(folder.path().join("en")).unwrap();
     std::fs::write(&file, "[notice]\nalready_playing = '# {{ campaign }} sleeps'").unwrap();
-    let texts = Texts::load("Tarsis", Tz::UTC, Some(folder.path())).unwrap();
+    let texts = Texts::load("Tarsis", Zone::UTC, Some(folder.path())).unwrap();
     assert_eq!(texts.say(Language::En, "notice", &Notice::AlreadyPlaying).unwrap().title(), "Tarsis sleeps");
     assert_eq!(texts.say(Language::En, "notice", &Notice::TestMail).unwrap().title(), "Mail works");
 
     std::fs::write(&file, "[notice]\nalready_plaing = 'x'").unwrap();
-    let error = Texts::load("", Tz::UTC, Some(folder.path())).err().unwrap().to_string();
+    let error = Texts::load("", Zone::UTC, Some(folder.path())).err().unwrap().to_string();
     assert!(error.contains("line 2") && error.contains("notice.already_playing"), "{error}");
 }

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use chrono::TimeDelta;
-use chrono_tz::Tz;
 use serde::Deserialize;
 use toml::Spanned;
 use url::Url;
@@ -19,7 +18,8 @@ use super::campaign::{account, email};
 use super::file::{Loose, Source};
 use super::password::Password;
 use crate::report::texts::{Language, Texts};
-use crate::schedule::{Schedule, parse_zone};
+use crate::schedule::Schedule;
+use crate::zone::Zone;
 
 pub const EXAMPLE: &str = include_str!("../../../config.toml.example");
 
@@ -62,7 +62,7 @@ pub struct Login {
 
 #[derive(Clone)]
 pub struct Rhythm {
-    pub zone: Tz,
+    pub zone: Zone,
     pub orders: Schedule,
     pub battles: Schedule,
     pub minimum: TimeDelta,
@@ -164,7 +164,7 @@ impl Config {
 
     /// The wording, which knows what ways this campaign gives its players.
     pub fn texts(&self, campaign: &str) -> Result<Texts> {
-        let mut texts = Texts::load(campaign, self.rhythm.zone, self.templates.as_deref())?;
+        let mut texts = Texts::load(campaign, self.rhythm.zone.clone(), self.templates.as_deref())?;
         texts.set("private_orders", self.private_orders);
         texts.set("mailbox", self.mail.imap.is_some());
         texts.set("public_url", self.web.public_url.as_ref().map_or("", Url::as_str));
@@ -205,13 +205,13 @@ fn login(username: Option<Loose>, password: Result<Option<Password>>) -> Result<
 
 impl ScheduleSection {
     fn build(self, source: &Source) -> Result<Rhythm> {
-        let zone = source.check(&self.zone, |name| parse_zone(name))?;
-        let schedule = |written| source.check(written, |expression: &String| Schedule::parse(expression, zone));
+        let zone = source.check(&self.zone, |name| Zone::parse(name))?;
+        let schedule = |written| source.check(written, |expression: &String| Schedule::parse(expression, zone.clone()));
         let hours = |written: &Option<_>, default| {
             number(source, written.as_ref(), default, 0.0, 2000.0).map(|hours| seconds(hours * 3600.0))
         };
         Ok(Rhythm {
-            zone,
+            zone: zone.clone(),
             orders: schedule(&self.deadlines)?,
             battles: schedule(self.battles.as_ref().unwrap_or(&self.deadlines))?,
             minimum: hours(&self.minimum_hours, 48.0)?,

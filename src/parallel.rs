@@ -1,0 +1,38 @@
+//! Spreads independent work over the processor's cores. The results keep their order.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+/// Each thread costs memory, and the work here is too short to feed more.
+const MAX_THREADS: usize = 4;
+
+pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(items.len());
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < items.len());
+        std::iter::from_fn(claim).map(|at| (at, work(&items[at]))).collect::<Vec<_>>()
+    };
+    let mut results = thread::scope(|scope| {
+        // A helper that cannot be started leaves its share to the others.
+        let helpers: Vec<_> = (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, share)).collect();
+        let mut results = share();
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|&(at, _)| at);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn results_keep_the_order_of_the_items() {
+        let items: Vec<u32> = (0..5000).collect();
+        assert_eq!(super::map(&items, |item| item * 2), (0..10_000).step_by(2).collect::<Vec<_>>());
+        assert!(super::map(&items[..0], |item| *item).is_empty());
+    }
+}

@@ -1,0 +1,105 @@
+//! Each kind of event reaches those that it belongs to, and nobody else.
+
+use strum::VariantNames;
+
+use super::player::PlayerView;
+use super::public::{Keys, PublicView};
+use super::texts::{Language, Texts};
+use crate::rules::World;
+use crate::rules::dice::{Dice, Key, Purpose};
+use crate::rules::economy::Common;
+use crate::rules::event::{PrivateEvent, PublicEvent, Stop};
+use crate::rules::group::GroupKind;
+use crate::rules::name::Name;
+use crate::rules::order::Aim;
+use crate::rules::quest::Medal;
+use crate::rules::ruleset::Bilingual;
+use crate::rules::state::PlayerId;
+use crate::setup::campaign::CampaignFile;
+use crate::setup::file::Source;
+use crate::stage::{Phase, Played};
+
+const CAMPAIGN: &str =
+    "map = 'city city'\nplayer = [{ name = 'Guard', citadel = 'A1' }, { name = 'Orks', citadel = 'B1' }]";
+
+fn public_events() -> Vec<PublicEvent> {
+    use PublicEvent::*;
+    let (group, place, route) = (|| Name::new("Hammer"), || "P1".to_owned(), || vec!["P1".to_owned(), "P2".to_owned()]);
+    let building = || Bilingual { en: "tower".into(), ru: "башня".into() };
+    let test = Dice::new(1, Key::new(b"a"), Key::new(b"b")).test(Purpose::Outwit, "label", 5);
+    vec![
+        Joined { citadel: place() },
+        Built { building: building(), place: place() },
+        Planned { building: building(), place: place() },
+        Formed { group: group(), kind: GroupKind::Line, place: place() },
+        Dissolved { group: group() },
+        Moved { group: group(), route: route() },
+        Slipped { group: group(), place: place(), to: None, test },
+        Captured { place: "P3".into(), loser: Some(Name::new("Eldar")) },
+        Struck { place: place(), owner: Name::new("Eldar"), group: Some(group()) },
+        Sabotaged { place: place(), owner: Name::new("Eldar") },
+        Returned { group: group(), route: route() },
+        Retreated { group: group(), route: route() },
+        Destroyed { group: group(), cornered: true },
+        NewCitadel { place: place() },
+        OwnerSet { place: place(), gained: true },
+        BuildingSet { building: building(), place: place(), stands: true },
+        Placed { group: group(), place: place() },
+        Eliminated,
+        Retired,
+        Won,
+    ]
+}
+
+fn private_events() -> Vec<PrivateEvent> {
+    use PrivateEvent::*;
+    let (group, unit, place) = (|| Name::new("Ghosts"), || Name::new("Snipers"), || "S1".to_owned());
+    vec![
+        Crept { group: group(), route: vec![place(), "S2".into()] },
+        Stopped { group: group(), place: place(), why: Stop::Crowded },
+        HeadedBack { group: group() },
+        WentHome { group: group(), place: place() },
+        Sabotaged { group: group(), place: place() },
+        AttackLapsed { group: group(), place: place(), aim: Aim::Raid, battle: true },
+        LostLand { place: place(), to: Name::new("Eldar") },
+        LandStruck { place: place() },
+        Withdrew { group: group(), place: place() },
+        GroupLost { group: group() },
+        LeaderLost { group: group() },
+        NewLeader { group: group(), leader: unit() },
+        Experience { unit: unit(), gained: 2, xp: 7, level: None },
+        Awarded { medal: Medal::Bronze, bonus: 70 },
+        TreasurySet { before: 11, after: 22 },
+        UnitSet { unit: unit(), removed: false },
+        GroupSet { group: group(), place: Some(place()) },
+    ]
+}
+
+#[test]
+fn a_turn_with_one_event_of_every_kind_tells_each_where_it_belongs() {
+    let (public, private) = (public_events(), private_events());
+    assert_eq!((public.len(), private.len()), (PublicEvent::VARIANTS.len(), PrivateEvent::VARIANTS.len()));
+    let (source, rules) = (Source::new("f", CAMPAIGN), crate::setup::ruleset::load(None).unwrap());
+    let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
+    let (world, key) = (World { rules: &rules, map: &setup.map }, Key::new(b"key"));
+    let mut played = Played::nothing(setup.game.clone(), Phase::Orders);
+    played.chronicle.public.insert(PlayerId(0), public.clone());
+    played.chronicle.private.insert(PlayerId(0), private.clone());
+    for language in Language::BOTH {
+        let (texts, common) = (Texts::built_in("", language).unwrap(), Common::of(world, &played.game));
+        let view = PublicView::of(world, &played, &Keys { stage: &key, next: &key, campaign: &key }, "", Vec::new());
+        let post = texts.render(language, "results.txt", &view).unwrap().plain();
+        let [own, rivals] = [0, 1].map(|id| {
+            texts.render(language, "report.txt", &PlayerView::of(&common, &played, PlayerId(id))).unwrap().plain()
+        });
+        let told = |said: String| ([&post, &own, &rivals].map(|text| text.contains(&said)), said);
+        for event in &public {
+            let (readers, said) = told(texts.say(language, "public", event).unwrap().plain());
+            assert_eq!(readers, [true, true, false], "{said}");
+        }
+        for event in &private {
+            let (readers, said) = told(texts.say(language, "private", event).unwrap().plain());
+            assert_eq!(readers, [false, true, false], "{said}");
+        }
+    }
+}
