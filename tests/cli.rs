@@ -1,36 +1,11 @@
 //! The built binary, used as a GM would use it.
 
+mod common;
+
 use std::path::Path;
-use std::process::{Command, Output};
 
-use serde_json::{Value, json};
-
-fn run(folder: &Path, arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_turnwarden"))
-        .args(arguments)
-        .current_dir(folder)
-        .env_remove("TURNWARDEN_CONFIG")
-        .output()
-        .unwrap()
-}
-
-#[track_caller]
-fn succeed(folder: &Path, arguments: &[&str]) -> String {
-    let output = run(folder, arguments);
-    assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-#[track_caller]
-fn fail(folder: &Path, arguments: &[&str], code: i32) -> String {
-    let output = run(folder, arguments);
-    assert_eq!((output.status.code(), output.stdout.as_slice()), (Some(code), &b""[..]), "{arguments:?}");
-    String::from_utf8(output.stderr).unwrap()
-}
-
-fn data(folder: &Path, arguments: &[&str]) -> Value {
-    serde_json::from_str(&succeed(folder, &[arguments, &["--json"]].concat())).unwrap()
-}
+use common::{data, fail, run, succeed};
+use serde_json::json;
 
 #[test]
 fn the_demo_plays_battles_of_every_kind_and_verify_notices_tampering() {
@@ -116,4 +91,19 @@ fn schedule_and_roll_print_their_data_and_wrong_usage_exits_with_2() {
     fail(here, &["roll", "--key", "xyz", "--label", "a"], 2);
     fail(here, &["roll", "--key", &key, "--label", "a", "--sides", "0"], 2);
     fail(here, &["schedule", "every friday", "--zone", "UTC"], 1);
+}
+
+#[test]
+fn a_generated_map_is_fair_and_can_be_drawn_before_the_start() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    succeed(here, &["init", ".", "--players", "6", "--seed", "3", "--private-orders"]);
+    assert!(!data(here, &["check"])["warnings"].to_string().contains("the map"));
+    assert!(std::fs::read_to_string(here.join("config.toml")).unwrap().contains("\nprivate_orders = true"));
+    succeed(here, &["map", "map.PNG"]);
+    assert!(std::fs::read(here.join("map.PNG")).unwrap().starts_with(b"\x89PNG"));
+    assert!(fail(here, &["map", "map.gif"], 1).contains(".svg or .png"));
+    assert!(
+        succeed(here, &["manual"]).contains("rollback") && succeed(here, &["completions", "bash"]).contains("rollback")
+    );
 }

@@ -81,7 +81,7 @@ def mails(folder: Path, kind: str) -> list[tuple[str, str]]:
 
 
 def link_in(folder: Path, kind: str) -> str:
-    return re.findall(r"https://\S+", wait_for(kind, lambda: mails(folder, kind))[-1][0])[0]
+    return str(re.findall(r"https://\S+", wait_for(kind, lambda: mails(folder, kind))[-1][0])[0])
 
 
 def shows_the_name(page: Page) -> None:

@@ -159,7 +159,7 @@ class Spirit(Forum):
     def send_message(self, account: str, text: str) -> None:
         """The first opens a private topic, and the rest are replies in it."""
         member = self.member(account)
-        own = re.search(r'/topic/private/(\d+)/secret/', member.get(f"{self.site}/topic/private/").text)
+        own = re.search(r"/topic/private/(\d+)/secret/", member.get(f"{self.site}/topic/private/").text)
         if own:
             member.submit(f"{self.site}/comment/{own[1]}/publish/", comment=text)
         else:

@@ -195,14 +195,18 @@ class Campaign:
         assert len(self.posts_with("Receipts are sent privately")) <= 2, "one acknowledgement to a turn"
         mails = self.mail.mails(self.domain)
         assert all(len(mail.to) == 1 for mail in mails)
-        reports = {(mail.to[0], mail.subject, mail.id) for mail in mails if re.search("report on|донесение", mail.subject)}
+        reports = {
+            (mail.to[0], mail.subject, mail.id) for mail in mails if re.search("report on|донесение", mail.subject)
+        }
         assert len(reports) == len({report[:2] for report in reports}), "a repeated mail must keep its Message-ID"
         for secret, knowers in (("Ghosts", {"gm", "guard"}), ("Механики", {"gm", "guard", "orks"})):
             assert not self.posts_with(secret), f"{secret} is on the forum"
             assert {mail.to[0].split("@")[0] for mail in mails if secret in mail.text + mail.html} == knowers
         log = (self.folder / "log").read_text()
         keys = re.findall(r"\[(\w{14})\]$", "\n".join(mail.subject for mail in mails), re.MULTILINE)
-        assert keys and all(secret not in log for secret in (forums.PASSWORD, mailpit.PASSWORD, dovecot.PASSWORD, *keys))
+        assert keys and all(
+            secret not in log for secret in (forums.PASSWORD, mailpit.PASSWORD, dovecot.PASSWORD, *keys)
+        )
         assert "3 of 3" in self.command("verify")
 
     def keep_killing(self, done: threading.Event) -> int:
