@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures a release build as a whole process, and compares it with the targets in docs/speed.md.
+"""Measures a release build as a whole process, and compares it with the targets in docs/figures.md.
 
 usage: bench/run.py BINARY
 

@@ -24,6 +24,12 @@ import json
 from django.contrib.auth import get_user_model
 users = [get_user_model().objects.create_user(n, n + "@example.org", "{PASSWORD}") for n in {ACCOUNTS}]
 """
+SPIRIT_SETTINGS = """
+from board.settings.dev import *
+# The scripted players post faster than people do, and several at once.
+ST_RATELIMIT_ENABLE = False
+DATABASES["default"]["OPTIONS"] = {"timeout": 30, "transaction_mode": "IMMEDIATE"}
+"""
 PRINT_IDS = "print(json.dumps({user.username: user.pk for user in users}))"
 
 
@@ -99,7 +105,9 @@ class Forum(ABC):
         for page in range(1, 100):
             try:
                 parts = re.split(self.post_pattern, self.member("watcher").get(f"{self.thread}?page={page}").text)
-            except HTTPError:
+            except HTTPError as error:
+                if error.code != 404:
+                    raise
                 break
             for post, html in zip(parts[1::2], parts[2::2], strict=True):
                 author = re.search(r"/(?:user|profile)/(\d+)/", html)
@@ -138,8 +146,7 @@ class Spirit(Forum):
     def install(self) -> str:
         run(self.bin / "spirit", "startproject", "board", cwd=self.folder, env=self.env)
         project = self.folder / "board"
-        # The scripted players post faster than people do.
-        (project / "live.py").write_text("from board.settings.dev import *\nST_RATELIMIT_ENABLE = False\n")
+        (project / "live.py").write_text(SPIRIT_SETTINGS)
         self.env |= {"PYTHONPATH": str(project), "DJANGO_SETTINGS_MODULE": "live"}
         self.django("spiritinstall")
         return (

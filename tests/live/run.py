@@ -154,7 +154,8 @@ class Campaign:
 
         results = self.post_with("Turn 1: results")
         assert "Hammer: A1 → B1 → C1" in results, "the edit must count"
-        assert "map.png" in results or self.forum.name != "machina", "the map must be attached"
+        if isinstance(forum, forums.Machina):
+            wait_for("the attached map", lambda: re.search(r"map\w*\.png", self.post_with("Turn 1: results")), 60)
         assert "outpost at E1" in results and "outpost at C3" not in results, "the quote must not"
         assert f"{forums.ODD_NAME} at C3" in results, "a name must stay text"
         assert "Механики" in self.mail_to("guard", "report on turn 1", "Ghosts at E1").text
