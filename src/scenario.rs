@@ -60,7 +60,7 @@ pub fn run(source: &Source, facts: bool, mut each: impl FnMut(Turn) -> Result<()
     let table = Table {
         source,
         world: World { rules: &rules, map: &map },
-        texts: Texts::built_in(file.name.as_deref().unwrap_or_default(), language)?,
+        texts: Texts::built_in(&file.title(), language)?,
         language,
         seed: Key::new(file.seed.as_ref().map_or("", |seed| &seed.0).as_bytes()),
     };
@@ -142,7 +142,7 @@ impl Table<'_> {
         let deadline = self.texts.when(self.language, None)?;
         let common = Common::of(self.world, &played.game);
         let readers: Vec<_> = [None].into_iter().chain(played.game.player_ids().into_iter().map(Some)).collect();
-        let texts = parallel::map(&readers, |reader| {
+        let texts = parallel::map_players(&readers, |reader| {
             let (texts, language) = (&self.texts, self.language);
             let document = match *reader {
                 None => {

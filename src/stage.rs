@@ -20,7 +20,7 @@ use crate::rules::state::{Game, PlayerId};
 use crate::rules::turn::{self, Account};
 
 /// A turn is a stage of orders, then one of battles if there are any.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Serialize, Deserialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Phase {
@@ -92,7 +92,7 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
         Phase::Orders => {
             let is_in = |id: PlayerId| game.players.get(id.0).is_some_and(|player| !player.out);
             let given: Vec<_> = inputs.orders.iter().filter(|&(&id, _)| is_in(id)).collect();
-            let read = parallel::map(&given, |&(&id, standing)| (id, sheet::read(world, &game[id], standing)));
+            let read = parallel::map_players(&given, |&(&id, standing)| (id, sheet::read(world, &game[id], standing)));
             let mut lines = BTreeMap::from_iter(read);
             let orders = lines.iter().map(|(&id, lines)| (id, sheet::understood(lines))).collect();
             let accounts = turn::play_orders(world, game, &orders, &mut dice, chronicle);

@@ -31,14 +31,20 @@ pub fn make(context: &Context, args: &BackupArgs) -> Result<()> {
 
 pub fn restore(context: &Context, args: &RestoreArgs) -> Result<()> {
     let config = Config::load(&context.config)?;
-    let kept = crate::host::restore(&config, &args.file, Utc::now(), presence::is_running(&config.database))?;
+    let running = presence::is_running(&config.database);
+    let replaced = crate::host::restore(&config, &args.file, Utc::now(), running)?;
     let host = context.host()?;
     presence::ring(&host.store);
     let stage = host.store.current_stage()?;
     say!("Restored to the {} of turn {}. The campaign is paused, and sends nothing.", stage.phase, stage.turn);
-    if let Some(kept) = kept {
+    if let Some(kept) = replaced.kept_in {
         say!("What it replaced is in {}.", kept.display());
     }
-    say!("The daemon will compare it with the thread and mail you. Then run `turnwarden resume`.");
+    if !replaced.lost_changes.is_empty() {
+        say!("These changes of yours are newer than the backup, and are undone. Make again those that you want:");
+        say!("  {}", replaced.lost_changes.join("\n  "));
+    }
+    let start = if running { "The daemon" } else { "Start the daemon. It" };
+    say!("{start} will compare the campaign with the thread and mail you. Then run `turnwarden resume`.");
     Ok(())
 }

@@ -55,7 +55,12 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 impl Findings {
     fn files(&mut self, config: &Config, name: &str, rules: &Ruleset, setup: &Setup) {
         let (map, game) = (&setup.map, &setup.game);
-        self.facts.push(format!("{name}: {} territories, {} players", map.size(), game.players.len()));
+        self.facts.push(format!(
+            "{name}: {} territories, {} player{}",
+            map.size(),
+            game.players.len(),
+            if game.players.len() == 1 { "" } else { "s" }
+        ));
         let deadlines =
             std::iter::successors(config.rhythm.orders.after(Utc::now() + config.rhythm.minimum), |&time| {
                 config.rhythm.orders.after(time)
@@ -77,17 +82,20 @@ impl Findings {
                 "public_url is not https, so the players' links and your password would travel unprotected".into(),
             );
         }
+        if config.forum.thread.host_str().is_some_and(|host| host.ends_with(".example.org")) {
+            self.warnings.push("[forum] still has the sample thread".into());
+        }
+        let passwords = [Forum::new(&config.forum).err(), Mailer::new(&config.mail).err()];
+        self.warnings.extend(passwords.into_iter().flatten().map(|error| format!("{error:#}")));
         if config.gm.account.is_none() {
             self.warnings.push("[gm] has no account_id, so you cannot approve by a post".into());
         }
         for (player, contact) in game.players.iter().zip(&setup.contacts) {
-            let placeholder = contact.email.as_ref().is_none_or(|email| email.ends_with("@example.org"));
+            let placeholder = contact.email.as_ref().is_some_and(|email| email.ends_with("@example.org"));
             let unreachable = [
                 (contact.account.is_none(), "has no account_id, so their posts are ignored"),
-                (
-                    placeholder,
-                    "has no real email; with none at all, reports go as forum messages where the forum has them",
-                ),
+                (contact.email.is_none(), "has no email, so reports go as forum messages if the forum has them"),
+                (placeholder, "still has the sample email"),
             ];
             let faults = unreachable.into_iter().filter(|(applies, _)| *applies).map(|(_, fault)| fault.to_owned());
             let starting = army_faults(player, rules).into_iter().filter(|_| game.turn == 1);
@@ -102,14 +110,14 @@ impl Findings {
         if let Ok(host) = Host::open(config.clone()) {
             host.note_login(&forum)?;
         }
-        let posts = read.context("the forum")?.posts;
+        let posts = read.context("[forum]")?.posts;
         self.facts.push(format!(
             "read the last {} posts of the thread, which runs on {}",
             posts.len(),
             forum.site().await?.engine.name
         ));
         if forum.may_post() {
-            forum.prepare(&Words::default()).await.context("the forum")?;
+            forum.prepare(&Words::default()).await.context("[forum]")?;
             self.facts.push("the account may reply (nothing was posted)".into());
         } else {
             self.facts.push("the daemon will not post here: it will hand you each post to paste".into());

@@ -1,3 +1,5 @@
+use std::io::Write as _;
+
 use anyhow::Result;
 
 use crate::rules::dice::Key;
@@ -22,6 +24,13 @@ fn key(text: &str) -> Result<Key, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let has_number = args.label.rsplit('/').next().is_some_and(|last| last.parse::<u32>().is_ok());
+    if args.label.matches('/').count() > 1 && !has_number {
+        let _ = writeln!(
+            std::io::stderr(),
+            "To check a posted throw, add /1 to its label for the first die, /2 for the second."
+        );
+    }
     // Some forums put zero-width spaces into a post's text, and they are copied with the label.
     say!("{}", args.key.roll(&args.label.replace('\u{200b}', ""), args.sides));
     Ok(())

@@ -1,17 +1,18 @@
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use chrono::{SecondsFormat, Utc};
 
 use super::{Context, print_json};
 use crate::schedule::{Schedule, parse_time};
+use crate::setup::config::Config;
 use crate::zone::Zone;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Five cron fields, such as "0 20 * * 5", or "every 2 weeks from 2027-01-08 20:00"
     expression: String,
-    /// A time zone, such as Europe/Moscow
+    /// A time zone, such as Europe/Moscow; by default the config's
     #[arg(long)]
-    zone: String,
+    zone: Option<String>,
     /// Show the deadlines after this time
     #[arg(long, value_name = "TIME", default_value = "now")]
     from: String,
@@ -20,7 +21,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let (zone, now) = (Zone::parse(&args.zone)?, Utc::now());
+    let configured = || {
+        let config = Config::load(&context.config).context("name a time zone, as in --zone Europe/Moscow")?;
+        Ok(config.rhythm.zone)
+    };
+    let (zone, now) = (args.zone.as_deref().map_or_else(configured, Zone::parse)?, Utc::now());
     let schedule = Schedule::parse(&args.expression, zone.clone())?;
     let times =
         std::iter::successors(schedule.after(parse_time(&args.from, now, now, &zone)?), |&time| schedule.after(time))

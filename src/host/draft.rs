@@ -144,16 +144,18 @@ impl Desk<'_> {
     /// The covering note, then the post and every private mail as they will go out.
     pub fn whole_draft(&self, content: &DraftContent, language: Language) -> Result<Document> {
         let texts = &self.host.texts;
+        let dated =
+            |edition: &Edition| anyhow::Ok(edition.document.with_deadline(&texts.when(edition.language, None)?));
         let mut whole = texts
             .render(language, "draft.txt", &content.note)?
             .followed_by(&texts.render(language, "footer.draft_post", &json!({}))?)
-            .followed_by(&content.post.document);
+            .followed_by(&dated(&content.post)?);
         for (player, report) in &content.reports {
             whole = whole
                 .followed_by(&texts.render(language, "footer.draft_mail", &json!({ "player": player }))?)
-                .followed_by(&report.document);
+                .followed_by(&dated(report)?);
         }
-        Ok(whole.with_deadline(&texts.when(language, None)?))
+        Ok(whole)
     }
 
     fn cautions(&self, log: &Log, inputs: &Inputs, played: &Played) -> Result<Vec<Caution>> {

@@ -24,7 +24,7 @@ impl Host {
         let (source, rules) = (Source::read(&config.campaign)?, ruleset::load(config.ruleset.as_deref())?);
         let file: CampaignFile = source.parse()?;
         let setup = file.build(&source, &rules)?;
-        Ok((file.name.unwrap_or_else(|| "Contested Planet".into()), rules, setup))
+        Ok((file.title(), rules, setup))
     }
 
     /// Opens the campaign, founding it first if this is its first start. A `seed` fixes its dice.

@@ -54,11 +54,8 @@ impl Desk<'_> {
         self.end_grace(to <= self.now)?;
         self.store.save_timing(&self.stage)?;
         self.store.set_note("deadline moved", &self.now)?;
-        let action = self.record(
-            &Action::Noted,
-            &format!("moved the deadline to {}", self.stage.deadline.format("%F %R UTC")),
-            reason,
-        )?;
+        let moved = format!("moved the deadline to {}", self.host.config.rhythm.zone.show(to));
+        let action = self.record(&Action::Noted, if to > self.now { &moved } else { "closed the stage" }, reason)?;
         if to > self.now {
             let notice = Notice::DeadlineMoved {
                 turn: self.stage.turn,

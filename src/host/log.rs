@@ -82,7 +82,9 @@ impl<'a> Log<'a> {
         let mut submissions =
             store.recent_submissions(stage.since, announced.values().copied().fold(resolved, i64::min), cut)?;
         for logged in store.actions_of_kind("replace", cut)? {
-            if let Action::Replace { player, submission } = logged.action {
+            if let Action::Replace { player, submission, from } = logged.action
+                && from <= (stage.turn, stage.phase)
+            {
                 submissions.retain(|one| one.id > submission || one.sender.player.as_ref() != Some(&player));
             }
         }

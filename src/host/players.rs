@@ -26,7 +26,8 @@ impl Desk<'_> {
         let player = contact.player.clone();
         self.set_contact(contact, reason)?;
         self.renew_secrets(&Recipient::Player(player.clone()))?;
-        let action = Action::Replace { player: player.clone(), submission: self.store.cut()?.submission };
+        let (submission, from) = (self.store.cut()?.submission, (self.stage.turn, self.stage.phase));
+        let action = Action::Replace { player: player.clone(), submission, from };
         let action = self.record(&action, &format!("{player} has a new player"), reason)?;
         self.send_portrait(id, &format!("welcome {action} {player}"))
     }

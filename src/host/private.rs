@@ -153,9 +153,19 @@ impl Desk<'_> {
         Ok(())
     }
 
+    /// The box is filled in down to its END, and people go on typing below that.
+    fn typed_in_box(&self, id: PlayerId, text: &str) -> Result<(Sender, Reading)> {
+        let (sender, reading) = self.typed_for(id, text)?;
+        let goes_on = text.lines().rfind(|line| !line.trim().is_empty()).is_some_and(|last| !blocks::is_end(last));
+        if !goes_on || !reading.blocks.iter().all(|block| matches!(block.header, Header::Orders { .. })) {
+            return Ok((sender, reading));
+        }
+        self.typed_for(id, &text.lines().filter(|line| !blocks::is_end(line)).collect::<Vec<_>>().join("\n"))
+    }
+
     /// False if the player is over the hourly limit.
     pub fn take_from_page(&self, id: PlayerId, text: &str) -> Result<bool> {
-        let (sender, reading) = self.typed_for(id, text)?;
+        let (sender, reading) = self.typed_in_box(id, text)?;
         let source = format!("page {}", self.store.cut()?.submission + 1);
         self.take(Submission {
             id: 0,
@@ -170,7 +180,9 @@ impl Desk<'_> {
 
     /// The receipt that a text would get from the order box. None if it holds no orders for the open turn.
     pub fn preview(&self, id: PlayerId, text: &str) -> Result<Option<Receipt>> {
-        let (Ok((_, reading)), Phase::Orders) = (self.typed_for(id, text), self.stage.phase) else { return Ok(None) };
+        let (Ok((_, reading)), Phase::Orders) = (self.typed_in_box(id, text), self.stage.phase) else {
+            return Ok(None);
+        };
         let mut standing = self.standing(id)?;
         let is_for_this_turn = |header: &Header| matches!(header, Header::Orders { turn, .. } | Header::Check { turn } if *turn == self.stage.turn);
         let blocks: Vec<_> = reading.blocks.iter().filter(|block| is_for_this_turn(&block.header)).collect();

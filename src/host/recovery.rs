@@ -1,6 +1,6 @@
 //! Going back: to an earlier stage of this campaign, or to a backup of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::report::notice::Notice;
 use crate::setup::campaign::Contact;
 use crate::setup::config::Config;
 use crate::stage::Phase;
-use crate::store::records::{Action, Channel, Posting, Recipient, Stage, Time};
+use crate::store::records::{Action, Channel, Outgoing, Posting, Recipient, Stage, Time};
 use crate::store::{Store, backup};
 
 /// A restored campaign, until the GM resumes it.
@@ -31,8 +31,17 @@ pub enum Unsent {
     Drop,
 }
 
-/// Replaces the campaign with a backup, paused and with nothing going out. Returns where the replaced one is kept.
-pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result<Option<std::path::PathBuf>> {
+/// What a restore set aside.
+#[derive(Debug)]
+pub struct Replaced {
+    pub kept_in: Option<PathBuf>,
+    /// The GM's corrections and rulings that are newer than the backup.
+    pub lost_changes: Vec<String>,
+}
+
+/// Replaces the campaign with a backup, paused and with nothing going out.
+pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result<Replaced> {
+    ensure!(from.is_file(), "there is no file {}. The backups are in {}", from.display(), config.backups.display());
     std::fs::create_dir_all(&config.backups).with_context(|| format!("cannot make {}", config.backups.display()))?;
     let scratch = tempfile::tempdir_in(&config.backups)?;
     let copy = Store::from_backup(from, scratch.path())?;
@@ -58,8 +67,13 @@ pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result
         None => copy.note("last read")?,
     };
     copy.set_note("restored", &Restored { later_posts: None, gap_since })?;
+    let (known, mut lost) = (copy.all_actions()?, live.all_actions()?);
+    lost.retain(|one| {
+        one.action.shapes_the_result() && known.iter().all(|old| (old.at, &old.summary) != (one.at, &one.summary))
+    });
     live.replace_with(&copy)?;
-    Ok(existed.then_some(kept))
+    let lost_changes = lost.iter().map(|one| one.describe(&config.rhythm.zone)).collect();
+    Ok(Replaced { kept_in: existed.then_some(kept), lost_changes })
 }
 
 /// A restore undoes the game's progress, but not who the players are, nor what they have sent.
@@ -74,15 +88,8 @@ fn take_over(live: &Store, copy: &Store, now: Time) -> Result<()> {
     }
     copy.set_note("contacts", &contacts)?;
     let (cut, known) = (copy.cut()?, copy.actions_of_kind("replace", copy.cut()?)?);
-    let mut later = live.recent_submissions(now, cut.submission, live.cut()?)?;
-    for logged in live.actions_of_kind("replace", live.cut()?)? {
-        let Action::Replace { player, submission } = logged.action else { continue };
-        later.retain(|one| one.id > submission || one.sender.player.as_ref() != Some(&player));
-        if known.iter().all(|old| old.at != logged.at) {
-            let action = Action::Replace { player, submission: cut.submission };
-            copy.add_action(copy.timing()?.0, logged.at, &action, &logged.summary, &logged.reason)?;
-        }
-    }
+    let mut renumbered = Vec::new();
+    let later = live.recent_submissions(now, cut.submission, live.cut()?)?;
     for mut one in later.into_iter().filter(|one| one.id > cut.submission) {
         match one.channel {
             // These are named after their place in the log, which changes.
@@ -92,8 +99,16 @@ fn take_over(live: &Store, copy: &Store, now: Time) -> Result<()> {
             }
             Channel::Thread => {}
         }
-        copy.add_submission(&one)?;
+        renumbered.push((one.id, copy.add_submission(&one)?));
         copy.leave_unanswered(&one.source)?;
+    }
+    for mut logged in live.actions_of_kind("replace", live.cut()?)? {
+        if let Action::Replace { submission, .. } = &mut logged.action
+            && known.iter().all(|old| old.at != logged.at)
+        {
+            *submission = renumbered.iter().rfind(|(old, _)| old <= submission).map_or(cut.submission, |&(_, new)| new);
+            copy.add_action(copy.timing()?.0, logged.at, &logged.action, &logged.summary, &logged.reason)?;
+        }
     }
     Ok(())
 }
@@ -147,11 +162,13 @@ impl Desk<'_> {
         let mut waiting = self.store.waiting()?;
         waiting.retain(|one| !one.label.starts_with("restored ") && !one.label.starts_with("trouble "));
         if unsent.is_none() && !(waiting.is_empty() && later.is_empty()) {
-            let list = |items: Vec<&str>| if items.is_empty() { "none".into() } else { items.join("; ") };
+            let list = |items: Vec<String>| {
+                if items.is_empty() { " none".into() } else { format!("\n  {}", items.join("\n  ")) }
+            };
             bail!(
-                "this campaign was restored from a backup, so some of what it would send may have gone out before.\nPosts in the thread that are newer than the backup (none will be made again): {}.\nWaiting to be sent: {}.\nResume with --unsent send, or with --unsent drop",
-                list(later.iter().map(String::as_str).collect()),
-                list(waiting.iter().map(|one| one.label.as_str()).collect())
+                "this campaign was restored from a backup, so some of what it would send may have gone out before.\nPosts in the thread that are newer than the backup:{}\nWaiting to be sent:{}\nResume with `--unsent send` or `--unsent drop`. If unsure, send: no post is made twice, though a mail may come again",
+                list(later),
+                list(waiting.iter().map(Outgoing::describe).collect())
             );
         }
         waiting.iter().filter(|_| unsent == Some(Unsent::Drop)).try_for_each(|one| self.store.cancel(&one.label))?;
@@ -200,12 +217,7 @@ impl Desk<'_> {
             labels.iter().try_for_each(|label| self.store.cancel(label))?;
         }
         let mut changes = log::actions(self.store, target.id, self.store.cut()?)?;
-        changes.retain(|one| {
-            matches!(
-                one.action,
-                Action::Decree { .. } | Action::Rule { .. } | Action::Retreat { .. } | Action::Story { .. }
-            )
-        });
+        changes.retain(|one| one.action.shapes_the_result());
         let (id, turn, phase) = (self.stage.id + 1, target.turn, target.phase);
         let (key, deadline) = (derived_key(&self.host.seed, &format!("stage {id}")), self.next_deadline(phase)?);
         let notice =

@@ -88,7 +88,7 @@ impl Desk<'_> {
     pub fn resolve_now(&mut self, unread: bool, reason: &str) -> Result<()> {
         self.move_deadline(self.now, reason)?;
         if unread {
-            self.record(&Action::Noted, "closed the stage without a last read", reason)?;
+            self.record(&Action::Noted, "did not wait for a last read", reason)?;
             self.close()?;
         }
         Ok(())

@@ -138,7 +138,7 @@ impl Desk<'_> {
                 .store
                 .waiting()?
                 .into_iter()
-                .map(|unsent| Unsent { what: unsent.label, error: unsent.error })
+                .map(|unsent| Unsent { what: unsent.describe(), error: unsent.error })
                 .collect(),
             troubles: self.host.troubles()?,
         })

@@ -189,6 +189,10 @@ fn lines_of(text: &str) -> impl Iterator<Item = Piece> {
     lines.filter(|line| !line.chars().all(|c| c.is_whitespace() || is_invisible(c))).map(Piece::Line)
 }
 
+pub fn is_end(line: &str) -> bool {
+    HEADINGS.whole(&short_tokens(line)) == Some(Heading::End)
+}
+
 fn short_tokens(line: &str) -> Vec<Token> {
     if line.len() > 4 * MAX_LINE_CHARS { Vec::new() } else { tokenize(line) }
 }

@@ -71,7 +71,9 @@ pub fn resume(desk: &mut Desk, unsent: Option<Unsent>, reason: &str) -> Result<S
 
 pub fn roll_back(desk: &mut Desk, args: &RollbackArgs, reason: &str) -> Result<String> {
     let (target, warning) = desk.rollback_warning(args.turn, args.phase)?;
-    ensure!(args.yes, "nothing has been changed yet. {warning} To go ahead, confirm it with --yes");
+    if !args.yes {
+        return Ok(format!("Nothing has been changed yet. {warning} To go ahead, confirm it with --yes."));
+    }
     desk.roll_back(target, reason)?;
     Ok(format!("Rolled back. {}", reopened(desk)))
 }

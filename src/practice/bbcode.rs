@@ -25,7 +25,10 @@ pub fn to_html(text: &str) -> String {
     });
     static SPARE_BREAKS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:<br>)*(</?(?:ul|li|pre|blockquote)>)(?:<br>)*").expect("a valid pattern"));
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\[url\](https?://[^\s"<\[]+)\[/url\]"#).expect("a valid pattern"));
     let mut html = text.trim().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\n', "<br>");
+    html = LINK.replace_all(&html, r#"<a href="$1">$1</a>"#).into_owned();
     for (pair, (tag, open, close)) in PAIRS.iter().zip(TAGS) {
         let inside =
             |found: &Captures| if tag == "list" { found[1].replace("[*]", "<li>") } else { found[1].to_owned() };

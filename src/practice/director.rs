@@ -144,6 +144,7 @@ impl Director {
         for id in desk.game.player_ids().into_iter().filter(|&id| !desk.game[id].out) {
             let (rival, account, is_visitor) = self.rival(desk, id)?;
             let (public, private) = rival.orders();
+            let private = private.filter(|_| desk.standing(id).is_ok_and(|standing| standing.private.is_empty()));
             if let Some(private) = private.filter(|_| self.done.insert(format!("{account} private {}", desk.stage.id)))
             {
                 self.host.work(desk.now, |desk| desk.submit(id, &private, "the demo"))?;

@@ -8,7 +8,6 @@ use crate::rules::ruleset::{Bilingual, Ruleset, Term};
 use crate::rules::unit::{Class, Condition, Description, Unit};
 use crate::rules::{Points, World};
 
-/// What the other side of a battle may see of a unit.
 #[derive(Serialize)]
 pub struct UnitView {
     id: String,
@@ -19,6 +18,12 @@ pub struct UnitView {
     state: Condition,
     upgrades: Vec<UpgradeView>,
     equipment: Vec<String>,
+    // Only its own player sees these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    xp: Option<u32>,
+    level: Option<Bilingual>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picks: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -41,6 +46,7 @@ impl UpgradeView {
 }
 
 impl UnitView {
+    /// What the other side of a battle may see.
     pub fn of(rules: &Ruleset, unit: &Unit) -> Self {
         Self {
             id: unit.id.clone(),
@@ -55,17 +61,11 @@ impl UnitView {
                 .map(|taken| UpgradeView::of(rules, &taken.id, taken.detail.clone()))
                 .collect(),
             equipment: unit.equipment.clone(),
+            xp: None,
+            level: None,
+            picks: None,
         }
     }
-}
-
-#[derive(Serialize)]
-pub struct OwnUnit {
-    #[serde(flatten)]
-    unit: UnitView,
-    xp: u32,
-    level: Option<Bilingual>,
-    picks: usize,
 }
 
 #[derive(Serialize)]
@@ -80,19 +80,19 @@ pub struct OwnGroup {
     may_attack: bool,
     fallback: Option<String>,
     evade: bool,
-    units: Vec<OwnUnit>,
+    units: Vec<UnitView>,
 }
 
 impl OwnGroup {
     pub fn of(world: World, group: &Group) -> Self {
-        let own = |unit: &Unit| OwnUnit {
-            unit: UnitView::of(world.rules, unit),
-            xp: unit.xp,
+        let own = |unit: &Unit| UnitView {
+            xp: Some(unit.xp),
             level: unit
                 .levels(world.rules)
                 .last()
                 .map(|level| Bilingual { en: level.en.clone(), ru: level.ru.clone() }),
-            picks: unit.picks(world.rules),
+            picks: Some(unit.picks(world.rules)),
+            ..UnitView::of(world.rules, unit)
         };
         Self {
             name: group.name.clone(),

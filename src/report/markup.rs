@@ -125,6 +125,11 @@ impl Markup {
     }
 
     fn inline(&self, line: &Line) -> String {
+        if let [Span { style: Style::Plain, text }] = line.spans.as_slice()
+            && self.syntax != Syntax::Markdown
+        {
+            return self.escaped(text, &self.escape);
+        }
         let span = |span: &Span| {
             let text = self.escaped(&span.text, &self.escape);
             match (span.style, self.syntax) {

@@ -1,6 +1,6 @@
 //! The templates: built in for each language, and overridden file by file or phrase by phrase.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -80,7 +80,7 @@ pub const FILES: &[(&str, [&str; 2])] = &built_in![
 
 type Sources = HashMap<String, String>;
 /// Phrases with nothing to fill in, which need not be run as templates.
-type BarePhrases = HashMap<String, Value>;
+type BarePhrases = BTreeMap<String, BTreeMap<String, Value>>;
 
 pub struct Texts {
     environments: HashMap<Language, Environment<'static>>,
@@ -203,9 +203,11 @@ fn apply_overrides(sources: &mut Sources, folder: &Path) -> Result<Vec<String>> 
 
 fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources) -> Result<Environment<'static>> {
     let mut environment = Environment::new();
-    let is_bare = |text: &str| !text.contains(['{', '\n']);
-    let bare = sources.iter().filter(|(_, text)| is_bare(text));
-    let bare: BarePhrases = bare.map(|(name, text)| (name.clone(), Value::from_safe_string(text.clone()))).collect();
+    let mut bare = BarePhrases::new();
+    for (name, text) in sources.iter().filter(|(_, text)| !text.bytes().any(|byte| byte == b'{' || byte == b'\n')) {
+        let (section, key) = name.split_once('.').unwrap_or_default();
+        bare.entry(section.into()).or_default().insert(key.into(), Value::from_safe_string(text.clone()));
+    }
     environment.set_loader(move |name: &str| Ok(sources.get(name).cloned()));
     environment.set_auto_reload(false);
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
@@ -235,18 +237,15 @@ fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources)
 
 /// `event|say("public")` words a message by its `id`; `kind|say("group_kind")` words a bare name.
 fn say(state: &State, bare: &BarePhrases, message: &Value, section: &str) -> Result<Value, Error> {
-    let is_name = message.as_str().is_some();
-    let id = if is_name { message.clone() } else { message.get_attr("id")? };
-    let name = [section, ".", id.as_str().unwrap_or_default()].concat();
-    if let Some(phrase) = bare.get(&name) {
+    let (id, fields) = match message.as_str() {
+        Some(_) => (message, &Value::UNDEFINED),
+        None => (&message.get_attr("id")?, message),
+    };
+    let id = id.as_str().unwrap_or_default();
+    if let Some(phrase) = bare.get(section).and_then(|phrases| phrases.get(id)) {
         return Ok(phrase.clone());
     }
-    let fields = if is_name {
-        context! {}
-    } else {
-        message.clone()
-    };
-    state.env().get_template(&name)?.render(fields).map(Value::from_safe_string)
+    state.env().get_template(&[section, ".", id].concat())?.render(fields.clone()).map(Value::from_safe_string)
 }
 
 /// `5|plural("model", "models")`; in Russian, `5|plural("модель", "модели", "моделей")`.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::name::{closest, fold_lookalikes};
+use super::name::{closest, fold, fold_lookalikes};
 
 /// A territory. Places compare in map order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -104,10 +104,28 @@ impl Map {
         self.by_name.get(&fold_lookalikes(typed)).copied()
     }
 
-    /// Every coordinate is one keystroke from another, so only real names are suggested.
+    /// Every coordinate is one keystroke from another, so one is suggested only for its letter spelt in Russian.
     pub fn suggest(&self, typed: &str) -> Option<String> {
+        const BY_SOUND: [(char, char); 10] = [
+            ('б', 'b'),
+            ('ц', 'c'),
+            ('д', 'd'),
+            ('ф', 'f'),
+            ('г', 'g'),
+            ('и', 'i'),
+            ('ж', 'j'),
+            ('й', 'j'),
+            ('л', 'l'),
+            ('п', 'p'),
+        ];
+        let key = fold(typed);
+        let latin = |c| BY_SOUND.iter().find(|(russian, _)| *russian == c).map_or(c, |&(_, latin)| latin);
+        let spelt = self.find(&key.chars().map(latin).collect::<String>()).map(|place| self.name(place));
         let named = self.territories.iter().filter(|territory| !matches!(territory.spot, Spot::Hex { .. }));
-        closest(typed, named.map(|territory| territory.name.as_str()))
+        let names = named.map(|territory| territory.name.as_str());
+        let longer =
+            || names.clone().find(|name| key.chars().count() > 2 && fold(name).contains(&key)).map(str::to_owned);
+        spelt.or_else(|| closest(typed, names.clone())).or_else(longer)
     }
 
     /// Steps from the nearest source to every place, going only through places that are `open`.
@@ -202,6 +220,15 @@ mod tests {
     fn odd_columns_sit_lower() {
         let map = grid(3, 3);
         assert_eq!(map.names(map.neighbours(map.find("в2").unwrap())), ["A2", "A3", "B1", "B3", "C2", "C3"]);
+    }
+
+    #[test]
+    fn a_column_spelt_in_russian_or_part_of_a_name_is_suggested() {
+        assert_eq!([grid(5, 3).suggest("Д2"), grid(5, 3).suggest("D9")], [Some("D2".into()), None]);
+        let name = "The Great Ash Wastes".to_owned();
+        let only =
+            Territory { name: name.clone(), terrain: String::new(), neighbours: Vec::new(), spot: Spot::Anywhere };
+        assert_eq!(Map::from(vec![only]).suggest("ash wastes"), Some(name));
     }
 
     #[test]

@@ -17,11 +17,11 @@ pub struct Name {
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        if text.chars().all(char::is_alphanumeric) {
+        if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             return Self { key: fold(text).into(), text: text.into() };
         }
         let words: Vec<&str> = text.split_whitespace().collect();
-        let shown: String = words.join(" ").chars().filter(|&c| !is_invisible(c)).collect();
+        let shown: String = words.join(" ").chars().filter(|&c| !is_invisible(c)).nfc().collect();
         Self { key: fold(&shown).into(), text: shown.into() }
     }
 
@@ -193,6 +193,7 @@ mod tests {
         ] {
             assert_eq!(Name::new(one), Name::new(other));
         }
+        assert_eq!(Name::new(" Мои\u{306}\u{a0}полк").as_str(), "Мой полк");
         assert_ne!(Name::new("Squad"), Name::new("Squad 2"));
     }
 

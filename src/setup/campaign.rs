@@ -32,7 +32,7 @@ pub fn starter(language: Language) -> String {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CampaignFile {
-    pub name: Option<String>,
+    name: Option<String>,
     #[serde(rename = "about")]
     _for_readers: Option<String>,
     first_turn: Option<Spanned<u16>>,
@@ -109,6 +109,11 @@ pub struct Setup {
 }
 
 impl CampaignFile {
+    pub fn title(&self) -> String {
+        let written = self.name.as_deref().map(Name::new).filter(|name| !name.as_str().is_empty());
+        written.map_or_else(|| "Contested Planet".into(), |name| name.to_string())
+    }
+
     pub fn build(&self, source: &Source, rules: &Ruleset) -> Result<Setup> {
         ensure!(
             self.player.len() <= MAX_PLAYERS,
@@ -122,7 +127,7 @@ impl CampaignFile {
         })?;
         let mut game = Game::new(first_turn.into(), &map);
         let mut contacts: Vec<Contact> = Vec::new();
-        let armies = crate::parallel::map(&self.player, |entry| entry.army(source, world));
+        let armies = crate::parallel::map_players(&self.player, |entry| entry.army(source, world));
         for (index, (entry, player)) in self.player.iter().zip(armies).enumerate() {
             let player = player?;
             if game.find_player(&player.name).is_some() {

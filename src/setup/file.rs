@@ -157,8 +157,15 @@ fn explain(message: &str, line: &str) -> String {
         _ if message.contains("unquoted key") => {
             "a key with spaces or Russian letters needs quotes, as in orders.\"Гвардия\"".into()
         }
+        _ if ["[player]", "[player.group]", "[territory]", "[turn]"].contains(&line.trim()) => {
+            format!("this section needs double brackets: [{}]", line.trim())
+        }
         _ if message.contains("duplicate key") => "this key or section is given twice. Keep one".into(),
         _ if message.contains("must be quoted") => "text needs quotes round it, as in name = \"Guard\"".into(),
+        _ if line.trim_start().starts_with("```") => {
+            "this line is Markdown from a page that was copied. Remove it".into()
+        }
+        _ if message.starts_with("there is no") => message.trim_end().into(),
         _ => format!("{}. A line should look like: key = \"text\", or key = 12", message.trim_end()),
     }
 }

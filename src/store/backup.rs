@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::backup::Backup;
 use rusqlite::{Connection, OpenFlags};
 
@@ -46,10 +46,11 @@ impl Store {
             ensure!(format_of(&source, MIGRATIONS.len())? > 0, "it is empty");
             let verdict: String = source.pragma_query_value(None, "quick_check", |row| row.get(0))?;
             ensure!(verdict == "ok", "it is damaged ({verdict})");
-            Ok(())
+            anyhow::Ok(())
         };
-        check()
-            .with_context(|| format!("{} is not a backup that can be restored. Choose another", backup.display()))?;
+        check().map_err(|why| {
+            anyhow!("{} is not a backup that can be restored: {why}. Choose another", backup.display())
+        })?;
         let path = scratch.join("restored.db");
         copy(backup, &path)?;
         Self::open(&path, scratch)

@@ -149,13 +149,20 @@ pub enum Action {
         players: Vec<Name>,
         until: Time,
     },
-    /// The army has a new player: what was sent for it up to this submission no longer counts.
+    /// The army has a new player: what was sent for it up to this submission no longer counts, from that stage on.
     Replace {
         player: Name,
         submission: i64,
+        from: (u32, Phase),
     },
     /// Changes no stage's result, and is kept for the record.
     Noted,
+}
+
+impl Action {
+    pub fn shapes_the_result(&self) -> bool {
+        matches!(self, Self::Decree { .. } | Self::Rule { .. } | Self::Retreat { .. } | Self::Story { .. })
+    }
 }
 
 #[derive(Clone)]
@@ -222,6 +229,22 @@ pub struct Outgoing {
     pub next_try: Time,
     pub error: Option<String>,
     pub parts_sent: u32,
+}
+
+impl Outgoing {
+    pub fn describe(&self) -> String {
+        let (to, document) = match &self.message {
+            Message::Letter { to, document, .. } => (to, document),
+            Message::Post { document, .. } => return format!("a post: {}", document.title()),
+        };
+        let to = match to {
+            Recipient::Gm => "you".into(),
+            Recipient::Player(name) => name.to_string(),
+            Recipient::Address { name, .. } => name.clone(),
+            Recipient::Account(id) => format!("account {id}"),
+        };
+        format!("to {to}: {}", document.title())
+    }
 }
 
 pub struct Posting {

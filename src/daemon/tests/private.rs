@@ -198,3 +198,11 @@ async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
     table.finish_stage().await;
     assert_eq!(table.position("Guard"), "A1");
 }
+
+#[tokio::test]
+async fn what_is_typed_below_the_end_of_the_order_box_counts() {
+    let mut table = Table::new().await;
+    table.gm(|desk| desk.take_from_page(PlayerId(0), "ORDERS 1\r\nhold Ghosts\r\nEND\r\nmove Hammer C1\r\n")).unwrap();
+    table.finish_stage().await;
+    assert_eq!(table.position("Guard"), "C1");
+}

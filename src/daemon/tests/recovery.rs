@@ -12,7 +12,7 @@ async fn a_rollback_warns_first_then_reopens_the_stage_with_a_new_key() {
     table.finish_stage().await;
     table.post(GUARD, "ORDERS 2\ndisband Second").await;
     table.finish_stage().await;
-    let warning = table.command("rollback|1").unwrap_err().to_string();
+    let warning = table.command("rollback|1").unwrap();
     assert!(warning.contains("turn 1 (orders), turn 2 (orders)") && warning.contains("cannot be taken back"));
     assert_eq!(table.status().turn, 3);
 
@@ -89,7 +89,7 @@ async fn a_wrong_or_damaged_backup_is_refused_and_a_damaged_campaign_is_set_asid
 
     let config = Config { database: bad.clone(), ..config };
     std::fs::write(&bad, "a ruined campaign, which is kept all the same").unwrap();
-    let kept = crate::host::restore(&config, &good, table.now() + TimeDelta::hours(1), false).unwrap().unwrap();
+    let kept = crate::host::restore(&config, &good, table.now() + TimeDelta::hours(1), false).unwrap().kept_in.unwrap();
     assert!(
         std::fs::read_to_string(kept).unwrap().contains("ruined") && Host::open(config).unwrap().is_restored().unwrap()
     );
@@ -123,4 +123,30 @@ async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
     table.finish_stage().await;
     assert_eq!((table.position("Guard"), table.position("Orks")), ("B1".into(), "E1".into()));
     assert_eq!((table.mails("guard", "").len(), table.mails("heir", "report on turn 1").len()), (old_mails, 1));
+}
+
+#[tokio::test]
+async fn going_back_to_before_a_replacement_keeps_the_orders_that_were_played() {
+    for by_restoring in [true, false] {
+        let mut table = Table::new().await;
+        let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
+        table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
+        backup::copy(&config.database, &copy).unwrap();
+        table.message(GUARD, "ORDERS 1\nmove Ghosts B1").await;
+        table.finish_stage().await;
+        table.message(GUARD, "ORDERS 2\ndisband Snipers").await;
+        table.command("replace|Guard|--account=3").unwrap();
+        table.command("set|treasury|Orks|+7").unwrap();
+        let played = table.army("Guard");
+        if by_restoring {
+            let lost = crate::host::restore(&config, &copy, table.now(), true).unwrap().lost_changes;
+            assert!(lost.len() == 1 && lost[0].contains("+7"), "{lost:?}");
+            table.wait_minutes(11).await;
+        }
+        table.command(if by_restoring { "resume|--unsent=send" } else { "rollback|1|--yes" }).unwrap();
+        table.finish_stage().await;
+        assert_eq!(table.army("Guard"), played);
+        table.finish_stage().await;
+        assert_eq!(table.army("Guard").groups.len(), 2, "the old player's later orders must not count");
+    }
 }

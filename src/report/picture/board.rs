@@ -133,13 +133,21 @@ fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bo
     } else {
         r#" stroke-width="0""#
     };
-    let size = (250.0 / name.chars().count() as f64).clamp(9.0, 18.0).round();
-    svg.text(
-        shifted(layout.centre(place), 0.0, -21.0),
-        size,
-        &format!(r#"text-anchor="middle" stroke="{PAPER}"{edge}"#),
-        name,
-    );
+    let lines = wrapped(name);
+    let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(1);
+    let size = (250.0 / longest as f64).clamp(9.0, 18.0).round();
+    for (above, line) in lines.iter().rev().enumerate() {
+        let at = shifted(layout.centre(place), 0.0, -21.0 - above as f64 * size);
+        svg.text(at, size, &format!(r#"text-anchor="middle" stroke="{PAPER}"{edge}"#), line);
+    }
+}
+
+/// A long name is broken at the space nearest to its middle.
+fn wrapped(name: &str) -> Vec<&str> {
+    let spaces = name.match_indices(' ').map(|(at, _)| at).filter(|_| name.chars().count() > 14);
+    spaces
+        .min_by_key(|at| at.abs_diff(name.len() / 2))
+        .map_or_else(|| vec![name], |at| vec![&name[..at], &name[at + 1..]])
 }
 
 pub fn arrow(svg: &mut Svg, route: &[Point], gait: Gait, colour: &str) {
