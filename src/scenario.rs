@@ -20,13 +20,13 @@ use crate::rules::battle::Ruling;
 use crate::rules::battle::report::Report;
 use crate::rules::dice::{Dice, Key};
 use crate::rules::economy::Common;
-use crate::rules::event::IntelLevel;
+use crate::rules::event::{Chronicle, IntelLevel};
 use crate::rules::state::{Game, PlayerId};
 use crate::rules::unit::Tag;
 use crate::setup::campaign::{self, CampaignFile, Setup, TurnEntry};
 use crate::setup::file::Source;
 use crate::setup::ruleset;
-use crate::stage::{self, Inputs, Phase, Played};
+use crate::stage::{self, Inputs, Judged, Phase, Played};
 
 /// One turn, as things stand when its aftermath is over.
 #[derive(Default, Serialize)]
@@ -93,28 +93,25 @@ impl Table<'_> {
                 .orders
                 .insert(self.source.check(name, |typed| campaign::player(&game, typed))?, Standing::public(text));
         }
-        let moved = self.play_stage(game, Phase::Orders, &inputs, entry, &mut turn)?;
-        for battle in &moved.game.battles {
-            let [attacker, defender] = [&battle.attacker, &battle.defender].map(|side| &moved.game[side.player].name);
+        let Played { mut game, judged, chronicle, .. } =
+            self.play_stage(game, Phase::Orders, &inputs, entry, &mut turn)?;
+        for battle in &game.battles {
+            let [attacker, defender] = [&battle.attacker, &battle.defender].map(|side| &game[side.player].name);
             let terms = json!({ "number": battle.number, "kind": battle.kind, "attacker": attacker, "defender": defender, "limit": battle.limit, "reserve": battle.reserve });
             turn.battles.insert(self.world.map.name(battle.place), terms);
         }
-        let inputs =
-            Inputs { rulings: self.rulings(&moved.game, entry, &mut turn.refused_reports), ..Inputs::default() };
-        let fought = (!moved.game.battles.is_empty())
-            .then(|| self.play_stage(moved.game.clone(), Phase::Battles, &inputs, entry, &mut turn))
-            .transpose()?;
-        if facts {
-            let end = &fought.as_ref().unwrap_or(&moved).game;
-            turn.players = end
-                .player_ids()
-                .into_iter()
-                .map(|id| (end[id].name.to_string(), self.player_facts(&moved, end, id)))
-                .collect();
-            turn.territories =
-                self.world.map.places().map(|place| (self.world.map.name(place), land_facts(end, place))).collect();
+        let inputs = Inputs { rulings: self.rulings(&game, entry, &mut turn.refused_reports), ..Inputs::default() };
+        if !game.battles.is_empty() {
+            game = self.play_stage(game, Phase::Battles, &inputs, entry, &mut turn)?.game;
         }
-        Ok((fought.unwrap_or(moved).game, turn))
+        if facts {
+            let of_player =
+                |id: PlayerId| (game[id].name.to_string(), self.player_facts(&game, id, &judged[&id], &chronicle));
+            turn.players = game.player_ids().into_iter().map(of_player).collect();
+            turn.territories =
+                self.world.map.places().map(|place| (self.world.map.name(place), land_facts(&game, place))).collect();
+        }
+        Ok((game, turn))
     }
 
     fn play_stage(
@@ -184,8 +181,9 @@ impl Table<'_> {
         rulings
     }
 
-    fn player_facts(&self, moved: &Played, end: &Game, id: PlayerId) -> Value {
-        let (rules, map, player, judged) = (self.world.rules, self.world.map, &end[id], &moved.judged[&id]);
+    /// `judged` and `moves` are from the turn's stage of orders.
+    fn player_facts(&self, end: &Game, id: PlayerId, judged: &Judged, moves: &Chronicle) -> Value {
+        let (rules, map, player) = (self.world.rules, self.world.map, &end[id]);
         let refused: Vec<usize> =
             OrdersView::of(judged).lines.iter().filter(|line| line.is_refused()).map(|line| line.number).collect();
         let (mut groups, mut units, mut intel) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
@@ -204,7 +202,7 @@ impl Table<'_> {
                 units.insert(&unit.name, facts);
             }
         }
-        for found in moved.chronicle.intel.get(&id).into_iter().flatten() {
+        for found in moves.intel.get(&id).into_iter().flatten() {
             let mut names: Vec<&str> =
                 found.forces.iter().flat_map(|force| &force.units).map(|unit| unit.name.as_str()).collect();
             names.sort_unstable();
@@ -212,7 +210,7 @@ impl Table<'_> {
             intel.insert(&found.group, json!({ "level": found.level, "troops": found.troops, "units": names }));
         }
         let mut sightings: Vec<&String> =
-            moved.chronicle.sightings.get(&id).into_iter().flatten().map(|sighting| &sighting.place).collect();
+            moves.sightings.get(&id).into_iter().flatten().map(|sighting| &sighting.place).collect();
         sightings.dedup();
         json!({
             "treasury": player.treasury, "income": judged.account.income, "refused": refused, "out": player.out,

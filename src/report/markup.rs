@@ -1,5 +1,6 @@
 //! Writes a document as plain text, BBCode, Markdown or HTML, and splits it at a forum's length limit.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -106,9 +107,9 @@ impl Markup {
         [head, tail].into_iter().flat_map(|text| self.wrap(half(text), limit)).collect()
     }
 
-    fn escaped(&self, text: &str, table: &BTreeMap<char, String>) -> String {
+    fn escaped<'a>(&self, text: &'a str, table: &BTreeMap<char, String>) -> Cow<'a, str> {
         if table.is_empty() && self.syntax != Syntax::Html {
-            return text.to_owned();
+            return text.into();
         }
         let mut out = String::with_capacity(text.len());
         for c in text.chars() {
@@ -121,18 +122,18 @@ impl Markup {
                 _ => out.push(c),
             }
         }
-        out
+        out.into()
     }
 
-    fn inline(&self, line: &Line) -> String {
+    fn inline<'a>(&self, line: &'a Line) -> Cow<'a, str> {
         if let [Span { style: Style::Plain, text }] = line.spans.as_slice()
             && self.syntax != Syntax::Markdown
         {
             return self.escaped(text, &self.escape);
         }
-        let span = |span: &Span| {
+        let span = |span: &'a Span| {
             let text = self.escaped(&span.text, &self.escape);
-            match (span.style, self.syntax) {
+            Cow::Owned(match (span.style, self.syntax) {
                 (Style::Bold, Syntax::Bbcode) => format!("[b]{text}[/b]"),
                 (Style::Bold, Syntax::Markdown) => format!("**{text}**"),
                 (Style::Bold, Syntax::Html) => format!("<strong>{text}</strong>"),
@@ -144,15 +145,15 @@ impl Markup {
                 (Style::Link, Syntax::Bbcode) => format!("[url]{}[/url]", span.text.replace('[', "%5B")),
                 (Style::Link, Syntax::Markdown) => format!("<{}>", span.text.replace('>', "%3E")),
                 (Style::Link, Syntax::Html) => format!("<a href=\"{text}\">{text}</a>"),
-                _ => text,
-            }
+                _ => return text,
+            })
         };
         let text: String = line.spans.iter().map(span).collect();
         // Markdown reads these as a list, a heading or a rule, but only at the start of a line.
         let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
         let is_markup = text.starts_with(['-', '+', '=', '#', '>'])
             || (numbered.len() < text.len() && numbered.starts_with(['.', ')']));
-        if self.syntax == Syntax::Markdown && is_markup { format!("\u{200b}{text}") } else { text }
+        if self.syntax == Syntax::Markdown && is_markup { format!("\u{200b}{text}").into() } else { text.into() }
     }
 
     fn sized(size: Option<&String>, text: String) -> String {
@@ -171,7 +172,7 @@ impl Markup {
     }
 
     fn paragraph(&self, lines: &[Line]) -> String {
-        let texts: Vec<String> = lines.iter().map(|line| self.inline(line)).collect();
+        let texts: Vec<_> = lines.iter().map(|line| self.inline(line)).collect();
         match (self.syntax, lines[0].kind == Kind::Small) {
             (Syntax::Bbcode, true) => Self::sized(self.small_size.as_ref(), texts.join("\n")),
             (Syntax::Html, true) => format!("<p><small>{}</small></p>", texts.join("<br>\n")),
@@ -182,30 +183,30 @@ impl Markup {
     }
 
     fn list(&self, lines: &[Line]) -> String {
-        let item = |item: &[Line]| {
-            let (text, below): (String, Vec<String>) =
-                (self.inline(&item[0]), item[1..].iter().map(|line| self.inline(line)).collect());
-            let each =
-                |before: &str, after: &str| below.iter().map(|text| [before, text, after].concat()).collect::<String>();
-            match self.syntax {
-                Syntax::Plain => ["- ", &text, &each("\n    ", "")].concat(),
-                Syntax::Markdown => format!("- {text}{}", each("\n    - ", "")),
-                Syntax::Bbcode if self.closed_list_items => format!("[li]{text}{}[/li]", each("\n– ", "")),
-                Syntax::Bbcode => format!("[*]{text}{}", each("\n– ", "")),
-                Syntax::Html if below.is_empty() => format!("<li>{text}</li>"),
-                Syntax::Html => format!("<li>{text}<ul>{}</ul></li>", each("<li>", "</li>")),
+        // What goes before and after the whole, an item, the lines below an item, and each of those.
+        let [whole, item, below, each] = match self.syntax {
+            Syntax::Plain => [("", ""), ("- ", ""), ("", ""), ("\n    ", "")],
+            Syntax::Markdown => [("", ""), ("- ", ""), ("", ""), ("\n    - ", "")],
+            Syntax::Bbcode if self.closed_list_items => {
+                [("[list]", "[/list]"), ("[li]", "[/li]"), ("", ""), ("\n– ", "")]
             }
+            Syntax::Bbcode => [("[list]", "[/list]"), ("[*]", ""), ("", ""), ("\n– ", "")],
+            Syntax::Html => [("<ul>", "</ul>"), ("<li>", "</li>"), ("<ul>", "</ul>"), ("<li>", "</li>")],
         };
-        let items = lines.chunk_by(|_, next| next.kind == Kind::SubItem).map(item).collect::<Vec<_>>().join("\n");
-        match self.syntax {
-            Syntax::Bbcode => format!("[list]{items}[/list]"),
-            Syntax::Html => format!("<ul>{items}</ul>"),
-            _ => items,
+        let mut out = whole.0.to_owned();
+        for run in lines.chunk_by(|_, next| next.kind == Kind::SubItem) {
+            let below = if run.len() > 1 { below } else { ("", "") };
+            out.extend([item.0, &self.inline(&run[0]), below.0]);
+            run[1..].iter().for_each(|line| out.extend([each.0, &self.inline(line), each.1]));
+            out.extend([below.1, item.1, "\n"]);
         }
+        out.pop();
+        out + whole.1
     }
 
     fn code(&self, lines: &[Line]) -> String {
-        let texts: Vec<String> = lines.iter().map(|line| self.escaped(&line.text(), &self.escape_in_code)).collect();
+        let texts: Vec<String> =
+            lines.iter().map(|line| self.escaped(&line.text(), &self.escape_in_code).into()).collect();
         match self.syntax {
             Syntax::Plain => texts.join("\n"),
             Syntax::Bbcode => format!("[code]{}[/code]", texts.join("\n")),
