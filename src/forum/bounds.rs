@@ -1,5 +1,6 @@
 //! Trims HTML before it is parsed, so that one monstrous post cannot keep the rest of its page from being read.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,6 +9,14 @@ use regex::Regex;
 pub const MAX_NESTING: usize = 200;
 /// Of markup with no id in it. Every post begins with an id, and nobody's text can hold one.
 pub const MAX_POST_BYTES: usize = 512 << 10;
+/// On one tag. The parser compares each with all before it.
+const MAX_ATTRIBUTES: usize = 100;
+
+/// These follow the parser's own grammar, so that the two agree on where a tag ends.
+const ATTRIBUTE: &str =
+    r#"[^\t\n\f\r />][^\t\n\f\r />=]*(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"[^"]*"?|'[^']*'?|[^\t\n\f\r >]*))?"#;
+static TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"</?[a-zA-Z][^\t\n\f\r />]*(?:[\t\n\f\r /]|{ATTRIBUTE})*>?")));
 
 /// Elements that have no end tag, or need none.
 const UNCLOSED: [&str; 21] = [
@@ -30,7 +39,7 @@ struct Trimmer<'a> {
 pub fn trimmed(html: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         let opaque = r"<!--.*?(?:-->|$)|<script\b.*?(?:</script>|$)|<style\b.*?(?:</style>|$)";
-        Regex::new(&format!(r"(?is){opaque}|</?[a-z][^<>]*>")).expect("a valid pattern")
+        pattern(&format!("(?is:{opaque})|{}", TAG.as_str()))
     });
     let (mut trimmer, mut from) = (Trimmer::default(), 0);
     for markup in MARKUP.find_iter(html) {
@@ -40,6 +49,21 @@ pub fn trimmed(html: &str) -> String {
     }
     trimmer.text(&html[from..]);
     trimmer.kept
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+/// The part of the opening tag that holds attributes past the limit.
+fn excess_attributes(markup: &str) -> Option<Range<usize>> {
+    static EACH: LazyLock<Regex> = LazyLock::new(|| pattern(ATTRIBUTE));
+    if markup.len() <= 2 * MAX_ATTRIBUTES || markup.starts_with("<!") {
+        return None;
+    }
+    let tag = TAG.find(markup)?;
+    // The first match is the tag's name.
+    Some(EACH.find_iter(tag.as_str()).nth(MAX_ATTRIBUTES + 1)?.start()..tag.end())
 }
 
 impl<'a> Trimmer<'a> {
@@ -80,9 +104,13 @@ impl<'a> Trimmer<'a> {
             self.skipping = None;
         }
         let start = self.kept.len();
-        self.kept.push_str(markup);
+        match excess_attributes(markup) {
+            Some(excess) => self.kept.extend([&markup[..excess.start], ">", &markup[excess.end..]]),
+            None => self.kept.push_str(markup),
+        }
         let is_opaque = name.is_empty() || is("script") || is("style");
-        self.last_id = if has_id { self.kept.len() } else { self.last_id + if is_opaque { markup.len() } else { 0 } };
+        self.last_id =
+            if has_id { self.kept.len() } else { self.last_id + if is_opaque { self.kept.len() - start } else { 0 } };
         let in_svg = || self.open.iter().any(|(open, _)| *open == "svg");
         let closes_itself = UNCLOSED.into_iter().any(is) || (markup.ends_with("/>") && in_svg());
         if closes {

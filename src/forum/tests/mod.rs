@@ -80,6 +80,17 @@ fn a_deeply_nested_or_oversized_post_does_not_hide_the_next_one() {
 }
 
 #[test]
+fn a_tag_keeps_only_its_first_attributes_and_a_long_value_is_one_attribute() {
+    let attributes = |count| (0..count).map(|n| format!("a{n}='<b>' ")).collect::<String>();
+    for name in ["i", "script"] {
+        let element = |count| format!("<{name} {}>x</{name}>", attributes(count));
+        assert_eq!(bounds::trimmed(&element(5000)), element(100));
+    }
+    let long_value = format!("<a title=\"{}\" href=x>x</a>", attributes(5000));
+    assert_eq!(bounds::trimmed(&long_value), long_value);
+}
+
+#[test]
 fn a_long_page_of_ordinary_posts_is_read_whole_up_to_the_limit() {
     let page = |count, body: String| (1..=count).map(|id| phpbb_post(id, MEMBER, &body)).collect::<String>();
     assert_eq!(posts(&page(30, "слово ".repeat(9000))).iter().map(|post| post.body.text().len()).min(), Some(98_999));
