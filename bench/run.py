@@ -3,7 +3,7 @@
 
 usage: bench/run.py BINARY
 
-It needs Linux, GNU time and Python 3.11, takes about four minutes, and sends traffic to loopback only.
+It needs Linux, GNU time and Python 3.11, takes about three minutes, and sends traffic to loopback only.
 """
 
 from __future__ import annotations
@@ -133,6 +133,7 @@ def after_fifty_turns(binary: Path, folder: Path, port: int) -> None:
     with start_daemon(binary, folder, port, 300) as daemon:
         time.sleep(3)
         report("a 5,000-post thread: the first poll", Thread.requests, "req", 6)
+        report("the daemon after 50 turns: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
         subprocess.run([binary, "resolve"], cwd=folder, stdout=subprocess.DEVNULL, check=True)
         time.sleep(3)
         switches = status_of(daemon, "voluntary_ctxt")
