@@ -11,7 +11,7 @@ use crate::rules::battle::Ruling;
 use crate::rules::battle::aftermath::{self, Rulings};
 use crate::rules::decree::{Decree, Objection};
 use crate::rules::dice::{Dice, Throw};
-use crate::rules::economy::{self, Common};
+use crate::rules::economy::{self, Common, Plan};
 use crate::rules::event::Chronicle;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
@@ -90,12 +90,15 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
     objections.extend(inputs.before.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
     match phase {
         Phase::Orders => {
-            let is_in = |id: PlayerId| game.players.get(id.0).is_some_and(|player| !player.out);
-            let given: Vec<_> = inputs.orders.iter().filter(|&(&id, _)| is_in(id)).collect();
-            let read = parallel::map_players(&given, |&(&id, standing)| (id, sheet::read(world, &game[id], standing)));
-            let mut lines = BTreeMap::from_iter(read);
-            let orders = lines.iter().map(|(&id, lines)| (id, sheet::understood(lines))).collect();
-            let accounts = turn::play_orders(world, game, &orders, &mut dice, chronicle);
+            let (common, silence) = (Common::of(world, game), Standing::default());
+            let (mut lines, plans): (BTreeMap<_, _>, _) = parallel::map_players(&game.player_ids(), |&id| {
+                let standing = inputs.orders.get(&id).filter(|_| !game[id].out).unwrap_or(&silence);
+                let (lines, plan) = read_and_plan(&common, game, id, standing);
+                ((id, lines), (id, plan))
+            })
+            .into_iter()
+            .unzip();
+            let accounts = turn::play_orders(game, common, plans, &mut dice, chronicle);
             let judged = |(id, account)| (id, Judged { lines: lines.remove(&id).unwrap_or_default(), account });
             *all_judged = accounts.into_iter().map(judged).collect();
         }
@@ -116,9 +119,14 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
 
 /// Judges one player's orders as the turn would, from what that player knows and with no dice.
 pub fn rehearse(world: World, game: &Game, id: PlayerId, standing: &Standing) -> Judged {
-    let lines = sheet::read(world, &game[id], standing);
-    let plan = economy::plan(&Common::of(world, game), game, id, &sheet::understood(&lines));
+    let (lines, plan) = read_and_plan(&Common::of(world, game), game, id, standing);
     Judged { account: plan.into(), lines }
+}
+
+fn read_and_plan(common: &Common, game: &Game, id: PlayerId, standing: &Standing) -> (Vec<Line<Order>>, Plan) {
+    let lines = sheet::read(common.world, &game[id], standing);
+    let plan = economy::plan(common, game, id, &sheet::understood(&lines));
+    (lines, plan)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::public::{BattleNotice, GoalView, Next, outcome_for};
 use crate::rules::battle::{Battle, BattleKind, Role};
 use crate::rules::economy::{self, Common};
 use crate::rules::event::{BattleOutcome, Intel, PrivateEvent, PublicEvent, Sighting};
-use crate::rules::group::GroupKind;
+use crate::rules::group::{Group, GroupKind};
 use crate::rules::name::Name;
 use crate::rules::ruleset::Bilingual;
 use crate::rules::state::{Essential, Game, PlayerId};
@@ -100,26 +100,16 @@ impl PlayerView {
             .outcomes
             .iter()
             .filter(|outcome| outcome.attacker == player.name || outcome.defender == player.name);
-        let unasked = economy::plan(common, game, id, &[]).marches;
-        let steps = |visible: bool| {
-            let free = player.groups.iter().filter(|group| {
-                !group.leaderless && !game.battles.iter().any(|battle| battle.involves(id, &group.name))
-            });
-            let groups = free.filter(|group| group.at.is_some() && group.kind.is_visible() == visible);
-            groups
-                .map(|group| Step {
-                    group: group.name.clone(),
-                    to: unasked.get(&group.name).map(|march| world.map.name(march.path[0])),
-                })
-                .collect()
-        };
+        let next = Next::after(played);
+        let [public_steps, private_steps] =
+            if next.phase == Phase::Orders { Step::unasked(common, game, id) } else { Default::default() };
         let deeds = chronicle.public.get(&id).cloned().unwrap_or_default();
         Self {
             player: player.name.clone(),
             turn: played.turn,
             phase: played.phase,
             welcome: false,
-            next: Next::after(played),
+            next,
             out: player.out,
             winner: game.winner.map(|winner| game[winner].name.clone()),
             orders: played.judged.get(&id).map(OrdersView::of),
@@ -142,9 +132,26 @@ impl PlayerView {
             lacks: player.lacks(world.rules),
             picks: OpenPicks::of(world.rules, player.units()),
             quest: GoalView::all(game, id),
-            public_steps: steps(true),
-            private_steps: steps(false),
+            public_steps,
+            private_steps,
         }
+    }
+}
+
+impl Step {
+    /// Those of the visible groups, then those of the hidden ones.
+    fn unasked(common: &Common, game: &Game, id: PlayerId) -> [Vec<Self>; 2] {
+        let marches = economy::plan(common, game, id, &[]).marches;
+        let free = game[id].groups.iter().filter(|group| {
+            group.at.is_some()
+                && !group.leaderless
+                && !game.battles.iter().any(|battle| battle.involves(id, &group.name))
+        });
+        let step = |group: &Group| Self {
+            group: group.name.clone(),
+            to: marches.get(&group.name).map(|march| common.world.map.name(march.path[0])),
+        };
+        [true, false].map(|visible| free.clone().filter(|group| group.kind.is_visible() == visible).map(step).collect())
     }
 }
 

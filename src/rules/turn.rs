@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::dice::Dice;
-use super::economy::{self, Common, Plan};
+use super::economy::{Common, Plan};
 use super::event::{Chronicle, PrivateEvent, PublicEvent, QuestMet};
 use super::group::{Group, GroupKind};
 use super::map::Place;
-use super::order::Order;
 use super::state::{Game, Player, PlayerId};
 use super::verdict::Verdict;
 use super::{Points, World, movement, quest};
@@ -26,15 +25,15 @@ impl From<Plan> for Account {
     }
 }
 
-/// Plays the economy and movement phases. The battles that result are left in `game.battles`.
+/// Carries out every player's plan, and moves. The battles that result are left in `game.battles`.
 pub fn play_orders(
-    world: World,
     game: &mut Game,
-    orders: &BTreeMap<PlayerId, Vec<&Order>>,
+    common: Common,
+    plans: Vec<(PlayerId, Plan)>,
     dice: &mut Dice,
     chronicle: &mut Chronicle,
 ) -> BTreeMap<PlayerId, Account> {
-    let common = Common::of(world, game);
+    let world = common.world;
     for place in world.map.places() {
         for (owner, id) in
             game[place].owner.iter().flat_map(|&owner| game[place].planned.iter().map(move |id| (owner, id)))
@@ -46,8 +45,7 @@ pub fn play_orders(
         }
     }
     let (mut accounts, mut marches, mut builds) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
-    for id in game.player_ids() {
-        let plan = economy::plan(&common, game, id, orders.get(&id).map_or(&[], Vec::as_slice));
+    for (id, plan) in plans {
         announce_groups(world, id, &game[id], &plan.army, chronicle);
         accounts.insert(
             id,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Layout, Point, RADIUS, distance, towards};
-use super::svg::{INK, PAPER, Svg, put, shape_of};
+use super::svg::{INK, PAPER, Svg, channels, put, shape_of};
 use super::{Chart, Gait, colours};
 use crate::rules::World;
 use crate::rules::map::Place;
@@ -84,25 +84,36 @@ fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &
         }
     }
     for place in world.map.places() {
-        let colour = terrain_colour(world.rules, &world.map.territory(place).terrain);
-        svg.symbol(shape, layout.centre(place), 1.0, &format!(r#"fill="{colour}" stroke="{PAPER}" stroke-width="2""#));
+        let (terrain, owner) = (terrain_colour(world.rules, &world.map.territory(place).terrain), owners[place.0]);
+        let owner = owner.map(|player| colours(player).0);
+        let fill = owner.map_or(terrain.to_owned(), |owner| tinted(terrain, owner));
+        let ring = match owner {
+            _ if layout.is_hexes => String::new(),
+            Some(colour) => format!(r#"stroke="{colour}" stroke-width="5""#),
+            None => format!(r#"stroke="{PAPER}" stroke-width="2""#),
+        };
+        svg.symbol(shape, layout.centre(place), 0.98, &format!(r#"fill="{fill}" {ring}"#));
     }
     for &place in &chart.struck {
         svg.symbol(shape, layout.centre(place), 0.97, r#"fill="url(#hatching)""#);
     }
-    for (player, realm) in chart.realms.iter().enumerate() {
+    for (player, realm) in chart.realms.iter().enumerate().filter(|_| layout.is_hexes) {
         let (colour, mut border) = (colours(player).0, String::new());
         for &place in &realm.land {
-            let ring = if layout.is_hexes { String::new() } else { format!(r#"stroke="{colour}" stroke-width="5""#) };
-            svg.symbol(shape, layout.centre(place), 0.98, &format!(r#"fill="{colour}" fill-opacity=".14" {ring}"#));
             let own = world.map.neighbours(place).iter().filter(|next| owners[next.0] == Some(player));
-            let own: Vec<Point> = own.map(|&next| layout.centre(next)).collect();
-            border += &if layout.is_hexes { frontier(layout.centre(place), &own) } else { String::new() };
+            border += &frontier(layout.centre(place), &own.map(|&next| layout.centre(next)).collect::<Vec<_>>());
         }
         if !border.is_empty() {
             put!(svg, r#"<path d="{border}" fill="none" stroke="{colour}" stroke-width="5" stroke-linecap="round"/>"#);
         }
     }
+}
+
+/// Mixed here, since a second, see-through layer would take as long to draw as the first.
+fn tinted(ground: &str, tint: &str) -> String {
+    let [ground, tint] = [ground, tint].map(channels);
+    let [red, green, blue] = [0, 1, 2].map(|at| (u32::from(ground[at]) * 86 + u32::from(tint[at]) * 14) / 100);
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 /// The sides of a hex that face none of its owner's, set a little inside so that two realms' borders both show.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
 
-use super::svg::PAPER;
+use super::svg::{PAPER, channels};
 
 /// Pixels to a unit of the drawing, where the size allows.
 const SHARPNESS: f32 = 1.12;
@@ -30,7 +30,7 @@ pub fn from_svg(svg: &str, max_bytes: usize) -> Result<Vec<u8>> {
     let tree = usvg::Tree::from_data(svg.as_bytes(), &usvg::Options::default(), &resolvers)?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let mut scale = SHARPNESS.min((MAX_PIXELS / (width * height)).sqrt());
-    let [_, red, green, blue] = u32::from_str_radix(&PAPER[1..], 16)?.to_be_bytes();
+    let [red, green, blue] = channels(PAPER);
     loop {
         let (columns, rows) = ((width * scale) as u32, (height * scale) as u32);
         let tops: Vec<u32> = (0..rows).step_by(rows.div_ceil(BANDS).max(1) as usize).collect();
@@ -43,9 +43,9 @@ pub fn from_svg(svg: &str, max_bytes: usize) -> Result<Vec<u8>> {
                 Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32)),
                 &mut band.as_mut(),
             );
-            Some(band)
+            Some(runs_of(&band))
         });
-        let bands: Vec<Pixmap> = bands.into_iter().collect::<Option<_>>().context("the map has no size")?;
+        let bands: Vec<Vec<Run>> = bands.into_iter().collect::<Option<_>>().context("the map has no size")?;
         let bytes = encode(&bands, columns, rows)?;
         if bytes.len() <= max_bytes || columns <= SMALLEST_WIDTH {
             return Ok(bytes);
@@ -61,20 +61,27 @@ fn gap(one: Colour, other: Colour) -> i32 {
     red * red + green * green + blue * blue
 }
 
-/// Shades that agree in the top six bits of each channel count as one.
-fn bin_of(pixel: &[u8; 4]) -> usize {
-    (pixel[0] as usize >> 2) << 12 | (pixel[1] as usize >> 2) << 6 | pixel[2] as usize >> 2
+/// Neighbouring pixels of one shade. Shades that agree in the top six bits of each channel share a bin.
+struct Run {
+    bin: u32,
+    length: u32,
+}
+
+fn runs_of(band: &Pixmap) -> Vec<Run> {
+    let run = |pixels: &[[u8; 4]]| {
+        let [red, green, blue, _] = pixels[0].map(|channel| u32::from(channel >> 2));
+        Run { bin: red << 12 | green << 6 | blue, length: pixels.len() as u32 }
+    };
+    band.data().as_chunks().0.chunk_by(|one, next| one == next).map(run).collect()
 }
 
 /// The map is flat colours and their soft edges, so its commonest colours make a palette that shows no loss.
-fn encode(bands: &[Pixmap], columns: u32, rows: u32) -> Result<Vec<u8>> {
+fn encode(bands: &[Vec<Run>], columns: u32, rows: u32) -> Result<Vec<u8>> {
     const PALETTE: usize = 160;
     /// Shades this near to one that is in the palette are left out of it. A rare one has to be farther.
     const ALIKE: [i32; 2] = [40, 480];
-    let (source, mut counts) = (bands.iter().map(|band| band.data().as_chunks::<4>().0), vec![0u32; 1 << 18]);
-    for run in source.clone().flat_map(|band| band.chunk_by(|one, next| one == next)) {
-        counts[bin_of(&run[0])] += run.len() as u32;
-    }
+    let (runs, mut counts) = (bands.iter().flatten(), vec![0u32; 1 << 18]);
+    runs.clone().for_each(|run| counts[run.bin as usize] += run.length);
     let mut common: Vec<usize> = (0..counts.len()).filter(|&bin| counts[bin] > 0).collect();
     common.sort_by_key(|&bin| std::cmp::Reverse(counts[bin]));
     let (mut palette, mut index) = (Vec::<Colour>::new(), vec![0u8; counts.len()]);
@@ -87,7 +94,7 @@ fn encode(bands: &[Pixmap], columns: u32, rows: u32) -> Result<Vec<u8>> {
         };
     }
     let mut pixels = Vec::with_capacity((columns * rows) as usize);
-    source.for_each(|band| pixels.extend(band.iter().map(|pixel| index[bin_of(pixel)])));
+    runs.for_each(|run| pixels.resize(pixels.len() + run.length as usize, index[run.bin as usize]));
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, columns, rows);
     encoder.set_color(png::ColorType::Indexed);

@@ -22,6 +22,12 @@ pub fn escaped(text: &str) -> String {
     kept.collect::<String>().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
+/// The red, green and blue of `#rrggbb`.
+pub fn channels(colour: &str) -> [u8; 3] {
+    let [_, channels @ ..] = u32::from_str_radix(colour.trim_start_matches('#'), 16).unwrap_or_default().to_be_bytes();
+    channels
+}
+
 impl Svg {
     pub fn text(&mut self, (x, y): Point, size: f64, style: &str, text: &str) {
         put!(self, r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" {style}>{}</text>"#, escaped(text));
