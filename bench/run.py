@@ -24,6 +24,7 @@ from pathlib import Path
 TERRAINS = ["field", "forest", "hills", "city", "field", "metal", "mountains"]
 UNITS = '["Lord{n} hq 100 pts{tags}", "Left{n} troops 10 models 200 pts lost 2", "Right{n} troops 10 models 200 pts"]'
 POST = "<article data-post={0}><b class=author data-account=3>a</b><div class=body>story {0}</div></article>"
+RUNS = 25
 MISSES: list[str] = []
 
 
@@ -81,7 +82,7 @@ def turns(binary: Path, folder: Path) -> None:
         ((20, 32, 26, 3000), None, None),
     ]:
         (folder / "turn.toml").write_text(scenario(*size))
-        runs = [run_once(binary, "simulate", folder / "turn.toml") for _ in range(9)]
+        runs = [run_once(binary, "simulate", folder / "turn.toml") for _ in range(RUNS)]
         times.append(statistics.median(took for took, _ in runs))
         what = f"a turn: {size[0]} players, {size[1] * size[2]} territories, {size[3]} orders"
         report(what, times[-1], "ms", milliseconds)

@@ -1,6 +1,7 @@
 //! Spreads independent work over the processor's cores. The results keep their order.
 
 use std::num::NonZero;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -16,7 +17,8 @@ pub fn map_players<T: Sync, R: Send>(players: &[T], work: impl Fn(&T) -> R + Syn
 }
 
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS).min(items.len());
+    static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    let threads = MAX_THREADS.min(*CORES).min(items.len());
     let next = AtomicUsize::new(0);
     let share = || {
         let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < items.len());

@@ -54,7 +54,7 @@ pub enum Style {
 
 pub fn escape_into(text: &str, out: &mut impl std::fmt::Write) -> std::fmt::Result {
     let mut from = 0;
-    for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()) {
+    for (at, c) in text.char_indices().filter(|&(_, c)| !c.is_ascii_alphanumeric() && c != ' ') {
         let replacement = match c {
             '\\' | '*' | '`' | '#' | '-' | '~' | '<' | '>' => Some(("\\", 0)),
             DEADLINE | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some(("", c.len_utf8())),
@@ -149,7 +149,7 @@ impl Line {
 }
 
 fn spans(mut text: &str, literal: bool) -> Vec<Span> {
-    let (mut spans, mut span) = (Vec::new(), Span { style: Style::Plain, text: String::new() });
+    let (mut spans, mut span) = (Vec::with_capacity(1), Span { style: Style::Plain, text: String::new() });
     while let Some(at) = text.bytes().position(|byte| matches!(byte, b'*' | b'`' | b'<' | b'>' | b'\\')) {
         span.text.push_str(&text[..at]);
         let toggle = |style| if span.style == style { Style::Plain } else { style };

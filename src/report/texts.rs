@@ -230,7 +230,7 @@ fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources)
     environment.add_global("next_deadline", Value::from_safe_string(DEADLINE.into()));
     environment
         .add_filter("say", move |state: &State, message: &Value, section: &str| say(state, &bare, message, section));
-    environment.add_filter("plural", move |count: u64, forms: Rest<String>| plural(language, count, &forms));
+    environment.add_filter("plural", move |count: u64, forms: Rest<Value>| plural(language, count, &forms));
     environment.add_filter("when", move |state: &State, time: &str| when(state, time, &zone));
     Ok(environment)
 }
@@ -249,7 +249,7 @@ fn say(state: &State, bare: &BarePhrases, message: &Value, section: &str) -> Res
 }
 
 /// `5|plural("model", "models")`; in Russian, `5|plural("модель", "модели", "моделей")`.
-fn plural(language: Language, count: u64, forms: &[String]) -> String {
+fn plural(language: Language, count: u64, forms: &[Value]) -> String {
     let form = match (language, count % 10, count % 100) {
         (Language::En, ..) => usize::from(count != 1),
         (Language::Ru, _, 11..=14) => 2,
@@ -257,7 +257,7 @@ fn plural(language: Language, count: u64, forms: &[String]) -> String {
         (Language::Ru, 2..=4, _) => 1,
         (Language::Ru, ..) => 2,
     };
-    format!("{count} {}", forms.get(form).or(forms.last()).map_or("", String::as_str))
+    format!("{count} {}", forms.get(form).or(forms.last()).and_then(Value::as_str).unwrap_or_default())
 }
 
 fn when(state: &State, time: &str, zone: &Zone) -> Result<Value, Error> {

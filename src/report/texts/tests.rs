@@ -56,7 +56,7 @@ fn every_message_has_its_phrase_and_no_phrase_is_spare() {
 
 #[test]
 fn russian_numbers_take_the_right_form() {
-    let forms = ["очко", "очка", "очков"].map(String::from);
+    let forms = ["очко", "очка", "очков"].map(Value::from);
     let said = [1, 2, 5, 11, 21, 112, 1004].map(|count| plural(Language::Ru, count, &forms));
     assert_eq!(said, ["1 очко", "2 очка", "5 очков", "11 очков", "21 очко", "112 очков", "1004 очка"]);
 }
