@@ -3,7 +3,7 @@
 
 usage: bench/run.py BINARY
 
-It needs Linux, GNU time and Python 3.11, takes about three minutes, and sends traffic to loopback only.
+It needs Linux, GNU time and Python 3.11, takes about four minutes, and sends traffic to loopback only.
 """
 
 from __future__ import annotations
@@ -24,6 +24,13 @@ from pathlib import Path
 TERRAINS = ["field", "forest", "hills", "city", "field", "metal", "mountains"]
 UNITS = '["Lord{n} hq 100 pts{tags}", "Left{n} troops 10 models 200 pts lost 2", "Right{n} troops 10 models 200 pts"]'
 POST = "<article data-post={0}><b class=author data-account=3>a</b><div class=body>story {0}</div></article>"
+# Players, columns, rows and orders; then the targets in milliseconds and megabytes. The last is a tenth of the third.
+SIZES = [
+    ((8, 16, 8, 120), 15, None),
+    ((50, 64, 32, 6000), 100, 40),
+    ((200, 128, 64, 30000), 500, 150),
+    ((20, 32, 26, 3000), None, None),
+]
 RUNS = 25
 MISSES: list[str] = []
 
@@ -32,8 +39,8 @@ def hex_name(column: int, row: int) -> str:
     return f"{chr(64 + column // 26) if column >= 26 else ''}{chr(65 + column % 26)}{row + 1}"
 
 
-def scenario(players: int, columns: int, rows: int, orders: int) -> str:
-    """Each player has a square of land. Neighbours march at each other, so there are battles and scouting."""
+def scenario(players: int, columns: int, rows: int, orders: int, war: bool = True) -> str:
+    """Each player has a square of land. In war, neighbours march at each other: there are battles and scouting."""
     lines = (" ".join(TERRAINS[(row * 3 + column) % 7] for column in range(columns)) for row in range(rows))
     text, turn = 'map = """\n' + "\n".join(lines) + '\n"""\n', "\n[[turn]]\n"
     per_player, side = orders // players, math.isqrt(columns * rows // players)
@@ -51,7 +58,7 @@ def scenario(players: int, columns: int, rows: int, orders: int) -> str:
             if group % 4 == 2:
                 kind, units = "stealth", f'["Left{group} elite 5 models 500 pts lost 1 infiltrate"]'
             text += f'[[player.group]]\nname = "G{group}"\nkind = "{kind}"\nat = "{land[group]}"\nunits = {units}\n'
-            step = hex_name(min(column + heading, columns - 1), row)
+            step = hex_name(min(column + heading, columns - 1), row) if war else land[group ^ 1]
             block += [f"replenish Left{group}", f'equip Left{group} 5 pts "kit"', f"build outpost {land[group]}"]
             block += [f"fallback G{group} {citadel}", f"move G{group} {step}"]
         turn += f"orders.P{player} = '''\n" + "\n".join(block[:per_player]) + "\n'''\n"
@@ -73,21 +80,22 @@ def run_once(*command: str | Path) -> tuple[float, float]:
     return took, int(peak.stderr.split()[-1]) / 1024
 
 
+def turn(binary: Path, scenario_file: Path, what: str, milliseconds: int | None, megabytes: int | None) -> float:
+    runs = [run_once(binary, "simulate", scenario_file) for _ in range(RUNS)]
+    median = statistics.median(took for took, _ in runs)
+    report(what, median, "ms", milliseconds)
+    report(f"{what}: memory", max(peak for _, peak in runs), "MB", megabytes)
+    return median
+
+
 def turns(binary: Path, folder: Path) -> None:
-    times = []
-    for size, milliseconds, megabytes in [
-        ((8, 16, 8, 120), 15, None),
-        ((50, 64, 32, 6000), 100, 40),
-        ((200, 128, 64, 30000), 500, 150),
-        ((20, 32, 26, 3000), None, None),
-    ]:
-        (folder / "turn.toml").write_text(scenario(*size))
-        runs = [run_once(binary, "simulate", folder / "turn.toml") for _ in range(RUNS)]
-        times.append(statistics.median(took for took, _ in runs))
-        what = f"a turn: {size[0]} players, {size[1] * size[2]} territories, {size[3]} orders"
-        report(what, times[-1], "ms", milliseconds)
-        report(f"{what}: memory", max(peak for _, peak in runs), "MB", megabytes)
-    report("ten times the work", times[2] / times[3], "x", 12)
+    for war, name in [(False, "peace"), (True, "war")]:
+        times = []
+        for (players, columns, rows, orders), milliseconds, megabytes in SIZES:
+            (folder / "turn.toml").write_text(scenario(players, columns, rows, orders, war))
+            what = f"{name}: {players} players, {columns * rows} territories, {orders} orders"
+            times.append(turn(binary, folder / "turn.toml", what, milliseconds, megabytes))
+        report(f"{name}: ten times the work", times[2] / times[3], "x", 12)
 
 
 def status_of(process: subprocess.Popen[bytes], key: str) -> int:
