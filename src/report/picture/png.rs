@@ -80,6 +80,8 @@ fn encode(bands: &[Vec<Run>], columns: u32, rows: u32) -> Result<Vec<u8>> {
     const PALETTE: usize = 160;
     /// Shades this near to one that is in the palette are left out of it. A rare one has to be farther.
     const ALIKE: [i32; 2] = [40, 480];
+    /// A shade that fills a swatch of the legend is not rare.
+    const SWATCH_PIXELS: u32 = 400;
     let (runs, mut counts) = (bands.iter().flatten(), vec![0u32; 1 << 18]);
     runs.clone().for_each(|run| counts[run.bin as usize] += run.length);
     let mut common: Vec<usize> = (0..counts.len()).filter(|&bin| counts[bin] > 0).collect();
@@ -89,7 +91,7 @@ fn encode(bands: &[Vec<Run>], columns: u32, rows: u32) -> Result<Vec<u8>> {
         let colour = [12, 6, 0].map(|shift| (bin as i32 >> shift & 63) * 255 / 63);
         let nearest = palette.iter().map(|&taken| gap(taken, colour)).zip(0..=u8::MAX).min();
         index[bin] = match nearest {
-            Some((gap, at)) if palette.len() == PALETTE || gap <= ALIKE[usize::from(counts[bin] < 2000)] => at,
+            Some((gap, at)) if palette.len() == PALETTE || gap <= ALIKE[usize::from(counts[bin] < SWATCH_PIXELS)] => at,
             _ => (palette.push(colour), palette.len() as u8 - 1).1,
         };
     }

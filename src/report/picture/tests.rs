@@ -28,6 +28,21 @@ fn a_picture_is_shrunk_to_the_forums_limit() {
 }
 
 #[test]
+fn a_terrain_whose_plain_colour_is_only_in_the_legend_keeps_it() {
+    draw(&starter(Language::En), |chart, world, texts| {
+        let bytes = chart.png(world, texts, Language::En, usize::MAX)?;
+        let reader = ::png::Decoder::new(std::io::Cursor::new(bytes)).read_info()?;
+        let palette = reader.info().palette.as_ref().unwrap();
+        for terrain in world.map.places().map(|place| &world.map.territory(place).terrain) {
+            let wanted = svg::channels(board::terrain_colour(world.rules, terrain));
+            let is_near = |colour: &[u8]| colour.iter().zip(wanted).all(|(one, other)| one.abs_diff(other) <= 8);
+            assert!(palette.chunks(3).any(is_near), "{terrain}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_name_stays_text() {
     let campaign = starter(Language::En).replace("Hammer", "<script>&[/code]=1+1").replace("Rust Horde", "</svg>");
     let svg = draw(&campaign, |chart, world, texts| chart.svg(world, texts, Language::En));
