@@ -9,6 +9,7 @@ mod host;
 mod mail;
 mod orders;
 mod parallel;
+mod pattern;
 mod powers;
 mod practice;
 mod report;

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::pattern::pattern;
+
 /// Deeper than this, the parser takes quadratic time.
 pub const MAX_NESTING: usize = 200;
 /// Of markup with no id in it. Every post begins with an id, and nobody's text can hold one.
@@ -49,10 +51,6 @@ pub fn trimmed(html: &str) -> String {
     }
     trimmer.text(&html[from..]);
     trimmer.kept
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
 }
 
 /// The part of the opening tag that holds attributes past the limit.

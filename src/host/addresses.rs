@@ -11,6 +11,7 @@ use super::Desk;
 use super::access::searchable;
 use super::dossier::short_code;
 use crate::orders::body::Body;
+use crate::pattern::pattern;
 use crate::report::notice::Notice;
 use crate::report::texts::Language;
 use crate::setup::campaign::{self, Contact};
@@ -31,9 +32,8 @@ type Claims = BTreeMap<String, Vec<Claim>>;
 
 /// From a line such as `email name@example.org`.
 pub(super) fn address_in(body: &Body) -> Option<String> {
-    static LINE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?im)^\s*(?:e-?mail|mail|почта|адрес)[\s:]+<?([^\s<>]+@[^\s<>]*\w)").expect("a valid pattern")
-    });
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?im)^\s*(?:e-?mail|mail|почта|адрес)[\s:]+<?([^\s<>]+@[^\s<>]*\w)"));
     campaign::email(&LINE.captures(&body.text())?[1]).ok()
 }
 

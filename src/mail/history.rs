@@ -8,11 +8,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::orders::body::{Body, Passage};
+use crate::pattern::pattern;
 use crate::report::document::reference_in;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 static OLD_MAIL_BEGINS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

@@ -9,6 +9,7 @@ use super::MAX_LINE_CHARS;
 use super::body::{Body, Passage};
 use super::tokens::{Token, phrase, split_figures, tokenize};
 use super::words::{ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, TURN_WORDS, VERBS};
+use crate::pattern::pattern;
 use crate::rules::name::{fold_lookalikes, is_dash, is_invisible};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,14 +124,12 @@ struct Sorted {
     open_quotes: usize,
 }
 
-static STRUCK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?is)\[(?:s|strike|del)\].*?\[/(?:s|strike|del)\]|~~[^~\n]+~~").expect("a valid pattern")
-});
-static QUOTE_TAG: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)\[(/?)quote(?:[= ][^\]]*)?\]").expect("a valid pattern"));
+static STRUCK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?is)\[(?:s|strike|del)\].*?\[/(?:s|strike|del)\]|~~[^~\n]+~~"));
+static QUOTE_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\[(/?)quote(?:[= ][^\]]*)?\]"));
 static EDGE_TAGS: LazyLock<Regex> = LazyLock::new(|| {
     let tags = r"(?:\s*(?:\[/?(?:b|i|u|code|pre|color|size|font|center|list|spoiler|hide)(?:=[^\]]*)?\]|```\w*))+\s*";
-    Regex::new(&format!("(?i)^{tags}|{tags}$")).expect("a valid pattern")
+    pattern(&format!("(?i)^{tags}|{tags}$"))
 });
 
 impl Sorted {

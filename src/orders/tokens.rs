@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::MAX_NAME_CHARS;
 use super::mistake::Mistake;
+use crate::pattern::pattern;
 use crate::rules::name::{Name, fold, is_apostrophe, is_dash, is_invisible, is_quote_mark};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,13 +38,14 @@ impl Token {
 }
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:\s|[\p{Pd}\p{So}\x{fe0f}*•·‣⁃#+=~_→]|\[\*\]|\d\x{fe0f}?\x{20e3}|\(?\d{1,3}[.)]|[a-zа-я]\)\s)+")
-        .expect("a valid pattern")
+    pattern(r"^(?:\s|[\p{Pd}\p{So}\x{fe0f}*•·‣⁃#+=~_→]|\[\*\]|\d\x{fe0f}?\x{20e3}|\(?\d{1,3}[.)]|[a-zа-я]\)\s)+")
 });
 
 static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
     let smiley = r"[:;=]-?[)(]+|[:;]-?[DPpxXoO?|3*РрД]|\s:[a-z_]+:|\s8-?\)|\s[xXхХ=][DД]+|\s\^_*\^|\s<3|\s\)+|\){2,}";
-    Regex::new(&format!(r"(?:\s//.*|{smiley}|[\s.!…;,*_\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\p{{Regional_Indicator}}\x{{fe0f}}])+$")).expect("a valid pattern")
+    pattern(&format!(
+        r"(?:\s//.*|{smiley}|[\s.!…;,*_\p{{Extended_Pictographic}}\p{{Emoji_Modifier}}\p{{Regional_Indicator}}\x{{fe0f}}])+$"
+    ))
 });
 
 /// The line without its bullet, number, comment, full stop or smiley.
@@ -161,8 +163,7 @@ pub fn new_name(tokens: &[Token]) -> Result<Name, Mistake> {
 
 /// Splits `x10`, `170pts` and `speed:6` into their words and numbers.
 pub fn split_figures(token: &Token) -> Vec<Token> {
-    static PART: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\p{Pd}?[0-9]+(?:\.[0-9]+)?|[^0-9:=()]+").expect("a valid pattern"));
+    static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Pd}?[0-9]+(?:\.[0-9]+)?|[^0-9:=()]+"));
     let digits = token.text.bytes().filter(u8::is_ascii_digit).count();
     if token.quoted || digits == 0 || digits == token.text.len() {
         return vec![token.clone()];

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::pattern::pattern;
+
 /// Each tag, with the HTML that opens and closes it.
 const TAGS: [(&str, &str, &str); 8] = [
     ("b", "<strong>", "</strong>"),
@@ -24,9 +26,8 @@ pub fn to_html(text: &str) -> String {
         TAGS.iter().map(pair).collect::<Result<_, _>>().expect("valid patterns")
     });
     static SPARE_BREAKS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?:<br>)*(</?(?:ul|li|pre|blockquote)>)(?:<br>)*").expect("a valid pattern"));
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"\[url\](https?://[^\s"<\[]+)\[/url\]"#).expect("a valid pattern"));
+        LazyLock::new(|| pattern(r"(?:<br>)*(</?(?:ul|li|pre|blockquote)>)(?:<br>)*"));
+    static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\[url\](https?://[^\s"<\[]+)\[/url\]"#));
     let mut html = text.trim().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\n', "<br>");
     html = LINK.replace_all(&html, r#"<a href="$1">$1</a>"#).into_owned();
     for (pair, (tag, open, close)) in PAIRS.iter().zip(TAGS) {
