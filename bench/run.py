@@ -8,22 +8,20 @@ It needs Linux, GNU time and Python 3.11, takes about four minutes, and sends tr
 
 from __future__ import annotations
 
-import http.server
 import json
 import math
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-import urllib.parse
 from pathlib import Path
+
+import stand
+from stand import Thread, status_of, wait_for_mail
 
 TERRAINS = ["field", "forest", "hills", "city", "field", "metal", "mountains"]
 UNITS = '["Lord{n} hq 100 pts{tags}", "Left{n} troops 10 models 200 pts lost 2", "Right{n} troops 10 models 200 pts"]'
-POST = "<article data-post={0}><b class=author data-account=3>a</b><div class=body>story {0}</div></article>"
 # Players, columns, rows and orders; then the targets in milliseconds and megabytes. The last is a tenth of the third.
 SIZES = [
     ((8, 16, 8, 120), 15, None),
@@ -98,48 +96,10 @@ def turns(binary: Path, folder: Path) -> None:
         report(f"{name}: ten times the work", times[2] / times[3], "x", 12)
 
 
-def status_of(process: subprocess.Popen[bytes], key: str) -> int:
-    """Summed over its threads, for what is counted by thread."""
-    files = list(Path(f"/proc/{process.pid}/task").glob("*/status"))[: None if "ctxt" in key else 1]
-    lines = (line for path in files for line in path.read_text().splitlines() if line.startswith(key))
-    return sum(int(line.split()[1]) for line in lines)
-
-
-class Thread(http.server.BaseHTTPRequestHandler):
-    """A guest's view of the practice forum: `posts`, ten to a page."""
-
-    posts = tuple(POST.format(number) for number in range(1, 5001))
-    requests = 0
-
-    def do_GET(self) -> None:
-        Thread.requests += 1
-        query = dict(urllib.parse.parse_qsl(urllib.parse.urlsplit(self.path).query))
-        last = (len(self.posts) + 9) // 10
-        page = (int(query["post"]) + 9) // 10 if "post" in query else int(query.get("page", 1))
-        links = [("prev", page - 1), ("next", page + 1), ("last", last)]
-        bar = "".join(f'<a rel={rel} href="?page={to}"></a>' for rel, to in links if 1 <= to <= last)
-        posts = "".join(self.posts[page * 10 - 10 : page * 10])
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(f"<body id=turnwarden-practice><nav class=pages>{bar}</nav>{posts}".encode())
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-
-def start_daemon(binary: Path, folder: Path, port: int, poll_seconds: float) -> subprocess.Popen[bytes]:
-    (folder / "config.toml").write_text(
-        f'[gm]\nemail = "gm@example.org"\n[web]\nlisten = 0\n[mail]\nfrom = "a@example.org"\nfolder = "mail"\n'
-        f'[forum]\nthread = "http://127.0.0.1:{port}/thread"\npoll_seconds = {poll_seconds}\npause_seconds = 0\n'
-        f'[schedule]\ndeadlines = "0 20 * * 5"\nzone = "UTC"\n'
-    )
-    return subprocess.Popen([binary, "run"], cwd=folder, stderr=subprocess.DEVNULL)
-
-
-def after_fifty_turns(binary: Path, folder: Path, port: int) -> None:
+def after_fifty_turns(binary: Path, folder: Path) -> None:
     subprocess.run([binary, "demo", "--auto", "--turns", "50", "--dir", folder], stdout=subprocess.DEVNULL, check=True)
     Thread.requests = 0
-    with start_daemon(binary, folder, port, 300) as daemon:
+    with stand.daemon(binary, folder) as daemon:
         time.sleep(3)
         report("a 5,000-post thread: the first poll", Thread.requests, "req", 6)
         report("the daemon after 50 turns: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
@@ -155,17 +115,15 @@ def after_fifty_turns(binary: Path, folder: Path, port: int) -> None:
         )
         report("the daemon after 50 turns and a draft: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
         report("the same without the program's own code", status_of(daemon, "RssAnon") / 1024, "MB", None)
-        daemon.terminate()
-    with start_daemon(binary, folder, port, 0.1) as daemon:
+    with stand.daemon(binary, folder, poll_seconds=0.1) as daemon:
         time.sleep(5)
         resident, Thread.requests = status_of(daemon, "VmRSS"), 0
         time.sleep(30)
         report("growth over 300 polls", (status_of(daemon, "VmRSS") - resident) / 1024, "MB", 0.5)
         report("a 5,000-post thread: each later poll", Thread.requests / 300, "req", 2)
-        daemon.terminate()
 
 
-def draft_with_maps(binary: Path, folder: Path, port: int) -> None:
+def draft_with_maps(binary: Path, folder: Path) -> None:
     """From the command that closes the stage until the last report, with its map, has been written."""
     folder.mkdir()
     text, orders = scenario(8, 16, 8, 120).split("\n[[turn]]\n")
@@ -174,40 +132,27 @@ def draft_with_maps(binary: Path, folder: Path, port: int) -> None:
     def command(*words: str, text: str = "") -> str:
         return subprocess.run([binary, *words], cwd=folder, input=text, capture_output=True, text=True).stdout
 
-    def wait_for_mail(kind: str, count: int) -> None:
-        limit = time.monotonic() + 30
-        while len(list(folder.glob(f"mail/*-{kind}.eml"))) < count:
-            if time.monotonic() > limit:
-                daemon.kill()
-                sys.exit(f"no {kind} mail came")
-            time.sleep(0.005)
-
-    with start_daemon(binary, folder, port, 300) as daemon:
-        wait_for_mail("welcome", 8)
+    with stand.daemon(binary, folder):
+        wait_for_mail(folder, "welcome", 8)
         for player, block in enumerate(orders.split("'''")[1::2]):
             command("submit", f"P{player}", text=block)
-        wait_for_mail("receipt", 8)
+        wait_for_mail(folder, "receipt", 8)
         began = time.perf_counter()
         command("resolve")
-        wait_for_mail("draft", 1)
+        wait_for_mail(folder, "draft", 1)
         command("approve", json.loads(command("status", "--json"))["draft"])
-        wait_for_mail("report", 8)
+        wait_for_mail(folder, "report", 8)
         report(
             "a full draft, approved and mailed with 9 maps: 8 players", (time.perf_counter() - began) * 1000, "ms", 1000
         )
-        daemon.terminate()
 
 
 def main() -> int:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    binary, server = Path(sys.argv[1]).resolve(), http.server.ThreadingHTTPServer(("127.0.0.1", 0), Thread)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    os.environ.pop("TURNWARDEN_CONFIG", None)
+    binary = stand.binary_to_measure(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
         turns(binary, Path(scratch))
-        after_fifty_turns(binary, Path(scratch) / "long", server.server_port)
-        draft_with_maps(binary, Path(scratch) / "draft", server.server_port)
+        after_fifty_turns(binary, Path(scratch) / "long")
+        draft_with_maps(binary, Path(scratch) / "draft")
     return 1 if MISSES else 0
 
 

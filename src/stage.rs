@@ -11,13 +11,13 @@ use crate::rules::battle::Ruling;
 use crate::rules::battle::aftermath::{self, Rulings};
 use crate::rules::decree::{Decree, Objection};
 use crate::rules::dice::{Dice, Throw};
-use crate::rules::economy::{self, Common, Plan};
+use crate::rules::economy::{self, Account, Common, Plan};
 use crate::rules::event::Chronicle;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::order::Order;
 use crate::rules::state::{Game, PlayerId};
-use crate::rules::turn::{self, Account};
+use crate::rules::turn;
 
 /// A turn is a stage of orders, then one of battles if there are any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Serialize, Deserialize, strum::Display, strum::EnumString)]
@@ -120,7 +120,7 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
 /// Judges one player's orders as the turn would, from what that player knows and with no dice.
 pub fn rehearse(world: World, game: &Game, id: PlayerId, standing: &Standing) -> Judged {
     let (lines, plan) = read_and_plan(&Common::of(world, game), game, id, standing);
-    Judged { account: plan.into(), lines }
+    Judged { account: plan.account, lines }
 }
 
 fn read_and_plan(common: &Common, game: &Game, id: PlayerId, standing: &Standing) -> (Vec<Line<Order>>, Plan) {

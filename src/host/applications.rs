@@ -49,7 +49,7 @@ impl Desk<'_> {
         let name = roster.name.unwrap_or_else(|| Name::new(&submission.sender.name));
         let (plan, gaps) = muster(&self.rules, name.clone(), roster.codex.clone(), &sheet::understood(&roster.lines));
         let army = plan.army.clone();
-        let orders = OrdersView::of(&Judged { lines: roster.lines, account: plan.into() });
+        let orders = OrdersView::of(&Judged { lines: roster.lines, account: plan.account });
         let email = roster.email.and_then(|typed| campaign::email(&typed).ok());
         let receipt = RosterReceipt {
             number: submission.id,

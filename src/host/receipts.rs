@@ -1,12 +1,12 @@
 //! Answers what players sent. A receipt is made from what its player knows, with no dice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
 use super::Desk;
 use super::log::Log;
-use crate::orders::battle;
+use crate::orders::{MAX_LINES, battle};
 use crate::orders::blocks::{Block, Header, Warning};
 use crate::orders::sheet::Standing;
 use crate::report::lines::OrdersView;
@@ -193,17 +193,17 @@ impl Desk<'_> {
         let (name, turn) = (&self.game[id].name, self.stage.turn);
         let standing = log.orders(i64::MAX).remove(name).unwrap_or_default();
         let earlier = fresh.first().and_then(|first| log.orders(first.id).remove(name)).unwrap_or_default();
-        let mut kept: Vec<&String> = standing.lines().collect();
+        let mut kept: HashMap<&str, usize> = HashMap::new();
+        standing.lines().for_each(|line| *kept.entry(line).or_default() += 1);
         let is_dropped =
-            |line: &&String| kept.iter().position(|same| same == line).map(|at| kept.swap_remove(at)).is_none();
-        let dropped: Vec<String> = earlier.lines().filter(is_dropped).cloned().collect();
+            |line: &&String| kept.get_mut(line.as_str()).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+        let dropped: Vec<String> = earlier.lines().filter(is_dropped).take(MAX_LINES).cloned().collect();
         let lines_of =
             |one: &Submission| one.orders_for(turn).flat_map(|block| block.lines.clone()).collect::<Vec<_>>();
         let last = fresh.last();
         Ok(Receipt {
             withdrawn: !dropped.is_empty() && last.is_some_and(|last| last.orders_for(turn).next().is_none()),
-            superseded: last
-                .is_some_and(|last| lines_of(last).iter().any(|line| standing.lines().all(|stands| stands != line))),
+            superseded: last.is_some_and(|last| lines_of(last).iter().any(|line| !kept.contains_key(line.as_str()))),
             by_gm: last.is_some_and(|last| last.channel == Channel::Gm),
             dropped,
             ..self.judged_receipt(id, &stage::rehearse(self.world(), &self.game, id, &standing))?

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::MAX_LINE_CHARS;
 use super::body::{Body, Passage};
 use super::tokens::{Token, phrase, split_figures, tokenize};
 use super::words::{ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, TURN_WORDS, VERBS};
+use super::{MAX_BLOCKS, MAX_LINE_CHARS};
 use crate::pattern::pattern;
 use crate::rules::name::{fold_lookalikes, is_dash, is_invisible};
 
@@ -56,6 +56,9 @@ pub enum Warning {
     NoBlock,
     /// A mail whose text is over the limit.
     TooLong,
+    TooManyBlocks {
+        max: usize,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +83,9 @@ pub fn read(body: &Body) -> Reading {
             reading.blocks.retain(|earlier| !supersedes(&block.header, &earlier.header));
         }
         reading.blocks.push(block);
+        if reading.blocks.len() > MAX_BLOCKS {
+            return Reading { blocks: Vec::new(), warnings: vec![Warning::TooManyBlocks { max: MAX_BLOCKS }] };
+        }
     }
     if reading.blocks.is_empty() {
         let mut quoted = find_blocks(&sorted.quoted).0.into_iter().filter_map(|block| match block.header {

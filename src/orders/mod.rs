@@ -19,6 +19,8 @@ mod words;
 #[cfg(test)]
 pub use words::Verb;
 
+/// In one message. Each may need a mail in answer.
+pub const MAX_BLOCKS: usize = 50;
 pub const MAX_LINES: usize = 1000;
 pub const MAX_LINE_CHARS: usize = 500;
 pub const MAX_NAME_CHARS: usize = 60;

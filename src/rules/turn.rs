@@ -3,27 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::dice::Dice;
-use super::economy::{Common, Plan};
+use super::economy::{Account, Common, Plan};
 use super::event::{Chronicle, PrivateEvent, PublicEvent, QuestMet};
 use super::group::{Group, GroupKind};
 use super::map::Place;
 use super::state::{Game, Player, PlayerId};
-use super::verdict::Verdict;
-use super::{Points, World, movement, quest};
-
-/// How one player's economy phase went.
-pub struct Account {
-    pub opening: Points,
-    pub income: Points,
-    pub closing: Points,
-    pub verdicts: Vec<Verdict>,
-}
-
-impl From<Plan> for Account {
-    fn from(plan: Plan) -> Self {
-        Self { opening: plan.opening, income: plan.income, closing: plan.army.treasury, verdicts: plan.verdicts }
-    }
-}
+use super::{World, movement, quest};
 
 /// Carries out every player's plan, and moves. The battles that result are left in `game.battles`.
 pub fn play_orders(
@@ -47,15 +32,7 @@ pub fn play_orders(
     let (mut accounts, mut marches, mut builds) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     for (id, plan) in plans {
         announce_groups(world, id, &game[id], &plan.army, chronicle);
-        accounts.insert(
-            id,
-            Account {
-                opening: plan.opening,
-                income: plan.income,
-                closing: plan.army.treasury,
-                verdicts: plan.verdicts,
-            },
-        );
+        accounts.insert(id, plan.account);
         builds.extend(plan.builds.into_iter().map(|build| (id, build)));
         marches.insert(id, plan.marches);
         game[id] = plan.army;

@@ -13,7 +13,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from email.message import EmailMessage
 from pathlib import Path
 
 from mailpit import certificates
@@ -64,11 +63,11 @@ class Dovecot:
     ports: dict[str, int]
     authority: Path
 
-    def deliver(self, mailbox: str, mail: EmailMessage) -> None:
+    def deliver(self, mailbox: str, mail: bytes) -> None:
         trust = ssl.create_default_context(cafile=self.authority)
         with imaplib.IMAP4_SSL("localhost", self.ports["tls"], ssl_context=trust) as imap:
             imap.login(mailbox, PASSWORD)
-            imap.append("INBOX", "", imaplib.Time2Internaldate(time.time()), mail.as_bytes())
+            imap.append("INBOX", "", imaplib.Time2Internaldate(time.time()), mail)
 
 
 @contextlib.contextmanager

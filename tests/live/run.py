@@ -102,7 +102,7 @@ class Campaign:
         reply["From"], reply["Subject"] = "phone@example.net", f"Re: {old.subject}"
         history = f"{text}\n\n-----Original Message-----\n{old.text}"
         reply.set_content(history.encode(charset, "replace").decode(charset), charset=charset)
-        self.inbox.deliver(self.domain, reply)
+        self.inbox.deliver(self.domain, reply.as_bytes())
 
     def tell_eldar(self, subject: str) -> None:
         """Where the forum has private messages, this player has no address."""

@@ -24,6 +24,16 @@ async fn an_unmarked_edit_in_the_last_seconds_counts_and_one_after_the_deadline_
 }
 
 #[tokio::test]
+async fn a_post_of_countless_blocks_gets_one_answer_and_hinders_nobody() {
+    let mut table = Table::new().await;
+    let blocks: String = (1..=2000).map(|turn| format!("ORDERS {turn}\nhold\n")).collect();
+    table.board.post(GUARD, &blocks);
+    table.post(ORKS, "ORDERS 1\nmove Horde E1").await;
+    assert_eq!((table.mails("guard", "more than 50 blocks").len(), table.mails("guard", "").len()), (1, 2));
+    table.mail("orks", "move Horde E1");
+}
+
+#[tokio::test]
 async fn an_accepted_late_change_makes_a_new_draft_and_the_old_code_fails() {
     let mut table = Table::new().await;
     table.pass_the_deadline().await;

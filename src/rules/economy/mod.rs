@@ -67,13 +67,19 @@ impl<'a> Common<'a> {
     }
 }
 
+/// How one player's orders were judged, and what they did to the treasury.
+pub struct Account {
+    pub opening: Points,
+    pub income: Points,
+    pub closing: Points,
+    /// One for each order, in the order given.
+    pub verdicts: Vec<Verdict>,
+}
+
 /// One player's turn as ordered, before anything moves.
 pub struct Plan {
     pub army: Player,
-    pub opening: Points,
-    pub income: Points,
-    /// One for each order, in the order given.
-    pub verdicts: Vec<Verdict>,
+    pub account: Account,
     pub builds: Vec<(Place, String)>,
     pub marches: BTreeMap<Name, March>,
 }
@@ -143,7 +149,8 @@ impl<'a> Planner<'a> {
         self.turn_back_the_cut_off();
         let verdicts =
             verdicts.into_iter().map(|verdict| verdict.expect("a deferred line is judged at its form line")).collect();
-        Plan { army: self.army, opening, income, verdicts, builds: self.builds, marches: self.marches }
+        let account = Account { opening, income, closing: self.army.treasury, verdicts };
+        Plan { army: self.army, account, builds: self.builds, marches: self.marches }
     }
 
     fn judge(&mut self, order: &Order, line: usize, verdicts: &mut [Option<Verdict>]) -> Judgement {
