@@ -6,7 +6,6 @@ use super::publisher::FOOTER_CHARS;
 use super::{Daemon, back_off};
 use crate::forum::{Fault, Inbox};
 use crate::host::Abilities;
-use crate::report::document::Document;
 use crate::report::notice::Topic;
 use crate::store::records::{Lane, Message, Recipient, Time};
 
@@ -84,12 +83,12 @@ impl Daemon {
         let whole = host.with_footer(document.clone(), to, *language, Lane::Message)?;
         let parts = engine.markup.split(whole.lines(), limit.saturating_sub(FOOTER_CHARS));
         let (count, part) = (parts.len(), outgoing.parts_sent as usize + 1);
-        let Some(mut lines) = parts.into_iter().nth(part - 1) else { return host.store.finish(&outgoing) };
+        let Some(lines) = parts.get(part - 1) else { return host.store.finish(&outgoing) };
         let reference = host.reference(&outgoing.label, part);
-        lines.extend(Document::blank_line().into_iter().chain(host.reference_line(&reference, part, count)?.lines()));
+        let text = engine.markup.write_part(lines, &host.reference_line(&reference, part, count)?);
         // Some forums drop a message whose subject repeats the last one's.
         let title: String = document.title().chars().filter(|&c| u32::from(c) < 0x1_0000).take(SUBJECT_CHARS).collect();
-        let (subject, text) = (format!("{title} ({})", &reference[2..8]), engine.markup.write(&lines));
+        let subject = format!("{title} ({})", &reference[2..8]);
         host.store.try_at(outgoing.id, (self.clock)() + back_off(outgoing.tries))?;
         let sent = self.forum.send_message(&account, &subject, &text).await;
         self.last_post = (self.clock)();

@@ -86,12 +86,10 @@ impl Daemon {
         let Some(Engine { markup, .. }) = self.forum.engine() else { anyhow::bail!("the forum has not been read yet") };
         let parts = markup.split(document.lines(), self.post_limit().saturating_sub(FOOTER_CHARS));
         let (count, sent_at) = (parts.len(), (self.clock)());
-        let posting = |(part, mut lines): (usize, Vec<_>)| {
+        let posting = |(part, lines): (usize, Vec<_>)| {
             let reference = self.host.reference(name, part);
-            lines.extend(
-                Document::blank_line().into_iter().chain(self.host.reference_line(&reference, part, count)?.lines()),
-            );
-            Ok(Posting { reference, sent_at, landed: false, post: None, text: markup.write(&lines), seen: false })
+            let text = markup.write_part(&lines, &self.host.reference_line(&reference, part, count)?);
+            Ok(Posting { reference, sent_at, landed: false, post: None, text, seen: false })
         };
         (1..).zip(parts).map(posting).collect()
     }

@@ -2,6 +2,8 @@
 //!
 //! Every value that a template prints is escaped, so nobody's words can become markup.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 /// Stands for the next deadline, which is known only at publication.
@@ -32,16 +34,16 @@ pub enum Kind {
     Blank,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Line {
+#[derive(Clone)]
+pub struct Line<'a> {
     pub kind: Kind,
-    pub spans: Vec<Span>,
+    /// Still in the templates' markup.
+    source: Cow<'a, str>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Span {
+pub struct Span<'a> {
     pub style: Style,
-    pub text: String,
+    pub text: Cow<'a, str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +56,9 @@ pub enum Style {
 
 pub fn escape_into(text: &str, out: &mut impl std::fmt::Write) -> std::fmt::Result {
     let mut from = 0;
-    for (at, c) in text.char_indices().filter(|&(_, c)| !c.is_ascii_alphanumeric() && c != ' ') {
+    for (at, c) in
+        text.char_indices().filter(|&(_, c)| !matches!(c, 'a'..='z' | 'A'..='Z' | '0'..='9' | ' ' | 'А'..='я'))
+    {
         let replacement = match c {
             '\\' | '*' | '`' | '#' | '-' | '~' | '<' | '>' => Some(("\\", 0)),
             DEADLINE | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some(("", c.len_utf8())),
@@ -70,15 +74,15 @@ pub fn escape_into(text: &str, out: &mut impl std::fmt::Write) -> std::fmt::Resu
     out.write_str(&text[from..])
 }
 
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    escape_into(text, &mut escaped).expect("a string takes any write");
+    escaped
+}
+
 impl Document {
     pub fn with_deadline(&self, deadline: &str) -> Self {
-        let mut escaped = String::new();
-        escape_into(deadline, &mut escaped).expect("a string takes any write");
-        Self(self.0.replace(DEADLINE, &escaped))
-    }
-
-    pub fn blank_line() -> Vec<Line> {
-        vec![Line { kind: Kind::Blank, spans: Vec::new() }]
+        Self(self.0.replace(DEADLINE, &escaped(deadline)))
     }
 
     pub fn followed_by(mut self, other: &Self) -> Self {
@@ -89,45 +93,18 @@ impl Document {
 
     /// The first line, which is a mail's subject.
     pub fn title(&self) -> String {
-        let first = Self(self.0.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().to_owned());
-        first.lines().first().map(Line::text).unwrap_or_default()
+        let first = self.0.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        lines_of(first).first().map(Line::text).unwrap_or_default()
     }
 
     /// No blank line is first, last or next to another.
-    pub fn lines(&self) -> Vec<Line> {
-        let (mut lines, mut in_code) = (Vec::<Line>::new(), false);
-        for raw in self.0.lines().map(str::trim_end) {
-            let prefixes = [
-                ("# ", Kind::Title),
-                ("## ", Kind::Heading),
-                ("- ", Kind::Item),
-                ("  - ", Kind::SubItem),
-                ("~ ", Kind::Small),
-            ];
-            let (kind, text) = match raw {
-                "```" => {
-                    in_code = !in_code;
-                    (Kind::Blank, "")
-                }
-                "" if in_code => continue,
-                "" | PICTURE => (Kind::Blank, ""),
-                _ if in_code => (Kind::Code, raw),
-                _ => prefixes
-                    .into_iter()
-                    .find_map(|(prefix, kind)| Some((kind, raw.strip_prefix(prefix)?)))
-                    .unwrap_or((Kind::Text, raw.trim_start())),
-            };
-            if kind != Kind::Blank || lines.last().is_some_and(|last| last.kind != Kind::Blank) {
-                lines.push(Line { kind, spans: spans(text, kind == Kind::Code) });
-            }
-        }
-        lines.pop_if(|last| last.kind == Kind::Blank);
-        lines
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        lines_of(&self.0)
     }
 
     /// `picture` is the map's address. It goes at the first place marked for it, or else at the end.
     pub fn html(&self, picture: Option<&str>, language: super::texts::Language) -> String {
-        let write = |text: &str| super::markup::Markup::html().write(&Self(text.to_owned()).lines());
+        let write = |text: &str| super::markup::Markup::html().write(&lines_of(text));
         let Some(address) = picture else { return write(&self.0) };
         let (above, below) = self.0.split_once(&format!("\n{PICTURE}\n")).unwrap_or((&self.0, ""));
         let name = if language == super::texts::Language::Ru { "Карта" } else { "Map" };
@@ -142,35 +119,77 @@ impl Document {
     }
 }
 
-impl Line {
+fn lines_of(text: &str) -> Vec<Line<'_>> {
+    const PREFIXES: [(&str, Kind); 5] =
+        [("# ", Kind::Title), ("## ", Kind::Heading), ("- ", Kind::Item), ("  - ", Kind::SubItem), ("~ ", Kind::Small)];
+    let (mut lines, mut in_code) = (Vec::<Line>::new(), false);
+    for raw in text.lines().map(str::trim_end) {
+        let (kind, source) = match raw {
+            "```" => {
+                in_code = !in_code;
+                (Kind::Blank, "")
+            }
+            "" if in_code => continue,
+            "" | PICTURE => (Kind::Blank, ""),
+            _ if in_code => (Kind::Code, raw),
+            _ => PREFIXES
+                .into_iter()
+                .find_map(|(prefix, kind)| Some((kind, raw.strip_prefix(prefix)?)))
+                .unwrap_or_else(|| (Kind::Text, raw.trim_start())),
+        };
+        if kind != Kind::Blank || lines.last().is_some_and(|last| last.kind != Kind::Blank) {
+            lines.push(Line { kind, source: source.into() });
+        }
+    }
+    lines.pop_if(|last| last.kind == Kind::Blank);
+    lines
+}
+
+impl Line<'_> {
+    /// With no styles in it.
+    pub fn new(kind: Kind, text: &str) -> Self {
+        Self { kind, source: escaped(text).into() }
+    }
+
+    /// About as many bytes as it takes to write.
+    pub fn size(&self) -> usize {
+        self.source.len()
+    }
+
     pub fn text(&self) -> String {
-        self.spans.iter().map(|span| span.text.as_str()).collect()
+        self.spans().map(|span| span.text).collect()
+    }
+
+    /// None of them is empty.
+    pub fn spans(&self) -> impl Iterator<Item = Span<'_>> {
+        let (mut rest, mut style) = (&*self.source, Style::Plain);
+        let next = move || (!rest.is_empty()).then(|| take_span(&mut rest, &mut style, self.kind == Kind::Code));
+        std::iter::from_fn(next).filter(|span| !span.text.is_empty())
     }
 }
 
-fn spans(mut text: &str, literal: bool) -> Vec<Span> {
-    let (mut spans, mut span) = (Vec::with_capacity(1), Span { style: Style::Plain, text: String::new() });
-    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'*' | b'`' | b'<' | b'>' | b'\\')) {
-        span.text.push_str(&text[..at]);
-        let toggle = |style| if span.style == style { Style::Plain } else { style };
-        let (style, length) = match &text.as_bytes()[at..] {
+/// Takes the text up to the next mark, and leaves `style` as that mark sets it. `literal` text has no marks.
+fn take_span<'a>(rest: &mut &'a str, style: &mut Style, literal: bool) -> Span<'a> {
+    let mut span = Span { style: *style, text: Cow::Borrowed("") };
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'*' | b'`' | b'<' | b'>' | b'\\')) {
+        span.text += &rest[..at];
+        let toggle = |wanted| if span.style == wanted { Style::Plain } else { wanted };
+        let (next, length) = match &rest.as_bytes()[at..] {
             [b'*', b'*', ..] if !literal => (toggle(Style::Bold), 2),
             [b'`', ..] if !literal => (toggle(Style::Code), 1),
             [b'<', b'h', ..] if !literal => (Style::Link, 1),
             [b'>', ..] if span.style == Style::Link => (Style::Plain, 1),
             other => {
                 // A backslash at the end keeps a blank line, or the spaces before it.
-                let mut rest = text[at + usize::from(other[0] == b'\\')..].chars();
-                span.text.extend(rest.next());
-                text = rest.as_str();
+                let mut after = rest[at + usize::from(other[0] == b'\\')..].chars();
+                span.text.to_mut().extend(after.next());
+                *rest = after.as_str();
                 continue;
             }
         };
-        text = &text[at + length..];
-        let ended = std::mem::replace(&mut span, Span { style, text: String::new() });
-        spans.extend(Some(ended).filter(|ended| !ended.text.is_empty()));
+        (*rest, *style) = (&rest[at + length..], next);
+        return span;
     }
-    span.text.push_str(text);
-    spans.extend(Some(span).filter(|last| !last.text.is_empty()));
-    spans
+    span.text += std::mem::take(rest);
+    span
 }

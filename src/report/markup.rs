@@ -1,11 +1,10 @@
 //! Writes a document as plain text, BBCode, Markdown or HTML, and splits it at a forum's length limit.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::document::{Kind, Line, Span, Style};
+use super::document::{Document, Kind, Line, Style};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,25 +47,29 @@ impl Markup {
             (is_item(one) && is_item(other))
                 || (one.kind == other.kind && matches!(one.kind, Kind::Text | Kind::Small | Kind::Code))
         };
-        let mut out = String::new();
+        let mut out = String::with_capacity(lines.iter().map(|line| line.size() + 8).sum());
         for run in lines.chunk_by(together) {
-            let block = match run[0].kind {
+            match run[0].kind {
                 Kind::Blank if matches!(self.syntax, Syntax::Markdown | Syntax::Html) => continue,
-                Kind::Blank => String::new(),
-                Kind::Title | Kind::Heading => self.heading(&run[0]),
-                Kind::Item | Kind::SubItem => self.list(run),
-                Kind::Text | Kind::Small => self.paragraph(run),
-                Kind::Code => self.code(run),
-            };
-            out.push_str(&block);
+                Kind::Blank => {}
+                Kind::Title | Kind::Heading => self.heading(&mut out, &run[0]),
+                Kind::Item | Kind::SubItem => self.list(&mut out, run),
+                Kind::Text | Kind::Small => self.paragraph(&mut out, run),
+                Kind::Code => self.code(&mut out, run),
+            }
             out.push_str(if self.syntax == Syntax::Markdown { "\n\n" } else { "\n" });
         }
         out.truncate(out.trim_end().len());
         out
     }
 
+    /// One of the parts that `split` made, and a footer below it.
+    pub fn write_part(&self, part: &[Line], footer: &Document) -> String {
+        self.write(&[part, &[Line::new(Kind::Blank, "")], &footer.lines()].concat())
+    }
+
     /// Parts of at most `limit` characters, each with its markup closed. They break between lines where they can.
-    pub fn split(&self, lines: Vec<Line>, limit: usize) -> Vec<Vec<Line>> {
+    pub fn split<'a>(&self, lines: Vec<Line<'a>>, limit: usize) -> Vec<Vec<Line<'a>>> {
         let fits = |lines: &[Line]| self.length(lines) <= limit;
         let lines: Vec<Line> =
             if fits(&lines) { lines } else { lines.into_iter().flat_map(|line| self.wrap(line, limit)).collect() };
@@ -93,25 +96,20 @@ impl Markup {
         self.write(lines).chars().map(|c| if c == '\n' { 2 } else { c.len_utf16() }).sum()
     }
 
-    fn wrap(&self, line: Line, limit: usize) -> Vec<Line> {
+    fn wrap<'a>(&self, line: Line<'a>, limit: usize) -> Vec<Line<'a>> {
         let text = line.text();
         let middle = text.floor_char_boundary(text.len() / 2);
         if middle == 0 || self.length(std::slice::from_ref(&line)) <= limit {
             return vec![line];
         }
         let (head, tail) = text.split_at(text[..middle].rfind(' ').filter(|&at| at > 0).unwrap_or(middle));
-        let half = |text: &str| Line {
-            kind: line.kind,
-            spans: vec![Span { style: Style::Plain, text: text.trim().to_owned() }],
-        };
-        [head, tail].into_iter().flat_map(|text| self.wrap(half(text), limit)).collect()
+        [head, tail].into_iter().flat_map(|text| self.wrap(Line::new(line.kind, text.trim()), limit)).collect()
     }
 
-    fn escaped<'a>(&self, text: &'a str, table: &BTreeMap<char, String>) -> Cow<'a, str> {
+    fn escaped(&self, out: &mut String, text: &str, table: &BTreeMap<char, String>) {
         if table.is_empty() && self.syntax != Syntax::Html {
-            return text.into();
+            return out.push_str(text);
         }
-        let mut out = String::with_capacity(text.len());
         for c in text.chars() {
             match (table.get(&c), self.syntax, c) {
                 (Some(replacement), ..) => out.push_str(replacement),
@@ -122,104 +120,132 @@ impl Markup {
                 _ => out.push(c),
             }
         }
-        out.into()
     }
 
-    fn inline<'a>(&self, line: &'a Line) -> Cow<'a, str> {
-        if let [Span { style: Style::Plain, text }] = line.spans.as_slice()
-            && self.syntax != Syntax::Markdown
-        {
-            return self.escaped(text, &self.escape);
-        }
-        let span = |span: &'a Span| {
-            let text = self.escaped(&span.text, &self.escape);
-            Cow::Owned(match (span.style, self.syntax) {
-                (Style::Bold, Syntax::Bbcode) => format!("[b]{text}[/b]"),
-                (Style::Bold, Syntax::Markdown) => format!("**{text}**"),
-                (Style::Bold, Syntax::Html) => format!("<strong>{text}</strong>"),
+    fn inline(&self, out: &mut String, line: &Line) {
+        let start = out.len();
+        for span in line.spans() {
+            let (open, close) = match (span.style, self.syntax) {
+                (Style::Bold, Syntax::Bbcode) => ("[b]", "[/b]"),
+                (Style::Bold, Syntax::Markdown) => ("**", "**"),
+                (Style::Bold, Syntax::Html) => ("<strong>", "</strong>"),
                 // A whole quoted line needs no marks to set it off.
-                (Style::Code, Syntax::Plain) if line.spans.len() > 2 => format!("`{text}`"),
-                (Style::Code, Syntax::Bbcode) => format!("[i]{text}[/i]"),
-                (Style::Code, Syntax::Markdown) => format!("*{text}*"),
-                (Style::Code, Syntax::Html) => format!("<code>{text}</code>"),
-                (Style::Link, Syntax::Bbcode) => format!("[url]{}[/url]", span.text.replace('[', "%5B")),
-                (Style::Link, Syntax::Markdown) => format!("<{}>", span.text.replace('>', "%3E")),
-                (Style::Link, Syntax::Html) => format!("<a href=\"{text}\">{text}</a>"),
-                _ => return text,
-            })
-        };
-        let text: String = line.spans.iter().map(span).collect();
-        // Markdown reads these as a list, a heading or a rule, but only at the start of a line.
-        let numbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_markup = text.starts_with(['-', '+', '=', '#', '>'])
-            || (numbered.len() < text.len() && numbered.starts_with(['.', ')']));
-        if self.syntax == Syntax::Markdown && is_markup { format!("\u{200b}{text}").into() } else { text.into() }
+                (Style::Code, Syntax::Plain) if line.spans().nth(2).is_some() => ("`", "`"),
+                (Style::Code, Syntax::Bbcode) => ("[i]", "[/i]"),
+                (Style::Code, Syntax::Markdown) => ("*", "*"),
+                (Style::Code, Syntax::Html) => ("<code>", "</code>"),
+                (Style::Link, _) => {
+                    self.link(out, &span.text);
+                    continue;
+                }
+                _ => {
+                    self.escaped(out, &span.text, &self.escape);
+                    continue;
+                }
+            };
+            out.push_str(open);
+            self.escaped(out, &span.text, &self.escape);
+            out.push_str(close);
+        }
+        if self.syntax == Syntax::Markdown && opens_markdown_block(&out[start..]) {
+            out.insert(start, '\u{200b}');
+        }
     }
 
-    fn sized(size: Option<&String>, text: String) -> String {
-        size.map_or_else(|| text.clone(), |size| format!("[size={size}]{text}[/size]"))
-    }
-
-    fn heading(&self, line: &Line) -> String {
-        let (text, title) = (self.inline(line), line.kind == Kind::Title);
+    fn link(&self, out: &mut String, address: &str) {
+        let mut shown = String::new();
+        self.escaped(&mut shown, address, &self.escape);
         match self.syntax {
-            Syntax::Plain => format!("{text}\n{}", if title { "=" } else { "-" }.repeat(text.chars().count().min(60))),
-            Syntax::Bbcode => Self::sized(self.title_size.as_ref().filter(|_| title), format!("[b]{text}[/b]")),
-            Syntax::Markdown => format!("{} {text}", if title { "##" } else { "###" }),
-            Syntax::Html if title => format!("<h2>{text}</h2>"),
-            Syntax::Html => format!("<h3>{text}</h3>"),
+            Syntax::Plain => out.push_str(&shown),
+            Syntax::Bbcode => out.extend(["[url]", &address.replace('[', "%5B"), "[/url]"]),
+            Syntax::Markdown => out.extend(["<", &address.replace('>', "%3E"), ">"]),
+            Syntax::Html => out.extend(["<a href=\"", &shown, "\">", &shown, "</a>"]),
         }
     }
 
-    fn paragraph(&self, lines: &[Line]) -> String {
-        let texts: Vec<_> = lines.iter().map(|line| self.inline(line)).collect();
-        match (self.syntax, lines[0].kind == Kind::Small) {
-            (Syntax::Bbcode, true) => Self::sized(self.small_size.as_ref(), texts.join("\n")),
-            (Syntax::Html, true) => format!("<p><small>{}</small></p>", texts.join("<br>\n")),
-            (Syntax::Html, false) => format!("<p>{}</p>", texts.join("<br>\n")),
-            (Syntax::Markdown, _) => texts.join("  \n"),
-            _ => texts.join("\n"),
-        }
-    }
-
-    fn list(&self, lines: &[Line]) -> String {
-        // What goes before and after the whole, an item, the lines below an item, and each of those.
-        let [whole, item, below, each] = match self.syntax {
-            Syntax::Plain => [("", ""), ("- ", ""), ("", ""), ("\n    ", "")],
-            Syntax::Markdown => [("", ""), ("- ", ""), ("", ""), ("\n    - ", "")],
-            Syntax::Bbcode if self.closed_list_items => {
-                [("[list]", "[/list]"), ("[li]", "[/li]"), ("", ""), ("\n– ", "")]
+    /// `marks` go before the lines, between them and after them.
+    fn joined(&self, out: &mut String, lines: &[Line], [open, between, close]: [&str; 3]) {
+        for (at, line) in lines.iter().enumerate() {
+            out.push_str(if at == 0 { open } else { between });
+            match line.kind {
+                Kind::Code => line.spans().for_each(|span| self.escaped(out, &span.text, &self.escape_in_code)),
+                _ => self.inline(out, line),
             }
-            Syntax::Bbcode => [("[list]", "[/list]"), ("[*]", ""), ("", ""), ("\n– ", "")],
-            Syntax::Html => [("<ul>", "</ul>"), ("<li>", "</li>"), ("<ul>", "</ul>"), ("<li>", "</li>")],
+        }
+        out.push_str(close);
+    }
+
+    fn heading(&self, out: &mut String, line: &Line) {
+        let (mut text, title) = (String::new(), line.kind == Kind::Title);
+        self.inline(&mut text, line);
+        out.push_str(&match (self.syntax, self.title_size.as_ref().filter(|_| title)) {
+            (Syntax::Plain, _) => {
+                format!("{text}\n{}", if title { "=" } else { "-" }.repeat(text.chars().count().min(60)))
+            }
+            (Syntax::Bbcode, Some(size)) => format!("[size={size}][b]{text}[/b][/size]"),
+            (Syntax::Bbcode, None) => format!("[b]{text}[/b]"),
+            (Syntax::Markdown, _) => format!("{} {text}", if title { "##" } else { "###" }),
+            (Syntax::Html, _) if title => format!("<h2>{text}</h2>"),
+            (Syntax::Html, _) => format!("<h3>{text}</h3>"),
+        });
+    }
+
+    fn paragraph(&self, out: &mut String, lines: &[Line]) {
+        let marks = match (self.syntax, lines[0].kind == Kind::Small, &self.small_size) {
+            (Syntax::Bbcode, true, Some(size)) => [&format!("[size={size}]"), "\n", "[/size]"],
+            (Syntax::Html, true, _) => ["<p><small>", "<br>\n", "</small></p>"],
+            (Syntax::Html, false, _) => ["<p>", "<br>\n", "</p>"],
+            (Syntax::Markdown, ..) => ["", "  \n", ""],
+            _ => ["", "\n", ""],
         };
-        let mut out = whole.0.to_owned();
+        self.joined(out, lines, marks);
+    }
+
+    fn list(&self, out: &mut String, lines: &[Line]) {
+        // What goes round the whole and round an item; then the marks of the lines below an item.
+        let (whole, item, below) = match self.syntax {
+            Syntax::Plain => (("", ""), ("- ", ""), ["\n    ", "\n    ", ""]),
+            Syntax::Markdown => (("", ""), ("- ", ""), ["\n    - ", "\n    - ", ""]),
+            Syntax::Bbcode if self.closed_list_items => {
+                (("[list]", "[/list]"), ("[li]", "[/li]"), ["\n– ", "\n– ", ""])
+            }
+            Syntax::Bbcode => (("[list]", "[/list]"), ("[*]", ""), ["\n– ", "\n– ", ""]),
+            Syntax::Html => (("<ul>", "</ul>"), ("<li>", "</li>"), ["<ul><li>", "</li><li>", "</li></ul>"]),
+        };
+        out.push_str(whole.0);
         for run in lines.chunk_by(|_, next| next.kind == Kind::SubItem) {
-            let below = if run.len() > 1 { below } else { ("", "") };
-            out.extend([item.0, &self.inline(&run[0]), below.0]);
-            run[1..].iter().for_each(|line| out.extend([each.0, &self.inline(line), each.1]));
-            out.extend([below.1, item.1, "\n"]);
+            out.push_str(item.0);
+            self.inline(out, &run[0]);
+            if run.len() > 1 {
+                self.joined(out, &run[1..], below);
+            }
+            out.extend([item.1, "\n"]);
         }
         out.pop();
-        out + whole.1
+        out.push_str(whole.1);
     }
 
-    fn code(&self, lines: &[Line]) -> String {
-        let texts: Vec<String> =
-            lines.iter().map(|line| self.escaped(&line.text(), &self.escape_in_code).into()).collect();
-        match self.syntax {
-            Syntax::Plain => texts.join("\n"),
-            Syntax::Bbcode => format!("[code]{}[/code]", texts.join("\n")),
+    fn code(&self, out: &mut String, lines: &[Line]) {
+        let marks = match self.syntax {
+            Syntax::Plain => ["", "\n", ""],
+            Syntax::Bbcode => ["[code]", "\n", "[/code]"],
             // Indented, since not every Markdown knows fences.
-            Syntax::Markdown => format!("    {}", texts.join("\n    ")),
-            Syntax::Html => format!("<pre>{}</pre>", texts.join("\n")),
-        }
+            Syntax::Markdown => ["    ", "\n    ", ""],
+            Syntax::Html => ["<pre>", "\n", "</pre>"],
+        };
+        self.joined(out, lines, marks);
     }
+}
+
+/// Markdown reads these as a list, a heading or a rule, but only at the start of a line.
+fn opens_markdown_block(line: &str) -> bool {
+    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    line.starts_with(['-', '+', '=', '#', '>']) || (numbered.len() < line.len() && numbered.starts_with(['.', ')']))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::document::{Document, escape_into};
+    use super::super::document::escape_into;
     use super::*;
 
     fn bbcode() -> Markup {
@@ -230,7 +256,8 @@ mod tests {
     fn a_users_words_stay_text() {
         let mut source = "- **Unit** ".to_owned();
         escape_into("<b>**x**[/list]\n# `y`", &mut source).unwrap();
-        let lines = Document(source).lines();
+        let document = Document(source);
+        let lines = document.lines();
         assert_eq!(Markup::html().write(&lines), "<ul><li><strong>Unit</strong> &lt;b&gt;**x**[/list] # `y`</li></ul>");
         assert_eq!(bbcode().write(&lines), "[list][*][b]Unit[/b] <b>**x**[\u{200b}/list] # `y`[/list]");
     }

@@ -26,8 +26,8 @@ pub fn between(old: &DraftContent, new: &DraftContent) -> Vec<Change> {
 
 fn change(reader: Option<&Name>, old: Option<&Edition>, new: &Edition) -> Change {
     let texts = |edition: &Edition| {
-        let lines = edition.document.with_deadline("…").lines();
-        lines.iter().map(Line::text).filter(|text| !text.is_empty()).collect::<Vec<_>>()
+        let document = edition.document.with_deadline("…");
+        document.lines().iter().map(Line::text).filter(|text| !text.is_empty()).collect::<Vec<_>>()
     };
     let (before, after) = (old.map(texts).unwrap_or_default(), texts(new));
     let steps = capture_diff_slices(Algorithm::Patience, &before, &after);
