@@ -16,6 +16,19 @@ pub fn map_players<T: Sync, R: Send>(players: &[T], work: impl Fn(&T) -> R + Syn
     if players.len() < PLAYERS_WORTH_A_THREAD { players.iter().map(work).collect() } else { map(players, work) }
 }
 
+/// Does `aside` on another core while this one does `work`.
+pub fn join<A: Send, R>(aside: impl Fn() -> A + Sync, work: impl FnOnce() -> R) -> (A, R) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &aside);
+        let result = work();
+        (helper.map_or_else(|_| aside(), outcome), result)
+    })
+}
+
+fn outcome<R>(helper: thread::ScopedJoinHandle<R>) -> R {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
     let threads = MAX_THREADS.min(*CORES).min(items.len());
@@ -28,9 +41,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
         // A helper that cannot be started leaves its share to the others.
         let helpers: Vec<_> = (1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, share)).collect();
         let mut results = share();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        results.extend(helpers.into_iter().flat_map(outcome));
         results
     });
     results.sort_unstable_by_key(|&(at, _)| at);

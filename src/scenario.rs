@@ -54,13 +54,19 @@ pub struct LandFacts {
 /// Hands over each turn as it is played. `facts` adds the figures to the texts.
 pub fn run(source: &Source, facts: bool, mut each: impl FnMut(Turn) -> Result<()>) -> Result<()> {
     let file: CampaignFile = source.parse()?;
-    let rules = ruleset::load(file.ruleset.as_ref().map(|path| source.beside(path)).as_deref())?;
-    let Setup { map, mut game, .. } = file.build(source, &rules)?;
     let language = file.language.unwrap_or_default();
+    let (texts, built) = parallel::join(
+        || Texts::built_in(&file.title(), language)?.compiled(&["parts.txt", "report.txt", "results.txt"]),
+        || {
+            let rules = ruleset::load(file.ruleset.as_ref().map(|path| source.beside(path)).as_deref())?;
+            anyhow::Ok((file.build(source, &rules)?, rules))
+        },
+    );
+    let (Setup { map, mut game, .. }, rules) = built?;
     let table = Table {
         source,
         world: World { rules: &rules, map: &map },
-        texts: Texts::built_in(&file.title(), language)?,
+        texts: texts?,
         language,
         seed: Key::new(file.seed.as_ref().map_or("", |seed| &seed.0).as_bytes()),
     };
@@ -152,7 +158,7 @@ impl Table<'_> {
         for (reader, text) in readers.into_iter().zip(texts) {
             let whole =
                 reader.map_or(&mut turn.public, |id| turn.reports.entry(played.game[id].name.to_string()).or_default());
-            *whole = if whole.is_empty() { text? } else { [whole.as_str(), &text?].join("\n\n") };
+            if whole.is_empty() { *whole = text? } else { whole.extend(["\n\n", &text?]) }
         }
         Ok(played)
     }

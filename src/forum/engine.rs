@@ -1,7 +1,6 @@
 //! The description of a forum engine: selectors, addresses and form fields. `docs/forums.md` explains each key.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
 use scraper::Html;
@@ -29,8 +28,10 @@ const BUILT_IN: &[(&str, &str)] = &built_in![
     "phpbb"
 ];
 
-static ENGINES: LazyLock<Vec<Engine>> =
-    LazyLock::new(|| BUILT_IN.iter().map(|(_, text)| toml::from_str(text).expect("a valid built-in engine")).collect());
+/// They are parsed each time: that is seldom, and all together they would hold a megabyte.
+fn built_in() -> impl Iterator<Item = Engine> {
+    BUILT_IN.iter().map(|(_, text)| toml::from_str(text).expect("a valid description"))
+}
 
 /// What an engine from the config is called.
 pub const CUSTOM: &str = "custom";
@@ -201,13 +202,13 @@ impl Engine {
 
     /// For a members' thread, where a guest gets only a login page that names no engine.
     pub fn for_address(address: &str) -> Option<Self> {
-        ENGINES.iter().find(|engine| engine.thread.as_ref().is_some_and(|thread| thread.0.is_match(address))).cloned()
+        built_in().find(|engine| engine.thread.as_ref().is_some_and(|thread| thread.0.is_match(address)))
     }
 
     /// An engine that finds posts is preferred, since a post can link to any engine's site.
     pub fn recognise(html: &Html) -> Option<Self> {
-        let marked = || ENGINES.iter().filter(|engine| engine.recognise.as_ref().is_some_and(|sign| sign.is_in(html)));
-        marked().find(|engine| engine.posts.each.is_in(html)).or_else(|| marked().next()).cloned()
+        let marked = || built_in().filter(|engine| engine.recognise.as_ref().is_some_and(|sign| sign.is_in(html)));
+        marked().find(|engine| engine.posts.each.is_in(html)).or_else(|| marked().next())
     }
 
     pub fn can_post(&self) -> bool {

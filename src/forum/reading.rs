@@ -1,7 +1,6 @@
 //! Reads the part of the thread that the current turn needs.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use reqwest::StatusCode;
 use url::Url;
 
@@ -96,7 +95,7 @@ impl Forum {
         mut page: Page,
         mut onward: impl FnMut(&Page) -> Option<Url>,
     ) -> Result<Vec<Post>, Fault> {
-        let (mut posts, mut seen) = (Vec::new(), HashSet::new());
+        let (mut posts, mut seen) = (Vec::new(), HashSet::default());
         for _ in 0..MAX_PAGES {
             let link = onward(&page);
             let before = posts.len();

@@ -1,8 +1,9 @@
 //! Reads the log of submissions and GM actions into a stage's inputs. Drafts and `verify` share this.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::dossier::Dossier;
 use crate::forum::post_order;
@@ -129,7 +130,7 @@ impl<'a> Log<'a> {
 
     /// The latest version of each message among those that pass `keep`.
     pub fn latest(&self, keep: impl Fn(&Submission) -> bool) -> Vec<&Submission> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut latest: Vec<&Submission> = self
             .submissions
             .iter()

@@ -1,14 +1,15 @@
 //! Answers what players sent. A receipt is made from what its player knows, with no dice.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
+use foldhash::HashMap;
 
 use super::Desk;
 use super::log::Log;
-use crate::orders::{MAX_LINES, battle};
 use crate::orders::blocks::{Block, Header, Warning};
 use crate::orders::sheet::Standing;
+use crate::orders::{MAX_LINES, battle};
 use crate::report::lines::OrdersView;
 use crate::report::notice::{BattleReceipt, BattleState, Notice, Receipt};
 use crate::rules::battle::Battle;
@@ -193,7 +194,7 @@ impl Desk<'_> {
         let (name, turn) = (&self.game[id].name, self.stage.turn);
         let standing = log.orders(i64::MAX).remove(name).unwrap_or_default();
         let earlier = fresh.first().and_then(|first| log.orders(first.id).remove(name)).unwrap_or_default();
-        let mut kept: HashMap<&str, usize> = HashMap::new();
+        let mut kept: HashMap<&str, usize> = HashMap::default();
         standing.lines().for_each(|line| *kept.entry(line).or_default() += 1);
         let is_dropped =
             |line: &&String| kept.get_mut(line.as_str()).filter(|count| **count > 0).map(|count| *count -= 1).is_none();

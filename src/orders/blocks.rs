@@ -237,8 +237,8 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
 }
 
 fn header(line: &str, tokens: &[Token], next_line: impl Fn() -> Option<Vec<Token>>) -> Option<Header> {
-    let first_parts: Vec<Token> = tokens.first().map(split_figures).unwrap_or_default();
-    let tokens = [first_parts.as_slice(), tokens.get(1..)?].concat();
+    let (first, others) = tokens.split_at_checked(1)?;
+    let tokens = [&split_figures(first), others].concat();
     let (heading, rest) = HEADINGS.prefix(&tokens)?;
     match heading {
         Heading::Orders => {
@@ -266,7 +266,7 @@ fn header(line: &str, tokens: &[Token], next_line: impl Fn() -> Option<Vec<Token
 
 /// The one number among words such as "for turn".
 fn turn_number(tokens: &[Token]) -> Option<u32> {
-    let parts: Vec<Token> = tokens.iter().flat_map(split_figures).collect();
+    let parts = split_figures(tokens);
     let mut words = parts.iter().map(Token::word).filter(|word| !word.is_empty() && TURN_WORDS.get(word).is_none());
     words.next()?.parse().ok().filter(|_| words.next().is_none())
 }
@@ -315,7 +315,7 @@ fn headless_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
         > 1;
     let is_order = |tokens: &[Token]| {
         let has_verb = (0..tokens.len().min(4)).any(|at| VERBS.prefix(&tokens[at..]).is_some());
-        let priced = tokens.iter().flat_map(split_figures).any(|part| FIGURES.get(part.word()) == Some(Figure::Points));
+        let priced = split_figures(tokens).iter().any(|part| FIGURES.get(part.word()) == Some(Figure::Points));
         let numbered_heading = is_heading(tokens) && tokens.iter().take(4).any(|token| token.number().is_some());
         let placed = tokens.len() <= 8 && tokens.last().is_some_and(is_coordinate);
         let after_verb = VERBS.prefix(tokens).map_or(&[][..], |(_, rest)| rest);

@@ -1,6 +1,7 @@
 //! A unit description: a name, a slot, then the rest in any order.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::mistake::Mistake;
 use super::tokens::{Token, new_name, phrase, split_figures, tokenize};
@@ -20,13 +21,13 @@ pub fn read_unit(text: &str, rules: &Ruleset) -> Result<Unit, Mistake> {
     Reader { rules, history: true }.unit(&tokenize(&format!("unit {text}"))[1..])
 }
 
-pub(super) fn read(tokens: &[Token], rules: &Ruleset) -> Result<Description, Mistake> {
+pub(super) fn read(tokens: &[Token], rules: &Ruleset) -> Result<Arc<Description>, Mistake> {
     Reader { rules, history: false }.unit(tokens).map(|unit| unit.description)
 }
 
 /// Whether the tokens go beyond a name.
 pub(super) fn has_figures(tokens: &[Token]) -> bool {
-    let parts: Vec<Token> = tokens.iter().flat_map(split_figures).collect();
+    let parts = split_figures(tokens);
     let priced = parts.iter().any(|part| !part.quoted && FIGURES.get(part.word()) == Some(Figure::Points));
     priced || (1..tokens.len()).any(|at| SLOTS.prefix(&tokens[at..]).is_some())
 }
@@ -99,7 +100,9 @@ impl Reader<'_> {
 
     /// The transport's name is the fewest words that leave the rest readable. It ends before a word of the language.
     fn transport(&self, tokens: &[Token], details: &Details) -> Option<Details> {
-        let is_keyword = |token: &Token| split_figures(token).iter().any(|part| FIGURES.get(part.word()).is_some());
+        let is_keyword = |token: &Token| {
+            split_figures(std::slice::from_ref(token)).iter().any(|part| FIGURES.get(part.word()).is_some())
+        };
         let longest = 1 + tokens.iter().skip(1).take_while(|token| !is_keyword(token)).count();
         (1..=longest.min(tokens.len())).find_map(|length| {
             let transport = Some(new_name(&tokens[..length]).ok()?);
@@ -121,8 +124,8 @@ impl Reader<'_> {
             _ => None,
         };
         (1..=tokens.len().min(2)).find_map(|length| {
-            let parts: Vec<Token> = tokens[..length].iter().flat_map(split_figures).collect();
-            let (figure, number) = match parts.as_slice() {
+            let parts = split_figures(&tokens[..length]);
+            let (figure, number) = match &*parts {
                 [number, word] if number.number().is_some() => (named(word).or(marked(word))?, number),
                 [word, number] => (named(word)?, number),
                 [word, number, mark] if named(word) == marked(mark) => (named(word)?, number),
@@ -167,7 +170,7 @@ impl Reader<'_> {
             transport: details.transport,
         };
         let (lost, xp) = (figure(Figure::Lost, 0, 0, size - 1)?, figure(Figure::Xp, 0, 0, 100_000)?);
-        Ok(Unit { lost, xp, condition: details.condition, upgrades: details.upgrades, ..Unit::new(description) })
+        Ok(Unit { lost, xp, condition: details.condition, upgrades: details.upgrades, ..Unit::new(description.into()) })
     }
 }
 
@@ -202,7 +205,7 @@ pub fn write_unit(unit: &Unit) -> String {
         serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
     }
     let Description { slot, kind, price, size, speed, min, toughness, wounds, save, armour, tags, transport, .. } =
-        &unit.description;
+        &*unit.description;
     let mut words =
         vec![format!("\"{}\" {} {} {size} models {price} pts speed {speed}", unit.name, word(slot), word(kind))];
     words.push(if unit.is_vehicle() {

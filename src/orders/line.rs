@@ -217,9 +217,7 @@ impl<'a> LineReader<'a> {
         let unit = match self.descriptions.find(rest) {
             _ if rest.is_empty() => return Ok(None),
             Some(name) => Recruit::Again(name),
-            None if description::has_figures(rest) => {
-                Recruit::Described(Box::new(description::read(rest, self.world.rules)?))
-            }
+            None if description::has_figures(rest) => Recruit::Described(description::read(rest, self.world.rules)?),
             None => Recruit::Again(typed_name(rest)),
         };
         Ok(Some(Order::Recruit { group, unit }))
@@ -317,7 +315,7 @@ pub(super) fn count(tokens: &[Token], figure: Figure) -> Option<u32> {
         return None;
     }
     let is_label = |word: &Token| !word.quoted && FIGURES.get(word.word()) == Some(figure);
-    match tokens.iter().flat_map(split_figures).collect::<Vec<_>>().as_slice() {
+    match &*split_figures(tokens) {
         [number] => number.number(),
         [number, word] | [word, number] if is_label(word) => number.number(),
         _ => None,

@@ -1,6 +1,6 @@
 //! Finds known names among the words of a line.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::tokens::{Token, phrase, trim_end};
 use super::words::{FILLERS, NOUNS};
@@ -9,14 +9,14 @@ use crate::rules::name::{Name, fold, fold_lookalikes};
 /// Names of one sort, such as an army's units.
 #[derive(Default)]
 pub struct Names {
-    exact: HashMap<String, Name>,
+    exact: HashSet<Name>,
     /// Ids, names without a closing smiley, and stems. None where two names share the key.
     loose: HashMap<String, Option<Name>>,
 }
 
 impl Names {
     pub fn add(&mut self, name: &Name) {
-        if self.exact.insert(name.key().to_owned(), name.clone()).is_none() {
+        if self.exact.replace(name.clone()).is_none() {
             self.add_loose(loose_key(name.as_str()), name);
         }
     }
@@ -33,7 +33,7 @@ impl Names {
     }
 
     pub fn exactly(&self, tokens: &[Token]) -> Option<Name> {
-        self.exact.get(&fold(&one_name(tokens)?)).cloned()
+        self.exact.get(fold(&one_name(tokens)?).as_str()).cloned()
     }
 
     /// The name that the tokens spell, perhaps after a word such as "group" or in another Russian case.
@@ -43,7 +43,7 @@ impl Names {
     }
 
     pub fn all(&self) -> Vec<&str> {
-        let mut all: Vec<&str> = self.exact.values().map(Name::as_str).collect();
+        let mut all: Vec<&str> = self.exact.iter().map(Name::as_str).collect();
         all.sort_unstable();
         all
     }
@@ -51,7 +51,9 @@ impl Names {
 
 impl<'a> FromIterator<&'a Name> for Names {
     fn from_iter<I: IntoIterator<Item = &'a Name>>(names: I) -> Self {
-        let mut all = Self::default();
+        let (mut all, names) = (Self::default(), Vec::from_iter(names));
+        all.exact.reserve(names.len());
+        all.loose.reserve(names.len());
         names.into_iter().for_each(|name| all.add(name));
         all
     }

@@ -1,5 +1,6 @@
 //! Cuts a line into words, leaving out what makes no difference: bullets, arrows, commas, a closing smiley.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -16,17 +17,24 @@ pub struct Token {
     pub quoted: bool,
     /// A comma followed it, which matters only when a new name is put together again.
     comma: bool,
-    key: String,
+    /// None if the text is that already, as most are.
+    word: Option<String>,
 }
 
 impl Token {
     fn new(text: &str, quoted: bool) -> Self {
-        Self { text: text.to_owned(), quoted, comma: false, key: fold(text) }
+        let is_bare = text.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | 'а'..='я'));
+        let word = (!is_bare).then(|| {
+            let folded = fold(text);
+            let word = folded.trim_matches(|c: char| !c.is_alphanumeric());
+            if word.len() == folded.len() { folded } else { word.to_owned() }
+        });
+        Self { text: text.to_owned(), quoted, comma: false, word }
     }
 
     /// Folded, with the punctuation round it gone.
     pub fn word(&self) -> &str {
-        self.key.trim_matches(|c: char| !c.is_alphanumeric())
+        self.word.as_deref().unwrap_or(&self.text)
     }
 
     /// A figure too large to hold reads as the largest, which every range refuses.
@@ -50,8 +58,7 @@ static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The line without its bullet, number, comment, full stop or smiley.
 pub fn trim(line: &str) -> String {
-    let mut line = line.to_owned();
-    line.retain(|c| !is_invisible(c));
+    let line = if line.contains(is_invisible) { line.replace(is_invisible, "").into() } else { Cow::Borrowed(line) };
     if line.trim_start().starts_with("//") {
         return String::new();
     }
@@ -80,7 +87,7 @@ fn is_separator(c: char) -> bool {
 
 pub fn tokenize(line: &str) -> Vec<Token> {
     let trimmed = trim(line);
-    let mut tokens: Vec<Token> = Vec::new();
+    let mut tokens: Vec<Token> = Vec::with_capacity(trimmed.split(' ').count());
     let mut rest = trimmed.as_str();
     while let Some(first) = rest.chars().next() {
         let length = if let Some((inside, after)) = quotation(rest) {
@@ -162,13 +169,17 @@ pub fn new_name(tokens: &[Token]) -> Result<Name, Mistake> {
 }
 
 /// Splits `x10`, `170pts` and `speed:6` into their words and numbers.
-pub fn split_figures(token: &Token) -> Vec<Token> {
+pub fn split_figures(tokens: &[Token]) -> Cow<'_, [Token]> {
     static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Pd}?[0-9]+(?:\.[0-9]+)?|[^0-9:=()]+"));
-    let digits = token.text.bytes().filter(u8::is_ascii_digit).count();
-    if token.quoted || digits == 0 || digits == token.text.len() {
-        return vec![token.clone()];
-    }
-    PART.find_iter(&token.text).map(|part| Token::new(part.as_str(), false)).collect()
+    let is_mixed = |token: &Token| {
+        let digits = token.text.bytes().filter(u8::is_ascii_digit).count();
+        !token.quoted && digits > 0 && digits < token.text.len()
+    };
+    let parts = |token: &Token| match is_mixed(token) {
+        true => PART.find_iter(&token.text).map(|part| Token::new(part.as_str(), false)).collect(),
+        false => vec![token.clone()],
+    };
+    if tokens.iter().any(is_mixed) { tokens.iter().flat_map(parts).collect() } else { tokens.into() }
 }
 
 /// Splits `B3-C4`, `B3>C4` and `Alpha:B3`.

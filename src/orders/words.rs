@@ -1,8 +1,8 @@
 //! The fixed words of the order language. The first English and the first Russian spelling are the usual ones.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::tokens::Token;

@@ -1,11 +1,11 @@
 //! Plays the demo's other parts: the rivals, and with nobody watching, the visitor and the GM too.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use foldhash::HashSet;
 
 use super::rival::Rival;
 use super::{Board, GM, Hint};
@@ -36,7 +36,7 @@ pub struct Director {
 
 impl Director {
     pub fn new(host: Rc<Host>, board: Board, clock: Clock, last_turn: Option<u32>) -> Self {
-        Self { host, board, clock, last_turn, done: HashSet::new() }
+        Self { host, board, clock, last_turn, done: HashSet::default() }
     }
 
     fn words(&self, english: &str, russian: &str) -> String {

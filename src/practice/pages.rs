@@ -1,13 +1,12 @@
 //! The practice forum's routes.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use axum::body::Bytes;
 use axum::extract::{Form, FromRequest, Multipart, Path, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
+use foldhash::HashMap;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
@@ -155,7 +154,8 @@ async fn filled_in(request: Request) -> Option<(Fields, Option<Bytes>)> {
     if !request.headers().get(header::CONTENT_TYPE)?.as_bytes().starts_with(b"multipart") {
         return Some((Form::from_request(request, &()).await.ok()?.0, None));
     }
-    let (mut parts, mut fields, mut picture) = (Multipart::from_request(request, &()).await.ok()?, Fields::new(), None);
+    let (mut parts, mut fields, mut picture) =
+        (Multipart::from_request(request, &()).await.ok()?, Fields::default(), None);
     while let Some(part) = parts.next_field().await.ok()? {
         match part.name()?.to_owned() {
             name if name == "picture" => picture = Some(part.bytes().await.ok()?),

@@ -1,5 +1,7 @@
 //! Groups and units as a report shows them.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::rules::group::{Group, GroupKind};
@@ -12,7 +14,7 @@ use crate::rules::{Points, World};
 pub struct UnitView {
     id: String,
     pub name: Name,
-    description: Description,
+    description: Arc<Description>,
     models: u32,
     points: Points,
     state: Condition,

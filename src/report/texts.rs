@@ -1,11 +1,11 @@
 //! The templates: built in for each language, and overridden file by file or phrase by phrase.
 
-use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{DateTime, Datelike, Utc};
+use foldhash::HashMap;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Rest, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value, context};
@@ -80,7 +80,7 @@ pub const FILES: &[(&str, [&str; 2])] = &built_in![
 
 type Sources = HashMap<String, String>;
 /// Phrases with nothing to fill in, which need not be run as templates.
-type BarePhrases = BTreeMap<String, BTreeMap<String, Value>>;
+type BarePhrases = HashMap<String, HashMap<String, Value>>;
 
 pub struct Texts {
     environments: HashMap<Language, Environment<'static>>,
@@ -120,6 +120,14 @@ impl Texts {
         Ok(Self { environments: loaded.collect::<Result<_>>()? })
     }
 
+    /// Gets templates ready now, which is otherwise done when each is first used.
+    pub fn compiled(self, templates: &[&str]) -> Result<Self> {
+        for environment in self.environments.values() {
+            templates.iter().try_for_each(|name| environment.get_template(name).map(drop))?;
+        }
+        Ok(self)
+    }
+
     /// Gives every template a variable.
     pub fn set(&mut self, name: &'static str, value: impl Into<Value> + Copy) {
         self.environments.values_mut().for_each(|environment| environment.add_global(name, value));
@@ -157,7 +165,7 @@ impl Texts {
 }
 
 pub fn built_in_sources(language: Language) -> Result<Sources> {
-    let mut sources = Sources::new();
+    let mut sources = Sources::default();
     for (name, texts) in FILES {
         sources.extend(entries(name, &Source::new(name, texts[language as usize]))?);
     }
@@ -203,7 +211,7 @@ fn apply_overrides(sources: &mut Sources, folder: &Path) -> Result<Vec<String>> 
 
 fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources) -> Result<Environment<'static>> {
     let mut environment = Environment::new();
-    let mut bare = BarePhrases::new();
+    let mut bare = BarePhrases::default();
     for (name, text) in sources.iter().filter(|(_, text)| !text.bytes().any(|byte| byte == b'{' || byte == b'\n')) {
         let (section, key) = name.split_once('.').unwrap_or_default();
         bare.entry(section.into()).or_default().insert(key.into(), Value::from_safe_string(text.clone()));
@@ -218,8 +226,10 @@ fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources)
             Some(text) if value.is_safe() => out.write_str(text),
             Some(text) => escape_into(text, out),
             None if value.is_none() || value.is_undefined() => Ok(()),
-            None if value.is_integer() && value.as_usize().is_some() => write!(out, "{value}"),
-            None => escape_into(&value.to_string(), out),
+            None => match value.as_usize().filter(|_| value.is_integer()) {
+                Some(number) => out.write_str(itoa::Buffer::new().format(number)),
+                None => escape_into(&value.to_string(), out),
+            },
         };
         written.map_err(Error::from)
     });
@@ -257,7 +267,8 @@ fn plural(language: Language, count: u64, forms: &[Value]) -> String {
         (Language::Ru, 2..=4, _) => 1,
         (Language::Ru, ..) => 2,
     };
-    format!("{count} {}", forms.get(form).or(forms.last()).and_then(Value::as_str).unwrap_or_default())
+    let word = forms.get(form).or(forms.last()).and_then(Value::as_str).unwrap_or_default();
+    [itoa::Buffer::new().format(count), " ", word].concat()
 }
 
 fn when(state: &State, time: &str, zone: &Zone) -> Result<Value, Error> {

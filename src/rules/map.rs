@@ -1,7 +1,8 @@
 //! The map is a graph of territories; a hex grid is one way to make it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::name::{closest, fold, fold_lookalikes};

@@ -1,5 +1,6 @@
 //! Names as people type them: shown as written, compared loosely.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -57,6 +58,13 @@ impl Eq for Name {}
 impl Hash for Name {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.key.hash(state);
+    }
+}
+
+/// So that a set of names can be searched by folded text.
+impl Borrow<str> for Name {
+    fn borrow(&self) -> &str {
+        &self.key
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a player can order. Groups and units go by name, since earlier lines can create them.
 
+use std::sync::Arc;
+
 use super::Points;
 use super::group::GroupKind;
 use super::map::Place;
@@ -38,7 +40,7 @@ pub enum Aim {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Recruit {
-    Described(Box<Description>),
+    Described(Arc<Description>),
     /// One that the player has described before.
     Again(Name),
 }

@@ -1,8 +1,9 @@
 //! Every number and table of the game, as the ruleset file gives them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Points;

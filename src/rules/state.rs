@@ -1,8 +1,10 @@
 //! Everything that changes in a campaign.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::battle::Battle;
@@ -49,7 +51,7 @@ pub struct Player {
     pub treasury: Points,
     pub groups: Vec<Group>,
     /// The latest description under each name, for recruiting by name alone.
-    pub catalogue: Vec<Description>,
+    pub catalogue: Vec<Arc<Description>>,
     pub quest: Quest,
     pub battles_won: u32,
     pub out: bool,
@@ -143,7 +145,7 @@ pub fn yield_of(world: World, place: Place) -> Points {
 
 /// The land that a chain of the player's territories joins to their citadel; none while that is lost.
 pub fn connected_land(map: &Map, land: &[Land], id: PlayerId, citadel: Place) -> HashSet<Place> {
-    let mut connected = HashSet::new();
+    let mut connected = HashSet::default();
     let mut frontier = vec![citadel];
     while let Some(place) = frontier.pop() {
         if land[place.0].owner == Some(id) && connected.insert(place) {
@@ -247,7 +249,7 @@ impl Player {
     }
 
     /// Remembers a description, and says whether it was new.
-    pub fn remember(&mut self, description: &Description) -> bool {
+    pub fn remember(&mut self, description: &Arc<Description>) -> bool {
         match self.catalogue.iter_mut().find(|known| known.name == description.name) {
             Some(known) if known == description => return false,
             Some(known) => known.clone_from(description),

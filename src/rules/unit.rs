@@ -1,6 +1,7 @@
 //! Units: what a player described, and what has happened to it since.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -93,7 +94,8 @@ pub struct Unit {
     pub id: String,
     /// The description's name, with a number if the army already had one.
     pub name: Name,
-    pub description: Description,
+    /// Shared, since units are copied far more often than they change.
+    pub description: Arc<Description>,
     pub lost: u32,
     pub condition: Condition,
     pub xp: u32,
@@ -103,7 +105,7 @@ pub struct Unit {
 
 impl Unit {
     /// The id and the final name come when it joins an army.
-    pub fn new(description: Description) -> Self {
+    pub fn new(description: Arc<Description>) -> Self {
         Self {
             id: String::new(),
             name: description.name.clone(),
@@ -114,6 +116,10 @@ impl Unit {
             upgrades: Vec::new(),
             equipment: Vec::new(),
         }
+    }
+
+    pub fn description_mut(&mut self) -> &mut Description {
+        Arc::make_mut(&mut self.description)
     }
 
     pub fn models(&self) -> u32 {

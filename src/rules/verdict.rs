@@ -1,5 +1,7 @@
 //! What became of an order when it was judged. Each variant is worded in `templates/*/orders.toml`.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::Points;
@@ -37,7 +39,7 @@ pub enum Effect {
     Moves { group: Name, route: Vec<String>, aim: Aim },
     Holds { group: Option<Name> },
     Formed { group: Name, kind: GroupKind, points: Points },
-    Recruited { group: Name, unit: Name, unit_id: String, description: Box<Description>, renamed: bool, novel: bool },
+    Recruited { group: Name, unit: Name, unit_id: String, description: Arc<Description>, renamed: bool, novel: bool },
     Replenished { unit: Name, models: u32, factor: Points },
     ReplenishedAll { done: Vec<Name>, skipped: Vec<Name> },
     Repaired { unit: Name },

@@ -37,7 +37,8 @@ pub fn decode(bytes: &[u8]) -> String {
         None if std::str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
         None => WINDOWS_1251,
     };
-    let text = encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let text = encoding.decode(bytes).0;
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
     text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']).to_owned()
 }
 

@@ -26,11 +26,10 @@ pub struct TerritoryEntry {
 }
 
 pub fn term<T: Term>(table: &Table<T>, what: &str, typed: &str) -> Result<String> {
-    let ids: Vec<&str> = table.iter().map(Term::id).collect();
-    table
-        .find(typed)
-        .map(|row| row.id().to_owned())
-        .ok_or_else(|| anyhow!("there is no {what} \"{typed}\". {}", offer(typed, &ids)))
+    table.find(typed).map(|row| row.id().to_owned()).ok_or_else(|| {
+        let ids: Vec<&str> = table.iter().map(Term::id).collect();
+        anyhow!("there is no {what} \"{typed}\". {}", offer(typed, &ids))
+    })
 }
 
 pub fn place(map: &Map, typed: &str) -> Result<Place> {

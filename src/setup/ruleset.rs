@@ -1,9 +1,9 @@
 //! Loads a ruleset, and refuses one that the rules could not play by.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::file::Source;
@@ -90,7 +90,7 @@ fn too_large(value: &Value) -> Option<u64> {
 }
 
 fn check_spellings<T: Term>(source: &Source, table: &Table<T>) -> Result<()> {
-    let mut rows: HashMap<String, usize> = HashMap::new();
+    let mut rows: HashMap<String, usize> = HashMap::default();
     for (at, row) in table.iter().enumerate() {
         for word in row.spellings() {
             if fold(word).is_empty() || *rows.entry(fold(word)).or_insert(at) != at {

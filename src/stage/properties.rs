@@ -1,7 +1,8 @@
 //! What must hold in any campaign, checked on seeded random ones.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -266,7 +267,7 @@ fn no_two_players_visible_groups_end_a_turn_on_one_territory() {
     let mut kinds = BTreeSet::new();
     each_stage(40, |campaign, _, _, played| {
         kinds.extend(played.game.battles.iter().map(|battle| format!("{:?}", battle.kind)));
-        let mut holders = HashMap::new();
+        let mut holders = HashMap::default();
         for player in &played.game.players {
             // A battle that is open, or carried over, is the one exception.
             for place in player

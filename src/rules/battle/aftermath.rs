@@ -1,7 +1,9 @@
 //! Settles a turn's battles, in the order of rule 6.3.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::casualties::Reckoning;
 use super::report::Report;

@@ -105,7 +105,7 @@ impl Planner<'_> {
     /// The unit that a `recruit` line asks for, if it can be raised where the group stands.
     fn raise(&self, index: usize, wanted: &Recruit) -> Result<Unit, Refusal> {
         let description = match wanted {
-            Recruit::Described(description) => description.as_ref(),
+            Recruit::Described(description) => description,
             Recruit::Again(typed) => {
                 self.army.catalogue.iter().find(|known| known.name == *typed).ok_or_else(|| {
                     let suggestion =
@@ -133,7 +133,7 @@ impl Planner<'_> {
     fn enlisted(&mut self, group: Name, unit: Unit) -> (Effect, Points) {
         let (novel, cost) = (self.army.remember(&unit.description), unit.description.price);
         let renamed = unit.name != unit.description.name;
-        let description = Box::new(unit.description);
+        let description = unit.description;
         (Effect::Recruited { group, unit: unit.name, unit_id: unit.id, description, renamed, novel }, cost)
     }
 

@@ -9,7 +9,9 @@ mod supply;
 mod training;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 pub use marching::March;
 
@@ -44,7 +46,7 @@ impl<'a> Common<'a> {
                 holdings.entry(owner).or_default().push(place);
             }
         }
-        let mut occupants: HashMap<Place, Vec<PlayerId>> = HashMap::new();
+        let mut occupants: HashMap<Place, Vec<PlayerId>> = HashMap::default();
         for (id, player) in game.players.iter().enumerate() {
             for place in player.groups.iter().filter_map(Group::visible_at) {
                 occupants.entry(place).or_default().push(PlayerId(id));

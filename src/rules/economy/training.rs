@@ -35,7 +35,7 @@ impl Planner<'_> {
         let (group, index) = self.find_unit(typed)?;
         self.check_may_be_hero(self.unit((group, index)))?;
         let unit = &mut self.army.groups[group].units[index];
-        unit.description.tags.insert(Tag::Hero);
+        unit.description_mut().tags.insert(Tag::Hero);
         Ok(Effect::Promoted { unit: unit.name.clone() })
     }
 

@@ -32,13 +32,10 @@ impl<'a> Field<'a> {
         loop {
             let before = movers.len();
             for (rule, why) in rules {
-                let stopped = rule(self, &arrivals, &movers);
-                for &id in &stopped {
+                for id in rule(self, &arrivals, &movers) {
                     movers.remove(&id);
+                    self.withdraw(id, &mut arrivals);
                     self.stop(id, why);
-                }
-                if !stopped.is_empty() {
-                    arrivals = self.arrivals(&movers);
                 }
             }
             if movers.len() == before {
@@ -54,6 +51,16 @@ impl<'a> Field<'a> {
             arrivals.entry(piece.path[0]).or_default().entry(piece.player).or_default().push(id);
         }
         arrivals
+    }
+
+    fn withdraw(&self, id: PieceId, arrivals: &mut Arrivals) {
+        let place = self.pieces[id].path[0];
+        let players = arrivals.entry(place).or_default();
+        players.values_mut().for_each(|ids| ids.retain(|&other| other != id));
+        players.retain(|_, ids| !ids.is_empty());
+        if players.is_empty() {
+            arrivals.remove(&place);
+        }
     }
 
     fn staying(&self, place: Place, movers: &BTreeSet<PieceId>) -> impl Iterator<Item = PieceId> {

@@ -6,7 +6,9 @@ mod stealth;
 mod step;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use foldhash::{HashMap, HashSet};
 
 use super::battle::{Battle, BattleKind, Force, Side};
 use super::dice::Dice;
@@ -117,8 +119,8 @@ impl<'a> Field<'a> {
                 });
             }
         }
-        let mut visible: HashMap<Place, BTreeSet<PieceId>> = HashMap::new();
-        let mut patrols: HashMap<PlayerId, Vec<PieceId>> = HashMap::new();
+        let mut visible: HashMap<Place, BTreeSet<PieceId>> = HashMap::default();
+        let mut patrols: HashMap<PlayerId, Vec<PieceId>> = HashMap::default();
         for (id, piece) in pieces.iter().enumerate() {
             if piece.kind.is_visible() {
                 visible.entry(piece.at()).or_default().insert(id);
@@ -137,7 +139,7 @@ impl<'a> Field<'a> {
             patrols,
             battlefields,
             battles: Vec::new(),
-            covered: HashMap::new(),
+            covered: HashMap::default(),
             step: String::new(),
         }
     }
