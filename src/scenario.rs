@@ -145,20 +145,27 @@ impl Table<'_> {
         let deadline = self.texts.when(self.language, None)?;
         let common = Common::of(self.world, &played.game);
         let readers: Vec<_> = [None].into_iter().chain(played.game.player_ids().into_iter().map(Some)).collect();
+        let name = |id: PlayerId| played.game[id].name.as_str();
         let texts = parallel::map_players(&readers, |reader| {
             let (texts, language) = (&self.texts, self.language);
-            let document = match *reader {
+            let (earlier, document) = match *reader {
                 None => {
-                    texts.render(language, "results.txt", &PublicView::of(self.world, &played, &keys, "", Vec::new()))
+                    let view = PublicView::of(self.world, &played, &keys, "", Vec::new());
+                    (Some(&turn.public), texts.render(language, "results.txt", &view)?)
                 }
-                Some(id) => texts.render(language, "report.txt", &PlayerView::of(&common, &played, id)),
+                Some(id) => {
+                    let view = PlayerView::of(&common, &played, id);
+                    (turn.reports.get(name(id)), texts.render(language, "report.txt", &view)?)
+                }
             };
-            document.map(|document| document.with_deadline(&deadline).plain())
+            let text = document.with_deadline(&deadline).plain();
+            anyhow::Ok(match earlier.filter(|earlier| !earlier.is_empty()) {
+                Some(earlier) => [earlier, "\n\n", &text].concat(),
+                None => text,
+            })
         });
         for (reader, text) in readers.into_iter().zip(texts) {
-            let whole =
-                reader.map_or(&mut turn.public, |id| turn.reports.entry(played.game[id].name.to_string()).or_default());
-            if whole.is_empty() { *whole = text? } else { whole.extend(["\n\n", &text?]) }
+            *reader.map_or(&mut turn.public, |id| turn.reports.entry(name(id).to_owned()).or_default()) = text?;
         }
         Ok(played)
     }

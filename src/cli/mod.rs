@@ -67,6 +67,7 @@ struct Context {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Play on a practice forum on this computer, against scripted rivals
     Demo(demo::Args),
@@ -188,7 +189,7 @@ fn read_text(path: &Path) -> Result<Source> {
     if path != Path::new("-") {
         return Source::read(path);
     }
-    let bytes = file::read_limited(std::io::stdin()).context("cannot read standard input")?;
+    let bytes = file::read_limited(std::io::stdin(), 0).context("cannot read standard input")?;
     Ok(Source::new("standard input", &file::decode(&bytes)))
 }
 

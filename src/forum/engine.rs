@@ -30,7 +30,7 @@ const BUILT_IN: &[(&str, &str)] = &built_in![
 
 /// They are parsed each time: that is seldom, and all together they would hold a megabyte.
 fn built_in() -> impl Iterator<Item = Engine> {
-    BUILT_IN.iter().map(|(_, text)| toml::from_str(text).expect("a valid description"))
+    BUILT_IN.iter().map(|(name, _)| Engine::named(name).expect("a valid description"))
 }
 
 /// What an engine from the config is called.
@@ -190,14 +190,15 @@ pub struct DeleteRules {
 
 impl Engine {
     pub fn named(name: &str) -> Result<Self> {
-        Ok(toml::from_str(Self::description(name)?)?)
+        Ok(Self::description(name)?.try_into()?)
     }
 
-    /// The text of a built-in description.
-    pub fn description(name: &str) -> Result<&'static str> {
+    /// A built-in description, before it is checked.
+    pub fn description(name: &str) -> Result<toml::Table> {
         let names: Vec<&str> = BUILT_IN.iter().map(|(name, _)| *name).collect();
         let found = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
-        found.map(|(_, text)| *text).ok_or_else(|| anyhow!("there is no engine \"{name}\". {}", offer(name, &names)))
+        let (_, text) = found.ok_or_else(|| anyhow!("there is no engine \"{name}\". {}", offer(name, &names)))?;
+        Ok(text.parse()?)
     }
 
     /// For a members' thread, where a guest gets only a login page that names no engine.

@@ -57,14 +57,15 @@ static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The line without its bullet, number, comment, full stop or smiley.
-pub fn trim(line: &str) -> String {
-    let line = if line.contains(is_invisible) { line.replace(is_invisible, "").into() } else { Cow::Borrowed(line) };
-    if line.trim_start().starts_with("//") {
-        return String::new();
+pub fn trim(line: &str) -> Cow<'_, str> {
+    if line.contains(|c| !is_plain(c) && is_invisible(c)) {
+        return trim(&line.replace(is_invisible, "")).into_owned().into();
+    } else if line.trim_start().starts_with("//") {
+        return "".into();
     }
     let begins_with_a_word = line.chars().take(2).all(|c| is_plain(c) && !c.is_ascii_digit());
-    let opening = if begins_with_a_word { None } else { OPENING.find(&line) };
-    trim_end(&line[opening.map_or(0, |found| found.end())..]).to_owned()
+    let opening = if begins_with_a_word { None } else { OPENING.find(line) };
+    trim_end(&line[opening.map_or(0, |found| found.end())..]).into()
 }
 
 pub fn trim_end(text: &str) -> &str {
@@ -87,10 +88,12 @@ fn is_separator(c: char) -> bool {
 
 pub fn tokenize(line: &str) -> Vec<Token> {
     let trimmed = trim(line);
-    let mut tokens: Vec<Token> = Vec::with_capacity(trimmed.split(' ').count());
-    let mut rest = trimmed.as_str();
+    let mut tokens: Vec<Token> = Vec::with_capacity(trimmed.bytes().filter(|&byte| byte == b' ').count() + 1);
+    let mut rest = &*trimmed;
     while let Some(first) = rest.chars().next() {
-        let length = if let Some((inside, after)) = quotation(rest) {
+        let length = if first == ' ' {
+            1
+        } else if let Some((inside, after)) = quotation(rest) {
             tokens.push(Token::new(inside.trim(), true));
             rest.len() - after.len()
         } else if let Some(length) = arrow(rest) {

@@ -16,6 +16,7 @@ use crate::host::{Desk, Unsent};
 use crate::setup::file::Source;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Power {
     /// Publish the draft
     Approve {

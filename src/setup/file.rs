@@ -17,11 +17,12 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let file = std::fs::File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-    read_limited(file).with_context(|| format!("cannot read {}", path.display()))
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    read_limited(file, size).with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub fn read_limited(source: impl Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+pub fn read_limited(source: impl Read, likely_size: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(likely_size.min(MAX_FILE_BYTES + 1) as usize);
     source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is over the limit of {} MB", MAX_FILE_BYTES >> 20);
     Ok(bytes)
@@ -29,7 +30,7 @@ pub fn read_limited(source: impl Read) -> Result<Vec<u8>> {
 
 /// UTF-8, UTF-16 or windows-1251, with any kind of line end.
 pub fn decode(bytes: &[u8]) -> String {
-    let zeros = |offset| bytes.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros = |offset: usize| bytes.as_chunks::<2>().0.iter().filter(|pair| pair[offset] == 0).count();
     let encoding = match Encoding::for_bom(bytes) {
         Some((encoding, _)) => encoding,
         None if zeros(1) > bytes.len() / 16 && zeros(1) > zeros(0) => UTF_16LE,
@@ -49,11 +50,11 @@ pub struct Source {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self::new(path, &decode(&read_bytes(path)?)))
+        Ok(Self { path: path.into(), text: plain_spaces(decode(&read_bytes(path)?)) })
     }
 
     pub fn new(path: impl Into<PathBuf>, text: &str) -> Self {
-        Self { path: path.into(), text: plain_spaces(text) }
+        Self { path: path.into(), text: plain_spaces(text.to_owned()) }
     }
 
     /// A path that this file names.
@@ -112,7 +113,7 @@ impl Source {
 }
 
 /// Text pasted from a web page has no-break spaces round its keys. Those inside values are kept.
-fn plain_spaces(text: &str) -> String {
+fn plain_spaces(text: String) -> String {
     let line = |line: &str| {
         let (head, tail) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
         let value = tail.trim_end_matches(['\u{a0}', '\u{200b}', '\n', ' ']);
@@ -123,7 +124,7 @@ fn plain_spaces(text: &str) -> String {
     if ["\u{a0}", "\u{200b}", "\u{feff}"].iter().any(|odd| text.contains(odd)) {
         text.split_inclusive('\n').map(line).collect()
     } else {
-        text.to_owned()
+        text
     }
 }
 

@@ -83,9 +83,9 @@ impl ForumSection {
 /// An engine of the GM's own, which may start from a built-in one.
 fn described_engine(source: &Source, mut written: Table) -> Result<Engine> {
     let mut whole = match written.remove("like") {
-        Some(name) => Engine::description(name.as_str().unwrap_or_default())
-            .map_err(|error| source.error_near("like", error))?
-            .parse()?,
+        Some(name) => {
+            Engine::description(name.as_str().unwrap_or_default()).map_err(|error| source.error_near("like", error))?
+        }
         None => Table::new(),
     };
     whole.insert("name".into(), CUSTOM.into());
