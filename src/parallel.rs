@@ -8,10 +8,10 @@ use std::thread;
 /// Each thread costs memory, and the work here is too short to feed more.
 const MAX_THREADS: usize = 4;
 
-/// Starting a thread takes about as long as this many players' orders or reports.
+/// Starting a thread takes about as long as reading this many players' armies or orders.
 const PLAYERS_WORTH_A_THREAD: usize = 16;
 
-/// For work that is done once for each player.
+/// For light work that is done once for each player.
 pub fn map_players<T: Sync, R: Send>(players: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     if players.len() < PLAYERS_WORTH_A_THREAD { players.iter().map(work).collect() } else { map(players, work) }
 }

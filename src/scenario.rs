@@ -146,7 +146,7 @@ impl Table<'_> {
         let common = Common::of(self.world, &played.game);
         let readers: Vec<_> = [None].into_iter().chain(played.game.player_ids().into_iter().map(Some)).collect();
         let name = |id: PlayerId| played.game[id].name.as_str();
-        let texts = parallel::map_players(&readers, |reader| {
+        let texts = parallel::map(&readers, |reader| {
             let (texts, language) = (&self.texts, self.language);
             let (earlier, document) = match *reader {
                 None => {
