@@ -15,7 +15,7 @@ pub fn show(context: &Context) -> Result<()> {
         say!("{}", desk.whole_draft(&content, host.config.gm.language)?.plain());
         return Ok(());
     }
-    let plain = |one: &Edition| anyhow::Ok(one.document.with_deadline(&host.texts.when(one.language, None)?).plain());
+    let plain = |one: &Edition| anyhow::Ok(desk.undated(one)?.plain());
     let reports: BTreeMap<_, _> =
         content.reports.iter().map(|(name, report)| Ok((name, plain(report)?))).collect::<Result<_>>()?;
     let cautions: Vec<String> = content

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use chrono::Utc;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Context, print_json};
 use crate::host::{Application, Desk};
 use crate::powers::{Power, application, battle, player};
-use crate::report::notice::BattleReceipt;
 
 /// None if the command would change something.
 pub fn run(context: &Context, power: &Power) -> Option<Result<()>> {
@@ -15,7 +14,14 @@ pub fn run(context: &Context, power: &Power) -> Option<Result<()>> {
     match power {
         Power::Application(application::Command::List) => look(&|desk| applications(context, desk)),
         Power::Application(application::Command::Show { number }) => look(&|desk| {
-            say!("{}", application::describe(desk, desk.find_application(*number)?)?.plain());
+            let found = desk.find_application(*number)?;
+            let mut data = summary(&found);
+            let text = application::describe(desk, found)?.plain();
+            if context.json {
+                data["text"] = text.into();
+                return print_json(&data);
+            }
+            say!("{text}");
             Ok(())
         }),
         Power::Battle(battle::Args { battle, ruling: None }) => look(&|desk| one_battle(context, desk, battle)),
@@ -30,11 +36,17 @@ pub fn run(context: &Context, power: &Power) -> Option<Result<()>> {
     }
 }
 
+fn summary(Application { receipt, account, .. }: &Application) -> Value {
+    json!({
+        "number": receipt.number, "name": receipt.name, "codex": receipt.codex, "account_id": account,
+        "email": receipt.email, "sound": receipt.sound,
+    })
+}
+
 fn applications(context: &Context, desk: &Desk) -> Result<()> {
     let applications = desk.applications()?;
     if context.json {
-        let row = |Application { receipt, account, .. }: &Application| json!({ "number": receipt.number, "name": receipt.name, "codex": receipt.codex, "account_id": account, "email": receipt.email, "sound": receipt.sound });
-        return print_json(&applications.iter().map(row).collect::<Vec<_>>());
+        return print_json(&applications.iter().map(summary).collect::<Vec<_>>());
     }
     if applications.is_empty() {
         say!("No application is waiting.");
@@ -54,7 +66,7 @@ fn applications(context: &Context, desk: &Desk) -> Result<()> {
 fn one_battle(context: &Context, desk: &Desk, typed: &str) -> Result<()> {
     let host = desk.host;
     let battle = desk.battle(typed)?;
-    let receipt = BattleReceipt::of(desk.world(), battle, desk.dossier(battle)?.view(&desk.game, battle));
+    let receipt = desk.battle_receipt(battle)?;
     if context.json {
         return print_json(
             &json!({ "number": receipt.number, "place": receipt.place, "state": receipt.dossier.state, "reports": receipt.dossier.versions }),

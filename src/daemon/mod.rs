@@ -62,6 +62,8 @@ pub struct Daemon {
     overdue_polls: u32,
     /// Of one post, in a row.
     refusals: u32,
+    /// A rejection is noted only once, so that `check --online` can take it back.
+    rejection_noted: bool,
     /// The GM has been told directly that the database takes no writes.
     alarmed: bool,
     /// The forum asked to be left alone until then, or a step failed.
@@ -86,6 +88,7 @@ impl Daemon {
         forum.rejected = host.rejected_login(&forum)?;
         Ok(Self {
             courier: Courier::new(host.clone(), clock.clone())?.into(),
+            rejection_noted: forum.rejected.is_some(),
             host,
             clock,
             forum,
@@ -158,8 +161,7 @@ impl Daemon {
         if self.alarmed {
             let notice = Notice::TroubleOver { topic: Topic::Daemon };
             let label = format!("trouble {now} is over");
-            self.host
-                .mail(now, &label, Recipient::Gm, None, |texts, language| texts.say(language, "notice", &notice))?;
+            self.host.tell(now, &label, Recipient::Gm, self.host.config.gm.language, &notice)?;
             self.alarmed = false;
         }
         self.host.clear_trouble(now, Topic::Daemon)
@@ -242,7 +244,10 @@ impl Daemon {
         let now = (self.clock)();
         match fault {
             Fault::Login(detail) => {
-                self.host.note_login(&self.forum)?;
+                if !self.rejection_noted {
+                    self.host.note_login(&self.forum)?;
+                    self.rejection_noted = self.forum.rejected.is_some();
+                }
                 self.host.report_trouble(now, Topic::Login, detail, true)
             }
             Fault::Unavailable { detail, retry_after } => {
@@ -270,19 +275,5 @@ async fn keep_stepping(clock: &Clock, bell: &watch::Sender<bool>, mut step: impl
             // Writing mail into a folder never waits, and must not keep the other loops from their turn.
             tokio::task::yield_now().await;
         }
-    }
-}
-
-impl Host {
-    /// Why this very login was rejected before, if it was. A restart must not try it again.
-    fn rejected_login(&self, forum: &Forum) -> Result<Option<String>> {
-        let noted: Option<(String, String)> = self.store.note("rejected login")?.flatten();
-        Ok(noted
-            .filter(|(tag, _)| forum.login_tag(|login| self.tag(login, 16)).as_ref() == Some(tag))
-            .map(|(_, why)| why))
-    }
-
-    pub fn note_login(&self, forum: &Forum) -> Result<()> {
-        self.store.set_note("rejected login", &forum.login_tag(|login| self.tag(login, 16)).zip(forum.rejected.clone()))
     }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::dossier::short_code;
 use super::{Desk, Host};
 use crate::forum::Post;
 use crate::report::notice::Notice;
@@ -24,6 +23,12 @@ pub struct Secrets {
 
 fn name_of(holder: &Recipient) -> String {
     if let Recipient::Player(name) = holder { format!("player {}", name.key()) } else { "gm".into() }
+}
+
+/// Letters and digits that are hard to mistake for one another.
+pub(super) fn short_code(bytes: &[u8], length: usize) -> String {
+    const ALPHABET: &[u8] = b"23456789ABCDEFGHJKMNPQRSTUVWXYZ";
+    bytes.iter().take(length).map(|&byte| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()])).collect()
 }
 
 /// Takes the same time wherever the two differ.

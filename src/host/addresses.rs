@@ -8,14 +8,13 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Desk;
-use super::access::searchable;
-use super::dossier::short_code;
+use super::access::{searchable, short_code};
 use crate::orders::body::Body;
 use crate::pattern::pattern;
 use crate::report::notice::Notice;
 use crate::report::texts::Language;
 use crate::setup::campaign::{self, Contact};
-use crate::store::records::{Message, Recipient, Sender};
+use crate::store::records::{Recipient, Sender};
 
 /// From one account, so that nobody can have the daemon pester strangers.
 const MAX_CLAIMS: usize = 5;
@@ -46,25 +45,29 @@ impl Desk<'_> {
         short_code(&self.host.secret.sign(format!("address\n{account}\n{email}").as_bytes()), 8)
     }
 
-    fn tell(&self, label: &str, to: Recipient, language: Language, notice: &Notice) -> Result<()> {
-        let document = self.host.texts.say(language, "notice", notice)?;
-        self.store.queue(label, &Message::Letter { to, language, document, chart: None }, self.now)
+    /// For an address that comes beside something else, as in a signature or a roster that is being edited.
+    pub(super) fn claim_if_new(&self, sender: &Sender, email: &str, language: Language) -> Result<()> {
+        let all = self.claims()?;
+        let last = sender.account.as_ref().and_then(|account| all.get(account)?.last());
+        if last.is_some_and(|last| last.email == email) { Ok(()) } else { self.claim_address(sender, email, language) }
     }
 
     pub(super) fn claim_address(&self, sender: &Sender, email: &str, language: Language) -> Result<()> {
         let (Some(account), mut all) = (&sender.account, self.claims()?) else { return Ok(()) };
+        let answer = |label: &str, notice: Notice| match self.host.abilities()?.messages {
+            true => self.host.tell(self.now, label, Recipient::Account(account.clone()), language, &notice),
+            false => Ok(()),
+        };
         let claims = all.entry(account.clone()).or_default();
-        if claims.len() >= MAX_CLAIMS || claims.last().is_some_and(|last| last.email == email) {
-            return Ok(());
+        if claims.len() >= MAX_CLAIMS {
+            let label = format!("address {account} refused in {}", self.stage.id);
+            return answer(&label, Notice::TooManyCodes { limit: MAX_CLAIMS });
         }
         claims.push(Claim { email: email.to_owned(), language, confirmed: false });
         let (label, name) = (format!("address {account} {}", claims.len()), sender.name.clone());
         let notice = Notice::ConfirmAddress { name: name.clone(), code: self.code_for(account, email) };
-        self.tell(&label, Recipient::Address { name, email: email.to_owned() }, language, &notice)?;
-        if self.host.abilities()?.messages {
-            let notice = Notice::ConfirmationSent { email: email.to_owned() };
-            self.tell(&format!("{label} sent"), Recipient::Account(account.clone()), language, &notice)?;
-        }
+        self.host.tell(self.now, &label, Recipient::Address { name, email: email.to_owned() }, language, &notice)?;
+        answer(&format!("{label} sent"), Notice::ConfirmationSent { email: email.to_owned() })?;
         self.store.set_note("claimed addresses", &all)
     }
 
@@ -81,7 +84,7 @@ impl Desk<'_> {
         }
         let to = Recipient::Address { name: sender.name.clone(), email: email.clone() };
         let label = format!("address {account} {} confirmed", all[account].len());
-        self.tell(&label, to, language, &Notice::AddressConfirmed { email })?;
+        self.host.tell(self.now, &label, to, language, &Notice::AddressConfirmed { email })?;
         self.store.set_note("claimed addresses", &all)?;
         Ok(true)
     }

@@ -107,7 +107,7 @@ impl Desk<'_> {
         let receipt = self.host.texts.render(application.language, "roster-receipt.txt", &application.receipt)?;
         self.reply_to(&application, &format!("roster {}", submission.id), receipt)?;
         if let Some(email) = application.receipt.email.as_ref().filter(|_| submission.channel != Channel::Gm) {
-            self.claim_address(&submission.sender, email, application.language)?;
+            self.claim_if_new(&submission.sender, email, application.language)?;
         }
         if application.receipt.sound {
             let for_gm = RosterReceipt { for_gm: true, ..application.receipt };
@@ -141,6 +141,7 @@ impl Desk<'_> {
         account: Option<String>,
         email: Option<String>,
         text: &str,
+        reason: &str,
     ) -> Result<i64> {
         let read = |text: &str| {
             Some(blocks::read(&Body::plain(text)))
@@ -150,6 +151,7 @@ impl Desk<'_> {
             read(text).or_else(|| read(&format!("ROSTER\n{text}"))).context("the text holds no roster")?;
         reading.blocks.retain(|block| block.header == Header::Roster);
         reading.blocks[0].lines.extend(email.map(|email| format!("email {email}")));
+        self.record(&Action::Noted, &format!("entered a roster for {name}"), reason)?;
         self.enter(Sender { account, name: name.to_string(), ..Sender::default() }, reading)
     }
 

@@ -6,7 +6,6 @@ use super::{Desk, acknowledge};
 use crate::orders::blocks::Header;
 use crate::report::notice::{Caution, Notice, Topic};
 use crate::rules::name::{Name, fold_lookalikes};
-use crate::stage::Phase;
 use crate::store::backup;
 use crate::store::records::{Action, Channel, Edition, Message, Recipient, Stage, Submission};
 
@@ -61,11 +60,7 @@ impl Desk<'_> {
             turn: content.game.turn,
             phase,
             opened_at: self.now,
-            since: if old.phase == Phase::Orders {
-                self.first_closed()?.unwrap_or(old.deadline).min(old.deadline)
-            } else {
-                old.since
-            },
+            since: self.next_orders_count_from()?,
             deadline: self.next_deadline(phase)?,
             closed: content.game.winner.is_some(),
             key: content.next_key,

@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
+use super::access::short_code;
 use crate::orders::battle::{self, Statement};
 use crate::report::lines::LineView;
 use crate::report::notice::{BattleState, DossierView, ReportView};
@@ -27,12 +28,6 @@ pub struct Refusal {
     pub mistakes: Vec<LineView>,
     pub faults: Vec<ReportFault>,
     pub stale_code: Option<String>,
-}
-
-/// Letters and digits that are hard to mistake for one another.
-pub fn short_code(bytes: &[u8], length: usize) -> String {
-    const ALPHABET: &[u8] = b"23456789ABCDEFGHJKMNPQRSTUVWXYZ";
-    bytes.iter().take(length).map(|&byte| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()])).collect()
 }
 
 fn code(battle: &Battle, report: &Report) -> String {

@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::dossier::short_code;
+use super::Desk;
+use super::access::short_code;
 use super::log::Log;
-use super::{Desk, derived_key};
 use crate::report::document::Document;
 use crate::report::lines::OrdersView;
 use crate::report::notice::{Caution, DraftNote};
@@ -67,7 +67,7 @@ impl Desk<'_> {
         let (host, played, earlier) = (self.host, self.play(inputs), self.store.count_drafts(self.stage.id)?);
         // The count makes the code new even where a rejected draft comes back unchanged.
         let code = short_code(&host.key.sign(format!("draft {} {earlier} {fingerprint}", self.stage.id).as_bytes()), 6);
-        let next_key = derived_key(&host.seed, &format!("stage {}", self.stage.id + 1));
+        let next_key = host.stage_key(self.stage.id + 1)?;
         let keys = Keys { stage: &self.stage.key, next: &next_key, campaign: &host.key };
         let secret_dice = if played.game.winner.is_some() { self.earlier_secret_dice()? } else { Vec::new() };
         let (chart, view) = (
@@ -141,19 +141,22 @@ impl Desk<'_> {
         Ok(notes.into_iter().rev().flat_map(|note| note.secret_dice).collect())
     }
 
+    /// As it stands in a draft, before there is a next deadline.
+    pub fn undated(&self, edition: &Edition) -> Result<Document> {
+        Ok(edition.document.with_deadline(&self.host.texts.when(edition.language, None)?))
+    }
+
     /// The covering note, then the post and every private mail as they will go out.
     pub fn whole_draft(&self, content: &DraftContent, language: Language) -> Result<Document> {
         let texts = &self.host.texts;
-        let dated =
-            |edition: &Edition| anyhow::Ok(edition.document.with_deadline(&texts.when(edition.language, None)?));
         let mut whole = texts
             .render(language, "draft.txt", &content.note)?
             .followed_by(&texts.render(language, "footer.draft_post", &json!({}))?)
-            .followed_by(&dated(&content.post)?);
+            .followed_by(&self.undated(&content.post)?);
         for (player, report) in &content.reports {
             whole = whole
                 .followed_by(&texts.render(language, "footer.draft_mail", &json!({ "player": player }))?)
-                .followed_by(&dated(report)?);
+                .followed_by(&self.undated(report)?);
         }
         Ok(whole)
     }

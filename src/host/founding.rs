@@ -63,7 +63,7 @@ impl Host {
                     "sign-up",
                     &Notice::SignUp { points: rules.army.starting_points, codices: rules.codices.clone() },
                 ),
-                (true, false) => desk.open_first_turn(),
+                (true, false) => desk.open_first_turn(""),
                 (false, _) => Ok(()),
             }
         })?;
@@ -71,8 +71,14 @@ impl Host {
     }
 }
 
+fn take_if_changed<T: Clone + PartialEq>(kept: &mut Option<T>, was: Option<&T>, written: &Option<T>) {
+    if was != written.as_ref() {
+        kept.clone_from(written);
+    }
+}
+
 impl Desk<'_> {
-    /// A contact is taken from the file when it has changed there, so that the file does not undo a command.
+    /// Each detail is taken from the file only when it has changed there, so that the file does not undo a command.
     fn take_contacts(&self, written: &[Contact]) -> Result<()> {
         let earlier: Vec<Contact> = self.store.note("contacts in the file")?.unwrap_or_default();
         for contact in written.iter().filter(|contact| !earlier.contains(contact)) {
@@ -82,7 +88,12 @@ impl Desk<'_> {
                 self.host.config.campaign.display(),
                 contact.player
             );
-            self.save_contact(contact.clone())?;
+            let (was, mut merged) =
+                (earlier.iter().find(|one| one.player == contact.player), self.host.contact(&contact.player)?);
+            take_if_changed(&mut merged.account, was.and_then(|was| was.account.as_ref()), &contact.account);
+            take_if_changed(&mut merged.email, was.and_then(|was| was.email.as_ref()), &contact.email);
+            take_if_changed(&mut merged.language, was.and_then(|was| was.language.as_ref()), &contact.language);
+            self.save_contact(merged)?;
         }
         self.store.set_note("contacts in the file", &written)
     }
@@ -103,7 +114,7 @@ impl Desk<'_> {
         if serde_json::to_value(&latest)? == serde_json::to_value(rules)? {
             return Ok(());
         }
-        let earliest = self.stage.turn + u32::from(self.stage.phase == Phase::Battles);
+        let earliest = self.first_unplayed_turn();
         let from = rules.from_turn.unwrap_or(self.stage.turn + u32::from(!self.host.is_signing_up()?));
         ensure!(
             from >= earliest,
@@ -131,10 +142,11 @@ impl Desk<'_> {
     }
 
     /// Ends the sign-up, if there was one.
-    pub fn open_first_turn(&mut self) -> Result<()> {
+    pub fn open_first_turn(&mut self, reason: &str) -> Result<()> {
         ensure!(self.host.is_signing_up()?, "the campaign has started already");
         ensure!(!self.game.players.is_empty(), "nobody has joined yet. See `turnwarden application list`");
         self.store.set_note("signing up", &false)?;
+        self.record(&Action::Noted, "opened the first turn", reason)?;
         (self.stage.opened_at, self.stage.deadline) = (self.now, self.next_deadline(Phase::Orders)?);
         self.store.save_timing(&self.stage)?;
         let keys = Keys { stage: &self.stage.key, next: &self.stage.key, campaign: &self.host.key };

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Desk;
 use crate::orders::battle;
-use crate::report::notice::{Notice, Receipt};
+use crate::report::notice::{BattleReceipt, Notice, Receipt};
 use crate::report::texts::Texts;
 use crate::rules::battle::{Battle, Ruling};
 use crate::rules::decree::Decree;
@@ -47,11 +47,13 @@ impl Desk<'_> {
         if let Some(draft) = &waiting {
             self.discard(draft, "rejected")?;
         }
+        // A deadline that has passed stays where it was, lest late changes come to count.
         if to > self.now || self.stage.deadline > self.now {
             (self.stage.deadline, self.stage.closed) = (to.max(self.now), false);
         }
-        // A deadline that has passed stays where it was, lest late changes come to count.
-        self.end_grace(to <= self.now)?;
+        if to <= self.now {
+            self.end_grace()?;
+        }
         self.store.save_timing(&self.stage)?;
         self.store.set_note("deadline moved", &self.now)?;
         let moved = format!("moved the deadline to {}", self.host.config.rhythm.zone.show(to));
@@ -63,7 +65,7 @@ impl Desk<'_> {
                 deadline: to,
                 reopened: waiting.is_some(),
             };
-            self.proclaim(&format!("deadline {action}"), &notice)?;
+            self.proclaim_now(&format!("deadline {action}"), &notice)?;
             for submission in &late {
                 self.answer_accepted(&format!("receipt {} after {action}", submission.id), submission)?;
             }
@@ -147,6 +149,11 @@ impl Desk<'_> {
         Ok(self.log()?.dossier(self.world(), &self.game, battle, i64::MAX))
     }
 
+    /// The GM's account of where a battle stands.
+    pub fn battle_receipt(&self, battle: &Battle) -> Result<BattleReceipt> {
+        Ok(BattleReceipt::of(self.world(), battle, self.dossier(battle)?.view(&self.game, battle)))
+    }
+
     pub fn rule(&self, battle: &Battle, ruling: Ruling, summary: &str, reason: &str) -> Result<()> {
         ensure!(
             self.stage.phase == Phase::Battles,
@@ -174,9 +181,9 @@ impl Desk<'_> {
         Ok(self.log()?.story().to_owned())
     }
 
-    pub fn tell_story(&self, text: String) -> Result<()> {
+    pub fn tell_story(&self, text: String, reason: &str) -> Result<()> {
         self.check_running()?;
-        self.record(&Action::Story { text }, "set the story of the results post", "").map(drop)
+        self.record(&Action::Story { text }, "set the story of the results post", reason).map(drop)
     }
 
     /// The current stage's changes that can be taken back.

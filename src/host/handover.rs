@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::Desk;
-use crate::report::notice::BattleReceipt;
 use crate::report::picture::Chart;
 use crate::stage::{Phase, Played};
 
@@ -42,7 +41,7 @@ impl Desk<'_> {
             files.push((format!("{file}.svg"), host.svg(&portrait.chart, language)?));
         }
         for battle in &self.game.battles {
-            let receipt = BattleReceipt::of(self.world(), battle, self.dossier(battle)?.view(&self.game, battle));
+            let receipt = self.battle_receipt(battle)?;
             index += &format!("\n{}\n", host.texts.render(language, "battle-receipt.txt", &receipt)?.plain());
         }
         index += "\nThe GM's log\n";

@@ -8,7 +8,6 @@ use crate::orders::blocks::{self, Block, Header, Reading, Warning};
 use crate::orders::body::Body;
 use crate::report::notice::{Notice, Topic};
 use crate::rules::state::PlayerId;
-use crate::stage::Phase;
 use crate::store::records::{Action, Channel, Recipient, Sender, Stage, Submission, Time};
 
 /// From one player or account.
@@ -139,19 +138,18 @@ impl Desk<'_> {
 
     /// Enters a player's block as a private one. Bare lines are taken for this turn's orders.
     pub fn submit(&mut self, id: PlayerId, text: &str, reason: &str) -> Result<i64> {
-        let (sender, reading) = self.typed_for(id, text)?;
+        let (sender, reading) = self.typed_for(id, self.first_unplayed_turn(), text)?;
         self.record(&Action::Noted, &format!("entered a block for {}", sender.name), reason)?;
         self.enter(sender, reading)
     }
 
-    /// Reads a text that is known to be meant as a player's block, with or without its header.
-    pub fn typed_for(&self, id: PlayerId, text: &str) -> Result<(Sender, Reading)> {
+    /// Reads a text that is known to be meant as a player's block, or with no header as orders for `turn`.
+    pub fn typed_for(&self, id: PlayerId, turn: u32, text: &str) -> Result<(Sender, Reading)> {
         let name = self.game[id].name.clone();
         let sender = Sender { player: Some(name.clone()), name: name.to_string(), ..Sender::default() };
         let mut reading = permitted(blocks::read(&Body::plain(text)), &sender);
         if reading.blocks.is_empty() {
             ensure!(!text.trim().is_empty(), "there is nothing to submit: the text is empty");
-            let turn = self.stage.turn + u32::from(self.stage.phase == Phase::Battles);
             reading = permitted(blocks::read(&Body::plain(&format!("ORDERS {turn}\n{text}"))), &sender);
             ensure!(
                 reading.blocks.iter().any(|block| !block.lines.is_empty()),

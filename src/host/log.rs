@@ -13,6 +13,7 @@ use crate::orders::sheet::Standing;
 use crate::rules::World;
 use crate::rules::battle::{Battle, Ruling};
 use crate::rules::decree::Decree;
+use crate::rules::event::Chronicle;
 use crate::rules::name::Name;
 use crate::rules::state::Game;
 use crate::stage::{Inputs, Phase};
@@ -30,12 +31,22 @@ pub fn actions(store: &Store, stage: i64, cut: Cut) -> Result<Vec<Logged>> {
     Ok(actions)
 }
 
-pub fn decrees(actions: &[Logged], on_result: bool) -> Vec<Decree> {
+fn decrees(actions: &[Logged], on_result: bool) -> Vec<Decree> {
     let decree = |logged: &Logged| match &logged.action {
         Action::Decree { decree, after } if *after == on_result => Some(decree.clone()),
         _ => None,
     };
     actions.iter().filter_map(decree).collect()
+}
+
+/// The state that a stage starts from, with the GM's changes to it.
+pub fn amended_game(world: World, stage: &Stage, actions: &[Logged]) -> Game {
+    let mut game = stage.game.clone();
+    for decree in decrees(actions, false) {
+        // One that no longer fits is shown in the draft.
+        let _ = decree.apply(world, &mut game, &mut Chronicle::default());
+    }
+    game
 }
 
 impl Submission {
@@ -72,6 +83,17 @@ pub struct Log<'a> {
 
 fn turn_of(battle: &Battle) -> u32 {
     battle.number.split('-').next().and_then(|turn| turn.parse().ok()).unwrap_or(0)
+}
+
+pub fn orders_in(messages: Vec<&Submission>, turn: u32) -> BTreeMap<Name, Standing> {
+    let mut orders: BTreeMap<Name, Standing> = BTreeMap::new();
+    for submission in messages {
+        let Some(player) = &submission.sender.player else { continue };
+        for block in submission.orders_for(turn) {
+            orders.entry(player.clone()).or_default().take(block, submission.is_private());
+        }
+    }
+    orders
 }
 
 impl<'a> Log<'a> {
@@ -141,6 +163,12 @@ impl<'a> Log<'a> {
         latest
     }
 
+    /// A message's versions, from this one back.
+    fn versions_up_to(&self, last: &Submission) -> impl Iterator<Item = &Submission> {
+        let versions = self.submissions.iter().rev();
+        versions.filter(|one| one.id <= last.id && (one.channel, &one.source) == (last.channel, &last.source))
+    }
+
     /// The messages whose orders count, as things stood before submission `before`.
     pub fn counting(&self, before: i64) -> Vec<&Submission> {
         self.latest(|one| one.id < before && self.is_current(one) && self.is_in_time(one))
@@ -148,18 +176,7 @@ impl<'a> Log<'a> {
 
     /// Each player who has a block standing, even an empty one.
     pub fn orders(&self, before: i64) -> BTreeMap<Name, Standing> {
-        let mut orders: BTreeMap<Name, Standing> = BTreeMap::new();
-        for submission in self.counting(before) {
-            for (player, block) in submission
-                .sender
-                .player
-                .iter()
-                .flat_map(|player| submission.orders_for(self.stage.turn).map(move |block| (player, block)))
-            {
-                orders.entry(player.clone()).or_default().take(block, submission.is_private());
-            }
-        }
-        orders
+        orders_in(self.counting(before), self.stage.turn)
     }
 
     /// Versions that came after the deadline and would change the turn's orders.
@@ -175,17 +192,29 @@ impl<'a> Log<'a> {
     /// Reports have no cut-off: an agreement counts until the aftermath is approved.
     pub fn dossier(&self, world: World, game: &Game, battle: &Battle, before: i64) -> Dossier {
         let announced = self.announced.get(&turn_of(battle)).copied().unwrap_or(self.resolved);
+        let is_about_it = |block: &&Block| match &block.header {
+            Header::Battle { battle: typed } => {
+                battle::find(world, game, typed).is_some_and(|found| found.number == battle.number)
+            }
+            _ => false,
+        };
+        // An edit to the rest of a post does not say its report again, and so cannot put it after its confirmation.
+        let first_said = |latest: &Submission| {
+            let says_the_same = |earlier: &&Submission| {
+                let [then, now] = [*earlier, latest].map(|one| one.reading.blocks.iter().filter(is_about_it));
+                earlier.sender.player == latest.sender.player && then.eq(now)
+            };
+            self.versions_up_to(latest).take_while(says_the_same).last().map_or(latest.id, |first| first.id)
+        };
         let mut messages = self.latest(|one| one.id < before && one.id > announced);
-        messages.sort_by_key(|one| one.id);
+        messages.retain(|one| one.reading.blocks.iter().any(|block| is_about_it(&block)));
+        messages.sort_by_cached_key(|one| first_said(one));
         let mut dossier = Dossier::default();
         for submission in messages {
             let player = submission.sender.player.as_ref().and_then(|name| game.find_player(name));
             let Some(role) = player.and_then(|id| battle.role_of(id)) else { continue };
-            for block in &submission.reading.blocks {
-                if matches!(&block.header, Header::Battle { battle: typed } if battle::find(world, game, typed).is_some_and(|found| found.number == battle.number))
-                {
-                    dossier.hear(game, battle, role, &block.lines, submission.id);
-                }
+            for block in submission.reading.blocks.iter().filter(is_about_it) {
+                dossier.hear(game, battle, role, &block.lines, submission.id);
             }
         }
         dossier.ruled = self.actions.iter().rev().find_map(|logged| match &logged.action {

@@ -16,6 +16,8 @@ mod handover;
 mod intake;
 mod letters;
 mod log;
+mod login;
+mod order_box;
 mod players;
 mod private;
 mod receipts;
@@ -44,13 +46,13 @@ use crate::report::picture::Chart;
 use crate::report::texts::{Language, Texts};
 use crate::rules::World;
 use crate::rules::dice::Key;
-use crate::rules::event::Chronicle;
 use crate::rules::map::Map;
 use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Game;
 use crate::setup::campaign::Contact;
 use crate::setup::config::Config;
+use crate::stage::Phase;
 use crate::store::Store;
 use crate::store::records::{Charter, Message, Recipient, Stage, Time};
 
@@ -113,12 +115,16 @@ impl Host {
     /// For looking only.
     pub fn desk(&self, now: Time) -> Result<Desk<'_>> {
         let stage = self.store.current_stage()?;
-        let (rules, mut game) = (self.store.rules_for(stage.turn)?, stage.game.clone());
-        for decree in log::decrees(&log::actions(&self.store, stage.id, self.store.cut()?)?, false) {
-            // One that no longer fits is shown in the draft.
-            let _ = decree.apply(World { rules: &rules, map: &self.map }, &mut game, &mut Chronicle::default());
-        }
+        let rules = self.store.rules_for(stage.turn)?;
+        let actions = log::actions(&self.store, stage.id, self.store.cut()?)?;
+        let game = log::amended_game(World { rules: &rules, map: &self.map }, &stage, &actions);
         Ok(Desk { host: self, store: &self.store, now, stage, rules, game })
+    }
+
+    /// A restored campaign gets the same keys again; one that has been rolled back gets keys that nobody has seen.
+    fn stage_key(&self, stage: i64) -> Result<Key> {
+        let rolled_back = self.store.note::<Time>("rolled back")?.map(|at| format!(" after {at}"));
+        Ok(derived_key(&self.seed, &format!("stage {stage}{}", rolled_back.unwrap_or_default())))
     }
 
     /// A short text that is always the same for one label, and that nobody without the campaign's key can foresee.
@@ -155,6 +161,11 @@ impl Host {
         self.store.queue(label, &Message::Letter { document: write(&self.texts, language)?, to, language, chart }, now)
     }
 
+    pub fn tell(&self, now: Time, label: &str, to: Recipient, language: Language, notice: &Notice) -> Result<()> {
+        let document = self.texts.say(language, "notice", notice)?;
+        self.store.queue(label, &Message::Letter { to, language, document, chart: None }, now)
+    }
+
     pub fn svg(&self, chart: &Chart, language: Language) -> Result<String> {
         chart.svg(World { rules: &self.store.rules_for(chart.turn)?, map: &self.map }, &self.texts, language)
     }
@@ -184,6 +195,16 @@ impl Desk<'_> {
         self.stage.game.winner.is_some()
     }
 
+    /// The turn whose orders players are asked for now.
+    pub fn turn_to_order(&self) -> u32 {
+        self.stage.turn + u32::from(self.stage.phase == Phase::Battles || self.stage.closed)
+    }
+
+    /// The first turn whose orders have no published results.
+    pub fn first_unplayed_turn(&self) -> u32 {
+        self.stage.turn + u32::from(self.stage.phase == Phase::Battles)
+    }
+
     fn reload(&mut self) -> Result<()> {
         *self = self.host.desk(self.now)?;
         Ok(())
@@ -208,7 +229,8 @@ impl Desk<'_> {
     }
 
     fn notify(&self, label: &str, to: Recipient, notice: &Notice) -> Result<()> {
-        self.host.mail(self.now, label, to, None, |texts, language| texts.say(language, "notice", notice))
+        let language = self.host.language_of(&to)?;
+        self.host.tell(self.now, label, to, language, notice)
     }
 
     fn post(&self, label: &str, document: Document, chart: Option<Chart>) -> Result<()> {
@@ -224,6 +246,11 @@ impl Desk<'_> {
         self.announce(label, notice)?;
         self.active_players()
             .try_for_each(|(_, name)| self.notify(&format!("{label} {name}"), Recipient::Player(name), notice))
+    }
+
+    /// For what the GM has just done. A restored campaign numbers its actions again, so the label has the time too.
+    fn proclaim_now(&self, label: &str, notice: &Notice) -> Result<()> {
+        self.proclaim(&format!("{label} {}", self.now), notice)
     }
 
     fn active_players(&self) -> impl Iterator<Item = (crate::rules::state::PlayerId, Name)> {

@@ -1,4 +1,4 @@
-//! Takes in what comes privately: forum messages, mail, and the order box of a player's page.
+//! Takes in what comes privately: forum messages and mail.
 
 use std::collections::BTreeMap;
 
@@ -10,13 +10,11 @@ use super::intake::permitted;
 use super::{Desk, Host};
 use crate::forum::Post;
 use crate::mail::incoming::{Incoming, Origin};
-use crate::orders::blocks::{self, Header, Reading, Warning};
+use crate::orders::blocks::{self, Reading, Warning};
 use crate::orders::body::Body;
 use crate::report::document::reference_in;
-use crate::report::notice::{Notice, Receipt};
+use crate::report::notice::Notice;
 use crate::report::texts::Language;
-use crate::rules::state::PlayerId;
-use crate::stage::Phase;
 use crate::store::records::{Channel, Recipient, Sender, Submission, Time};
 
 /// A sender's mails that bring nothing new are answered this many times in a row, and then no more until the next
@@ -44,14 +42,20 @@ impl Desk<'_> {
                 continue;
             }
             let reading = permitted(blocks::read(&message.body), &sender);
-            let mut is_about_address = self.confirm_address(&sender, &message.body)?;
-            if let Some((player, email)) = sender.player.clone().zip(address_in(&message.body)) {
-                self.claim_address(&sender, &email, self.host.language_of(&Recipient::Player(player))?)?;
-                is_about_address = true;
-            } else if let Some(email) = address_in(&message.body).filter(|_| reading.blocks.is_empty()) {
-                self.claim_address(&sender, &email, Language::of(&message.body.text().replace(&email, "")))?;
+            let is_code = self.confirm_address(&sender, &message.body)?;
+            let address = address_in(&message.body);
+            if let Some(email) = &address {
+                let language = match sender.player.clone() {
+                    Some(player) => self.host.language_of(&Recipient::Player(player))?,
+                    None => Language::of(&message.body.text().replace(email, "")),
+                };
+                if reading.blocks.is_empty() && !is_code {
+                    self.claim_address(&sender, email, language)?;
+                } else if reading.blocks.is_empty() || sender.player.is_some() {
+                    self.claim_if_new(&sender, email, language)?;
+                }
             }
-            if !(is_about_address && reading.blocks.is_empty()) {
+            if !(reading.blocks.is_empty() && (is_code || address.is_some())) {
                 let counts_at = message.time.map_or(began, |time| time.min(began));
                 let new =
                     Submission { id: 0, channel: Channel::Message, source, sender, seen_at: began, counts_at, reading };
@@ -151,46 +155,5 @@ impl Desk<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The box is filled in down to its END, and people go on typing below that.
-    fn typed_in_box(&self, id: PlayerId, text: &str) -> Result<(Sender, Reading)> {
-        let (sender, reading) = self.typed_for(id, text)?;
-        let goes_on = text.lines().rfind(|line| !line.trim().is_empty()).is_some_and(|last| !blocks::is_end(last));
-        if !goes_on || !reading.blocks.iter().all(|block| matches!(block.header, Header::Orders { .. })) {
-            return Ok((sender, reading));
-        }
-        self.typed_for(id, &text.lines().filter(|line| !blocks::is_end(line)).collect::<Vec<_>>().join("\n"))
-    }
-
-    /// False if the player is over the hourly limit.
-    pub fn take_from_page(&self, id: PlayerId, text: &str) -> Result<bool> {
-        let (sender, reading) = self.typed_in_box(id, text)?;
-        let source = format!("page {}", self.store.cut()?.submission + 1);
-        self.take(Submission {
-            id: 0,
-            channel: Channel::Page,
-            source,
-            sender,
-            seen_at: self.now,
-            counts_at: self.now,
-            reading,
-        })
-    }
-
-    /// The receipt that a text would get from the order box. None if it holds no orders for the open turn.
-    pub fn preview(&self, id: PlayerId, text: &str) -> Result<Option<Receipt>> {
-        let (Ok((_, reading)), Phase::Orders) = (self.typed_in_box(id, text), self.stage.phase) else {
-            return Ok(None);
-        };
-        let mut standing = self.standing(id)?;
-        let is_for_this_turn = |header: &Header| matches!(header, Header::Orders { turn, .. } | Header::Check { turn } if *turn == self.stage.turn);
-        let blocks: Vec<_> = reading.blocks.iter().filter(|block| is_for_this_turn(&block.header)).collect();
-        blocks.iter().for_each(|block| standing.take(block, true));
-        (!blocks.is_empty()).then(|| self.dry_run(id, &standing)).transpose()
-    }
-
-    pub fn standing(&self, id: PlayerId) -> Result<crate::orders::sheet::Standing> {
-        Ok(self.log()?.orders(i64::MAX).remove(&self.game[id].name).unwrap_or_default())
     }
 }

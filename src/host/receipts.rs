@@ -89,11 +89,6 @@ impl Desk<'_> {
         Recipient::Player(self.game[id].name.clone())
     }
 
-    /// The turn whose orders are wanted now, or will be next.
-    pub fn turn_to_order(&self) -> u32 {
-        self.stage.turn + u32::from(self.stage.phase == Phase::Battles || self.stage.closed)
-    }
-
     /// Quoting a rival's orders is ordinary, so it is remarked on only to a player who has none of their own.
     pub(super) fn is_worth_telling(&self, log: &Log, submission: &Submission, warning: &Warning) -> bool {
         let has_orders = || {

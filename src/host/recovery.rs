@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Desk, Host, acknowledge, derived_key, log};
+use super::{Desk, Host, acknowledge, log};
 use crate::forum::Post;
 use crate::report::document::reference_in;
 use crate::report::notice::Notice;
@@ -78,7 +78,7 @@ pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result
 
 /// A restore undoes the game's progress, but not who the players are, nor what they have sent.
 fn take_over(live: &Store, copy: &Store, now: Time) -> Result<()> {
-    for name in ["bell", "console", "revocations", "rejected login", "claimed addresses"] {
+    for name in ["bell", "console", "revocations", "rejected login", "claimed addresses", "contacts in the file"] {
         live.note::<serde_json::Value>(name)?.map_or(Ok(()), |value| copy.set_note(name, &value))?;
     }
     let (mut contacts, present): (Vec<Contact>, Vec<Contact>) =
@@ -173,7 +173,7 @@ impl Desk<'_> {
         }
         waiting.iter().filter(|_| unsent == Some(Unsent::Drop)).try_for_each(|one| self.store.cancel(&one.label))?;
         if let Some(since) = restored.gap_since {
-            self.proclaim(&format!("send again {}", self.now), &Notice::SendAgain { since })?;
+            self.proclaim_now("send again", &Notice::SendAgain { since })?;
         }
         self.store.set_note("restored", &None::<Restored>)
     }
@@ -219,7 +219,8 @@ impl Desk<'_> {
         let mut changes = log::actions(self.store, target.id, self.store.cut()?)?;
         changes.retain(|one| one.action.shapes_the_result());
         let (id, turn, phase) = (self.stage.id + 1, target.turn, target.phase);
-        let (key, deadline) = (derived_key(&self.host.seed, &format!("stage {id}")), self.next_deadline(phase)?);
+        self.store.set_note("rolled back", &self.now)?;
+        let (key, deadline) = (self.host.stage_key(id)?, self.next_deadline(phase)?);
         let notice =
             Notice::RolledBack { turn, phase, deadline, key_hash: key.commitment(), reason: reason.to_owned() };
         self.store.void_stages_from(target.id)?;
@@ -232,7 +233,7 @@ impl Desk<'_> {
             (self.host.contacts()?, self.play(&self.log()?.inputs(self.world(), &self.game)).game);
         contacts.retain(|contact| game.find_player(&contact.player).is_some());
         self.store.set_note("contacts", &contacts)?;
-        self.proclaim(&format!("rollback {id}"), &notice)?;
+        self.proclaim_now(&format!("rollback {id}"), &notice)?;
         self.answer_kept_orders()
     }
 }

@@ -6,7 +6,7 @@ use super::{Desk, Host};
 use crate::report::notice::Notice;
 use crate::rules::name::Name;
 use crate::stage::Phase;
-use crate::store::records::{Action, Recipient, Submission, Time};
+use crate::store::records::{Action, Recipient, Stage, Submission, Time};
 
 impl Host {
     /// When the stage is to close, if that is being waited for.
@@ -51,7 +51,7 @@ impl Desk<'_> {
         let all_ready =
             self.active_players().all(|(_, name)| orders.get(&name).is_some_and(|orders| orders.is_ready()));
         if log.grace().is_some_and(|(players, _)| players.iter().all(|player| orders.contains_key(player))) {
-            self.end_grace(true)?;
+            self.end_grace()?;
         }
         if all_ready && self.host.config.rhythm.resolve_when_ready && self.stage.deadline > self.now {
             self.move_deadline(self.now, "everyone is ready")?;
@@ -67,7 +67,13 @@ impl Desk<'_> {
         Ok(self.host.deadline()?.map(|_| own).filter(|&own| own > self.now))
     }
 
-    pub(super) fn first_closed(&self) -> Result<Option<Time>> {
+    /// What is sent for the next turn counts from this time on.
+    pub(super) fn next_orders_count_from(&self) -> Result<Time> {
+        let Stage { phase, deadline, since, .. } = self.stage;
+        Ok(if phase == Phase::Orders { self.first_closed()?.unwrap_or(deadline).min(deadline) } else { since })
+    }
+
+    fn first_closed(&self) -> Result<Option<Time>> {
         Ok(self
             .store
             .note::<(i64, Time)>("first closed")?
@@ -133,13 +139,14 @@ impl Desk<'_> {
                 waited_for = true;
             }
         }
-        self.end_grace(!waited_for)?;
+        if !waited_for {
+            self.end_grace()?;
+        }
         Ok(true)
     }
 
-    /// Ends a grace period that is running, if `now` says so.
-    pub(super) fn end_grace(&self, now: bool) -> Result<()> {
-        if now && self.log()?.grace().is_some_and(|(_, until)| until > self.now) {
+    pub(super) fn end_grace(&self) -> Result<()> {
+        if self.log()?.grace().is_some_and(|(_, until)| until > self.now) {
             self.record(&Action::Grace { players: Vec::new(), until: self.now }, "the grace is over", "")?;
             self.store.set_note("grace", &(self.stage.id, self.now))?;
         }
@@ -157,7 +164,7 @@ impl Desk<'_> {
         ensure!(!self.host.is_paused()?, "the campaign is paused already");
         self.store.set_note("paused", &self.now)?;
         let action = self.record(&Action::Noted, "paused the campaign", reason)?;
-        self.proclaim(&format!("paused {action}"), &Notice::Paused { reason: reason.to_owned() })
+        self.proclaim_now(&format!("paused {action}"), &Notice::Paused { reason: reason.to_owned() })
     }
 
     /// The old deadline stays only if it leaves the players their minimum of time, or all that they had.
@@ -174,6 +181,6 @@ impl Desk<'_> {
         self.store.set_note("deadline moved", &self.now)?;
         let action = self.record(&Action::Noted, "resumed the campaign", reason)?;
         let (turn, phase, deadline) = (self.stage.turn, self.stage.phase, is_open.then_some(self.stage.deadline));
-        self.proclaim(&format!("resumed {action} {}", self.now), &Notice::Resumed { turn, phase, deadline })
+        self.proclaim_now(&format!("resumed {action}"), &Notice::Resumed { turn, phase, deadline })
     }
 }

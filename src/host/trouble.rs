@@ -98,7 +98,6 @@ impl Host {
     fn tell_gm(&self, now: Time, topic: Topic, label: &str, notice: &Notice) -> Result<()> {
         let (gm, by_message) = (&self.config.gm, topic == Topic::Mail && self.abilities()?.messages);
         let to = gm.account.clone().filter(|_| by_message).map_or(Recipient::Gm, Recipient::Account);
-        let document = self.texts.say(gm.language, "notice", notice)?;
-        self.store.queue(label, &Message::Letter { to, language: gm.language, document, chart: None }, now)
+        self.tell(now, label, to, gm.language, notice)
     }
 }

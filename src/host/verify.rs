@@ -7,7 +7,6 @@ use super::Host;
 use super::log::{self, Log};
 use crate::rules::World;
 use crate::rules::dice::Dice;
-use crate::rules::event::Chronicle;
 use crate::stage::{self, Phase};
 
 #[derive(Serialize)]
@@ -29,12 +28,9 @@ impl Host {
             else {
                 continue;
             };
-            let (rules, log) = (self.store.rules_for(stage.turn)?, Log::read(&self.store, &stage, draft.content.cut)?);
+            let (rules, log) = (self.store.rules_of(&stage)?, Log::read(&self.store, &stage, draft.content.cut)?);
             let world = World { rules: &rules, map: &self.map };
-            let mut amended = stage.game.clone();
-            for decree in log::decrees(&log.actions, false) {
-                let _ = decree.apply(world, &mut amended, &mut Chronicle::default());
-            }
+            let amended = log::amended_game(world, &stage, &log.actions);
             let dice = Dice::new(stage.turn, stage.key.clone(), self.key.clone());
             let played = stage::play(world, stage.game.clone(), stage.phase, &log.inputs(world, &amended), dice);
             let matches = played.game == next.game

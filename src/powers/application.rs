@@ -58,7 +58,8 @@ pub fn apply(desk: &mut Desk, command: &Command, given: &Given) -> Result<String
         Command::List | Command::Show { .. } => bail!("say what is to be done with the application"),
         Command::Add { name, account, email, .. } => {
             let account = account.as_deref().map(campaign::account).transpose()?;
-            let number = desk.add_application(&campaign::name(name)?, account, address(email)?, &given.text.text)?;
+            let number =
+                desk.add_application(&campaign::name(name)?, account, address(email)?, &given.text.text, given.reason)?;
             Ok(describe(desk, desk.find_application(number)?)?.plain())
         }
         Command::Accept { number, citadel, email, name, .. } => {

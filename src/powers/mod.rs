@@ -129,9 +129,9 @@ impl Power {
         match self {
             Self::Approve { code } => stage::approve(desk, code, reason),
             Self::Reject { until } => stage::reject(desk, until.as_deref(), reason),
-            Self::Story { .. } => {
-                desk.tell_story(given.text.text.clone()).map(|()| said("The story will open the coming results post."))
-            }
+            Self::Story { .. } => desk
+                .tell_story(given.text.text.clone(), reason)
+                .map(|()| said("The story will open the coming results post.")),
             Self::Submit(args) => submit::apply(desk, args, given),
             Self::AcceptLate { number } => desk.accept_late(*number, reason).map(|()| said("The change now counts.")),
             Self::Deadline { time } => stage::move_deadline(desk, time, reason),
@@ -142,7 +142,7 @@ impl Power {
             Self::Posted => desk.confirm_pasted(reason).map(|()| said("Noted as posted.")),
             Self::Battle(args) => battle::apply(desk, args, given),
             Self::Application(command) => application::apply(desk, command, given),
-            Self::Start => desk.open_first_turn().map(|()| said("The first turn is open.")),
+            Self::Start => desk.open_first_turn(reason).map(|()| said("The first turn is open.")),
             Self::Award(args) => player::award(desk, args, reason),
             Self::Contact(args) => player::contact(desk, args, reason),
             Self::Replace(args) => player::replace(desk, args, reason),

@@ -9,7 +9,6 @@ use crate::host::Desk;
 use crate::orders::description::write_unit;
 use crate::rules::decree::{Decree, TreasuryChange};
 use crate::rules::name::Name;
-use crate::rules::state::Game;
 use crate::setup::{campaign, quest};
 
 #[derive(clap::Subcommand)]
@@ -55,23 +54,12 @@ pub enum Command {
 
 pub fn apply(desk: &mut Desk, command: &Command, given: &Given) -> Result<String> {
     let game = desk.latest_game()?;
-    if let Command::Retreat { player, group, territory } = command {
-        desk.direct_retreat(
-            campaign::player(&game, player)?,
-            Name::new(group),
-            campaign::place(&desk.host.map, territory)?,
-            given.reason,
-        )?;
-        return Ok(format!("If it retreats, {group} goes to {territory}, unless an enemy is there."));
-    }
-    let (decree, summary) = decree(desk, &game, command, given)?;
-    desk.decree(decree, &summary, given.reason)?;
-    Ok(format!("Done: {summary}. Those concerned are told with the coming results."))
-}
-
-fn decree(desk: &Desk, game: &Game, command: &Command, given: &Given) -> Result<(Decree, String)> {
-    let (id, place) = (|typed| campaign::player(game, typed), |typed| campaign::place(&desk.host.map, typed));
-    Ok(match command {
+    let (id, place) = (|typed| campaign::player(&game, typed), |typed| campaign::place(&desk.host.map, typed));
+    let (decree, summary) = match command {
+        Command::Retreat { player, group, territory } => {
+            desk.direct_retreat(id(player)?, Name::new(group), place(territory)?, given.reason)?;
+            return Ok(format!("If it retreats, {group} goes to {territory}, unless an enemy is there."));
+        }
         Command::Treasury { player, points } => {
             let sum: i32 = points
                 .trim()
@@ -106,7 +94,7 @@ fn decree(desk: &Desk, game: &Game, command: &Command, given: &Given) -> Result<
             Decree::RemoveUnit { player: id(player)?, unit: Name::new(unit) },
             format!("{player} loses the unit {unit}"),
         ),
-        Command::Group { player, group, territory } | Command::Retreat { player, group, territory } => (
+        Command::Group { player, group, territory } => (
             Decree::Group { player: id(player)?, group: Name::new(group), place: Some(place(territory)?) },
             format!("{group} of {player} is at {territory}"),
         ),
@@ -122,5 +110,7 @@ fn decree(desk: &Desk, game: &Game, command: &Command, given: &Given) -> Result<
             Decree::Quest { player: id(player)?, quest: quest::parse(&given.text, desk.world())? },
             format!("{player} has a new quest"),
         ),
-    })
+    };
+    desk.decree(decree, &summary, given.reason)?;
+    Ok(format!("Done: {summary}. Those concerned are told with the coming results."))
 }

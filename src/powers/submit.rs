@@ -9,7 +9,6 @@ use crate::host::Desk;
 use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
 use crate::setup::campaign;
-use crate::stage::Phase;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,17 +20,12 @@ pub struct Args {
 pub fn apply(desk: &mut Desk, args: &Args, given: &Given) -> Result<String> {
     let text = &given.text.text;
     let (id, turn) = (campaign::player(&desk.game, &args.player)?, desk.stage.turn);
-    let ordering = desk.stage.phase == Phase::Orders;
+    let wanted = desk.first_unplayed_turn();
     let headers: Vec<Header> = blocks::read(&Body::plain(text)).blocks.into_iter().map(|block| block.header).collect();
     for header in &headers {
         match header {
-            Header::Orders { turn: named, .. }
-                if !((ordering && *named == turn) || (*named == turn + 1 && (!ordering || desk.stage.closed))) =>
-            {
-                bail!(
-                    "the block is headed turn {named}, but orders are wanted for turn {}. Correct its header",
-                    turn + u32::from(!ordering)
-                )
+            Header::Orders { turn: named, .. } if ![wanted, desk.turn_to_order()].contains(named) => {
+                bail!("the block is headed turn {named}, but orders are wanted for turn {wanted}. Correct its header")
             }
             Header::Battle { battle } => drop(desk.battle(battle)?),
             _ => {}

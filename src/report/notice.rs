@@ -36,6 +36,7 @@ pub enum Notice {
     NewSecrets { leaked: bool },
     ConfirmAddress { name: String, code: String },
     ConfirmationSent { email: String },
+    TooManyCodes { limit: usize },
     AddressConfirmed { email: String },
     Grace { turn: u32, until: DateTime<Utc>, left: usize },
     Paused { reason: String },

@@ -22,6 +22,10 @@ fn stage(row: &Row) -> rusqlite::Result<Stage> {
     })
 }
 
+fn rules_note(stage: i64) -> String {
+    format!("rules of stage {stage}")
+}
+
 impl Store {
     pub fn charter(&self) -> Result<Option<Charter>> {
         self.one("SELECT name, key, seed, secret, map FROM campaign", [], |row| {
@@ -43,6 +47,11 @@ impl Store {
     pub fn rules_for(&self, turn: u32) -> Result<Ruleset> {
         let sql = "SELECT rules FROM rulesets WHERE from_turn <= ? ORDER BY from_turn DESC";
         self.one(sql, [turn], |row| json(row, 0))?.context("the database has no ruleset")
+    }
+
+    /// A void stage keeps its own, since its turn may be played again under others.
+    pub fn rules_of(&self, stage: &Stage) -> Result<Ruleset> {
+        self.note(&rules_note(stage.id))?.map_or_else(|| self.rules_for(stage.turn), Ok)
     }
 
     /// Also drops any change that was to come later.
@@ -83,6 +92,9 @@ impl Store {
     }
 
     pub fn void_stages_from(&self, id: i64) -> Result<()> {
+        for (stage, turn, _) in self.standing_stages()?.into_iter().filter(|&(stage, ..)| stage >= id) {
+            self.set_note(&rules_note(stage), &self.rules_for(turn)?)?;
+        }
         self.run("UPDATE stages SET void = 1 WHERE id >= ?", [id]).map(drop)
     }
 

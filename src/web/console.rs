@@ -16,7 +16,7 @@ use super::{Web, changes, login};
 use crate::daemon::presence;
 use crate::host::{Desk, same_secret};
 use crate::powers::{Given, Power, application};
-use crate::report::notice::{BattleReceipt, Caution};
+use crate::report::notice::Caution;
 use crate::rules::ruleset::Term;
 use crate::setup::file::Source;
 use crate::store::records::{Draft, Edition, Recipient};
@@ -79,7 +79,7 @@ fn choices(desk: &Desk) -> Result<Value> {
 fn battles(desk: &Desk) -> Result<Vec<Value>> {
     let (host, language) = (desk.host, desk.host.config.gm.language);
     let one = |battle| {
-        let receipt = BattleReceipt::of(desk.world(), battle, desk.dossier(battle)?.view(&desk.game, battle));
+        let receipt = desk.battle_receipt(battle)?;
         let authors: Vec<_> = receipt.dossier.versions.iter().map(|version| &version.author).collect();
         Ok(
             json!({ "authors": authors, "html": host.texts.render(language, "page.dossier", &receipt)?.html(None, language) }),
@@ -119,8 +119,7 @@ fn overview(desk: &Desk) -> Result<Value> {
 fn review(desk: &Desk, draft: &Draft) -> Result<Value> {
     let (host, language, content) = (desk.host, desk.host.config.gm.language, &draft.content);
     let html = |edition: &Edition, map: String| {
-        let document = edition.document.with_deadline(&host.texts.when(edition.language, None)?);
-        anyhow::Ok(document.html(host.config.pictures.then_some(&map), edition.language))
+        anyhow::Ok(desk.undated(edition)?.html(host.config.pictures.then_some(&map), edition.language))
     };
     let caution = |one: &Caution| {
         let has_button =

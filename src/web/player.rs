@@ -20,6 +20,8 @@ use crate::store::records::Recipient;
 #[derive(Deserialize)]
 struct Typed {
     text: String,
+    /// The turn that the page offered, which may have closed since.
+    turn: Option<u32>,
 }
 
 pub fn routes() -> Router<Web> {
@@ -69,7 +71,7 @@ async fn home(State(web): State<Web>, Path(pass): Path<String>, RawQuery(query):
             json!({
                 "id": id, "me": desk.portrait(id)?.data, "sent": query.as_deref() == Some("sent"),
                 "turn": desk.stage.turn, "phase": desk.stage.phase, "deadline": desk.deadline_for(id)?,
-                "paused": host.is_paused()?, "order_turn": desk.turn_to_order(), "private_lines": standing.private,
+                "paused": host.is_paused()?, "order_turn": desk.turn_to_order(), "lines": desk.lines_for_box(id)?,
                 "private_orders": host.config.private_orders,
                 "receipt": receipt_html(page, desk.standing_receipt(id)?.filter(|_| has_orders))?,
                 "reports": charts.iter().zip(accounts).map(report).collect::<Vec<_>>(),
@@ -93,11 +95,12 @@ async fn check(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Fo
 async fn submit(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Form<Typed>) -> Response {
     for_holder(web, pass, move |page, desk, id| {
         let refuse = |status, phrase| page.refuse(status, phrase, "", &typed.text);
+        let turn = typed.turn.unwrap_or(desk.turn_to_order());
         if desk.is_over() || desk.game[id].out {
             return refuse(StatusCode::GONE, "no_more_orders");
-        } else if desk.typed_for(id, &typed.text).is_err() {
+        } else if desk.typed_for(id, turn, &typed.text).is_err() {
             return refuse(StatusCode::UNPROCESSABLE_ENTITY, "no_orders_found");
-        } else if !desk.host.work(desk.now, |desk| desk.take_from_page(id, &typed.text))? {
+        } else if !desk.host.work(desk.now, |desk| desk.take_from_page(id, turn, &typed.text))? {
             return refuse(StatusCode::TOO_MANY_REQUESTS, "too_many");
         }
         presence::ring(desk.store);

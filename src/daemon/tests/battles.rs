@@ -8,7 +8,7 @@ use crate::rules::decree::Decree;
 use crate::rules::quest::Medal;
 
 /// Hammer and Horde meet at C1; a larger Hammer is the attacker.
-async fn at_battle() -> Table {
+pub async fn at_battle() -> Table {
     let mut table = Table::with(&CAMPAIGN.replace("Lord hq 100", "Lord hq 150"), |_| ()).await;
     table.board.post(GUARD, "ORDERS 1\nmove Hammer C1");
     table.post(ORKS, "ORDERS 1\nmove Horde C1").await;
@@ -138,4 +138,17 @@ async fn a_met_quest_prompts_the_gm_and_gold_ends_the_campaign_with_its_secrets_
     table.post(GUARD, "ORDERS 3\nhold").await;
     assert_eq!((table.status().state, table.status().draft), (State::Over, None));
     table.assert_replays(3);
+}
+
+#[tokio::test]
+async fn an_edit_that_leaves_a_report_as_it_was_leaves_its_battle_agreed() {
+    let mut table = at_battle().await;
+    let report = table.post(GUARD, "BATTLE 1-1\nwinner Guard\nEND").await;
+    table.post(ORKS, &format!("BATTLE 1-1\n{}", offered(&table, "orks"))).await;
+    let draft = table.code();
+    table.board.edit(report, "BATTLE 1-1\nwinner Guard\nEND\nORDERS 2\nhold\nEND");
+    table.wait_minutes(11).await;
+    assert_eq!((state(&table), table.code()), (BattleState::Agreed, draft));
+    table.approve().await;
+    table.assert_replays(2);
 }

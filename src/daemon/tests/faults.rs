@@ -181,3 +181,16 @@ async fn reads_that_take_longer_than_the_poll_interval_do_not_starve_the_posts()
     }
     assert_eq!(table.posts_with("turn 1 is open").len(), 1);
 }
+
+#[tokio::test]
+async fn a_running_daemon_does_not_take_back_the_gms_leave_to_try_a_login_again() {
+    let mut table = Table::new().await;
+    table.rewrite("config.toml", "\"practice\"", "\"hunter2\"");
+    table.restart();
+    table.wait_minutes(1).await;
+    assert!(table.daemon.forum.rejected.is_some());
+    table.daemon.host.note_login(&Forum::new(&table.daemon.host.config.forum).unwrap()).unwrap();
+    table.wait_minutes(30).await;
+    table.restart();
+    assert_eq!(table.daemon.forum.rejected, None);
+}

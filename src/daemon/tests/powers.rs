@@ -68,3 +68,22 @@ async fn kept_orders_survive_a_reopening_and_posted_ones_a_change_of_account() {
     table.finish_stage().await;
     assert_eq!((table.position("Guard"), table.position("Orks")), ("C1".into(), "E1".into()));
 }
+
+#[tokio::test]
+async fn an_edit_to_the_campaign_file_changes_only_the_detail_that_was_edited() {
+    let mut table = Table::new().await;
+    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
+    crate::store::backup::copy(&config.database, &copy).unwrap();
+    table.rewrite("campaign.toml", "guard@", "moved@");
+    table.restart();
+    table.command("replace|Guard|--email=heir@example.org").unwrap();
+    table.rewrite("campaign.toml", "account_id = 101", "account_id = 3");
+    for restoring in [false, true] {
+        if restoring {
+            crate::host::restore(&config, &copy, table.now(), true).unwrap();
+        }
+        table.restart();
+        let contact = table.daemon.host.contact(&Name::new("Guard")).unwrap();
+        assert_eq!((contact.account.as_deref(), contact.email.as_deref()), (Some("3"), Some("heir@example.org")));
+    }
+}

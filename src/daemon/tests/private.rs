@@ -194,7 +194,7 @@ async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
     let mut table = Table::new().await;
     table.board.send(GUARD, practice::DAEMON, "ORDERS 1\nmove Hammer C1");
     table.jump_to(table.now() + TimeDelta::minutes(1));
-    table.gm(|desk| desk.take_from_page(PlayerId(0), "move Hammer A1")).unwrap();
+    table.gm(|desk| desk.take_from_page(PlayerId(0), 1, "move Hammer A1")).unwrap();
     table.finish_stage().await;
     assert_eq!(table.position("Guard"), "A1");
 }
@@ -202,7 +202,22 @@ async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
 #[tokio::test]
 async fn what_is_typed_below_the_end_of_the_order_box_counts() {
     let mut table = Table::new().await;
-    table.gm(|desk| desk.take_from_page(PlayerId(0), "ORDERS 1\r\nhold Ghosts\r\nEND\r\nmove Hammer C1\r\n")).unwrap();
+    table
+        .gm(|desk| desk.take_from_page(PlayerId(0), 1, "ORDERS 1\r\nhold Ghosts\r\nEND\r\nmove Hammer C1\r\n"))
+        .unwrap();
     table.finish_stage().await;
     assert_eq!(table.position("Guard"), "C1");
+}
+
+#[tokio::test]
+async fn a_code_is_sent_again_on_request_until_the_account_is_told_of_its_limit() {
+    let mut table = Table::new().await;
+    for _ in 0..2 {
+        table.message(GUARD, "ORDERS 1\nhold\nEND\nemail other@example.org").await;
+    }
+    assert_eq!(table.mails("other", "Confirm your address").len(), 1);
+    for _ in 0..6 {
+        table.message(GUARD, "email other@example.org").await;
+    }
+    assert_eq!((table.mails("other", "").len(), table.messages_to(GUARD, "No code was sent").len()), (5, 1));
 }

@@ -114,7 +114,7 @@ async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
     let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
     backup::copy(&config.database, &copy).unwrap();
     table.command("replace|Guard|--account=3|--email=heir@example.org").unwrap();
-    table.gm(|desk| desk.take_from_page(PlayerId(1), "move Horde E1")).unwrap();
+    table.gm(|desk| desk.take_from_page(PlayerId(1), 1, "move Horde E1")).unwrap();
     table.wait_minutes(1).await;
     let old_mails = table.mails("guard", "").len();
     crate::host::restore(&config, &copy, table.now(), true).unwrap();
@@ -148,5 +148,45 @@ async fn going_back_to_before_a_replacement_keeps_the_orders_that_were_played() 
         assert_eq!(table.army("Guard"), played);
         table.finish_stage().await;
         assert_eq!(table.army("Guard").groups.len(), 2, "the old player's later orders must not count");
+    }
+}
+
+#[tokio::test]
+async fn a_stage_that_was_rolled_back_replays_under_the_rules_that_it_had() {
+    let mut table = Table::new().await;
+    table.finish_stage().await;
+    table.post(GUARD, "ORDERS 2\nbuild outpost B1").await;
+    table.finish_stage().await;
+    table.command("rollback|1|--yes").unwrap();
+    table.rewrite("rules.toml", "income = ", "income = 1");
+    table.restart();
+    table.finish_stage().await;
+    table.finish_stage().await;
+    table.assert_replays(4);
+}
+
+#[tokio::test]
+async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_published_key() {
+    let mut table = Table::new().await;
+    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
+    table.finish_stage().await;
+    backup::copy(&config.database, &copy).unwrap();
+    for _ in 0..4 {
+        table.command("deadline|+1h").unwrap();
+    }
+    for _ in 0..3 {
+        table.finish_stage().await;
+    }
+    let (published, before) = (table.posts_with("").concat(), table.posts_with("a new deadline").len());
+    crate::host::restore(&config, &copy, table.now(), true).unwrap();
+    table.wait_minutes(11).await;
+    table.command("resume|--unsent=drop").unwrap();
+    table.command("deadline|+9d").unwrap();
+    table.wait_minutes(1).await;
+    assert_eq!((before, table.posts_with("a new deadline").len()), (4, 5));
+    table.command("rollback|1|--yes").unwrap();
+    for _ in 0..2 {
+        assert!(!published.contains(&table.daemon.host.store.current_stage().unwrap().key.hex()));
+        table.finish_stage().await;
     }
 }

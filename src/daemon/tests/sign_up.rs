@@ -35,7 +35,7 @@ async fn a_campaign_with_no_players_takes_rosters_until_the_gm_starts_it() {
     assert!(table.mail("gm", "Proud, and slow to forgive.").contains("Codex: Eldar"));
     accept(&table, "A1").unwrap();
     assert_eq!((table.status().state, table.status().applications), (State::SignUp, 0));
-    table.gm(|desk| desk.open_first_turn()).unwrap();
+    table.gm(|desk| desk.open_first_turn("")).unwrap();
     table.post(SPECTATOR, "ORDERS 1\nmove Spear B1").await;
     assert!(
         table.mail("third", "your army at the start").contains("Kin 2")
@@ -51,7 +51,9 @@ async fn a_player_can_join_late_but_not_on_anothers_citadel() {
     let mut table = Table::new().await;
     table.finish_stage().await;
     table
-        .gm(|desk| desk.add_application(&Name::new("Late"), Some("3".into()), Some("third@example.org".into()), ROSTER))
+        .gm(|desk| {
+            desk.add_application(&Name::new("Late"), Some("3".into()), Some("third@example.org".into()), ROSTER, "")
+        })
         .unwrap();
     assert!(accept(&table, "E1").unwrap_err().to_string().contains("citadel of Orks"));
     accept(&table, "C1").unwrap();

@@ -183,3 +183,32 @@ async fn with_no_public_url_mails_carry_no_links_and_health_follows_the_loop() {
     table.wait_minutes(1).await;
     assert_eq!(visitor.get("health").await.0, 200);
 }
+
+#[tokio::test]
+async fn the_order_box_holds_what_was_sent_for_a_turn_that_has_not_opened() {
+    let mut awaiting_approval = Table::new().await;
+    awaiting_approval.message(GUARD, "ORDERS 2\ndisband Second").await;
+    awaiting_approval.pass_the_deadline().await;
+    for mut table in [awaiting_approval, battles::at_battle().await] {
+        let (mut visitor, page) = (table.visitor().await, format!("p/{}/", table.secrets("Guard").pass));
+        assert!(visitor.get(&page).await.1.contains(">ORDERS 2\nhold"));
+        table.message(GUARD, "ORDERS 2\nmove Ghosts B1").await;
+        table.message(ORKS, "ORDERS 2\nmove Horde E1").await;
+        assert!(visitor.get(&page).await.1.contains(">ORDERS 2\nmove Ghosts B1\nEND<"));
+    }
+}
+
+#[tokio::test]
+async fn bare_lines_in_the_order_box_are_for_the_turn_that_its_page_offered() {
+    let mut table = Table::new().await;
+    let (mut visitor, page) = (table.visitor().await, format!("p/{}/", table.secrets("Guard").pass));
+    for (offered, answer) in [("1", "Orders closed"), ("2", "your orders are kept")] {
+        assert!(visitor.get(&page).await.1.contains(&format!("name=\"turn\" value=\"{offered}\"")));
+        if offered == "1" {
+            table.pass_the_deadline().await;
+        }
+        visitor.post(&page, &[("turn", offered), ("text", "move Hammer C1")]).await;
+        table.wait_minutes(1).await;
+        assert_eq!(table.mails("guard", answer).len(), 1, "{answer}");
+    }
+}
