@@ -44,7 +44,7 @@ pub fn restore(context: &Context, args: &RestoreArgs) -> Result<()> {
         say!("These changes of yours are newer than the backup, and are undone. Make again those that you want:");
         say!("  {}", replaced.lost_changes.join("\n  "));
     }
-    say!("Later turns keep their dice, whose keys may be in the thread. To play one anew, use `rollback` instead.");
+    say!("Later turns come back for your approval with the same dice. To play one anew, use `rollback` instead.");
     let start = if running { "The daemon" } else { "Start the daemon. It" };
     say!("{start} will compare the campaign with the thread and mail you. Then run `turnwarden resume`.");
     Ok(())

@@ -1,6 +1,7 @@
 //! Approving a draft: the new state, and everything that goes out, in one transaction.
 
 use anyhow::{Context, Result, ensure};
+use serde_json::json;
 
 use super::{Desk, acknowledge};
 use crate::orders::blocks::Header;
@@ -52,6 +53,7 @@ impl Desk<'_> {
         self.back_up()?;
         let (mut content, old) = (draft.content, self.stage.clone());
         let reports = std::mem::take(&mut content.reports);
+        content.cut.later = self.cut()?.later;
         self.store.mark_approved(draft.id, &content)?;
         self.record(&Action::Noted, &format!("approved draft {code}"), reason)?;
         let phase = old.phase.next(&content.game);
@@ -67,10 +69,12 @@ impl Desk<'_> {
             game: content.game,
         })?;
         self.reload()?;
+        self.catch_up()?;
         self.store.cancel(&acknowledge::label(old.id))?;
         self.store.cancel(&format!("draft {}", draft.id))?;
-        // With the code in the label, a restored campaign knows its old post only if the draft is the same.
-        self.publish(old.id, None, &format!("results {} {code}", old.id), &content.post)?;
+        // A restored campaign knows its old post by this, if the results are the same.
+        let digest = self.host.tag(&json!([&content.post.document, &content.post.chart]).to_string(), 8);
+        self.publish(old.id, None, &format!("results {} {digest}", old.id), &content.post)?;
         for (name, report) in &reports {
             self.publish(old.id, Some(name), &format!("report {} {name}", old.id), report)?;
         }
@@ -79,7 +83,7 @@ impl Desk<'_> {
             self.notify(&format!("absent {} {player}", old.id), Recipient::Gm, &notice)?;
         }
         tracing::info!(turn = old.turn, phase = %old.phase, "approved");
-        if self.is_over() { Ok(()) } else { self.answer_kept_orders() }
+        if self.stage.closed { Ok(()) } else { self.answer_kept_orders() }
     }
 
     /// A campaign that cannot be copied is still worth going on with, so the GM is only told.

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::dossier::Dossier;
 use crate::forum::post_order;
-use crate::orders::battle;
+use crate::orders::battle::{self, Statement};
 use crate::orders::blocks::{Block, Header};
 use crate::orders::sheet::Standing;
 use crate::rules::World;
@@ -104,11 +104,17 @@ impl<'a> Log<'a> {
         let (_, resolved) = last_of(stage.turn - u32::from(stage.phase == Phase::Orders))?;
         let mut submissions =
             store.recent_submissions(stage.since, announced.values().copied().fold(resolved, i64::min), cut)?;
+        submissions.retain(|one| cut.later.is_none_or(|(last, end)| one.id <= last || one.id > end));
         for logged in store.actions_of_kind("replace", cut)? {
             if let Action::Replace { player, submission, from } = logged.action
                 && from <= (stage.turn, stage.phase)
             {
-                submissions.retain(|one| one.id > submission || one.sender.player.as_ref() != Some(&player));
+                let is_old =
+                    |one: &&mut Submission| one.id <= submission && one.sender.player.as_ref() == Some(&player);
+                // Battles that the old player fought stay fought.
+                for one in submissions.iter_mut().filter(is_old) {
+                    one.reading.blocks.retain(|block| matches!(block.header, Header::Battle { .. }));
+                }
             }
         }
         Ok(Self { stage, submissions, actions: actions(store, stage.id, cut)?, announced, resolved, open_ended: false })
@@ -198,12 +204,17 @@ impl<'a> Log<'a> {
             }
             _ => false,
         };
-        // An edit to the rest of a post does not say its report again, and so cannot put it after its confirmation.
+        let substance = |one: &Submission| {
+            let blocks = one.reading.blocks.iter().filter(is_about_it);
+            let readings =
+                blocks.flat_map(|block| battle::read(game, battle, &block.lines)).map(|line| line.reading.ok());
+            readings.filter(|reading| !matches!(reading, Some(Statement::Log(_)))).collect::<Vec<_>>()
+        };
+        // An edit that leaves a report as it was does not make it again, and so cannot put it after its confirmation.
         let first_said = |latest: &Submission| {
-            let says_the_same = |earlier: &&Submission| {
-                let [then, now] = [*earlier, latest].map(|one| one.reading.blocks.iter().filter(is_about_it));
-                earlier.sender.player == latest.sender.player && then.eq(now)
-            };
+            let said = substance(latest);
+            let says_the_same =
+                |earlier: &&Submission| earlier.sender.player == latest.sender.player && substance(earlier) == said;
             self.versions_up_to(latest).take_while(says_the_same).last().map_or(latest.id, |first| first.id)
         };
         let mut messages = self.latest(|one| one.id < before && one.id > announced);

@@ -10,7 +10,7 @@ use super::intake::permitted;
 use super::{Desk, Host};
 use crate::forum::Post;
 use crate::mail::incoming::{Incoming, Origin};
-use crate::orders::blocks::{self, Reading, Warning};
+use crate::orders::blocks::{self, Block, Header, Reading, Warning};
 use crate::orders::body::Body;
 use crate::report::document::reference_in;
 use crate::report::notice::Notice;
@@ -41,21 +41,23 @@ impl Desk<'_> {
             if !is_fresh || is_own || sender.account.is_none() {
                 continue;
             }
-            let reading = permitted(blocks::read(&message.body), &sender);
-            let is_code = self.confirm_address(&sender, &message.body)?;
-            let address = address_in(&message.body);
+            let written = blocks::read(&message.body);
+            self.answer_stranger(&sender, &written)?;
+            let (reading, text) = (permitted(written, &sender), message.body.text());
+            let is_one_line = reading.is_empty() && text.lines().filter(|line| !line.trim().is_empty()).count() <= 1;
+            let (is_code, address) = (self.confirm_address(&sender, &message.body)?, address_in(&message.body));
             if let Some(email) = &address {
                 let language = match sender.player.clone() {
                     Some(player) => self.host.language_of(&Recipient::Player(player))?,
-                    None => Language::of(&message.body.text().replace(email, "")),
+                    None => Language::of(&text.replace(email, "")),
                 };
-                if reading.blocks.is_empty() && !is_code {
+                if is_one_line && !is_code {
                     self.claim_address(&sender, email, language)?;
                 } else if reading.blocks.is_empty() || sender.player.is_some() {
                     self.claim_if_new(&sender, email, language)?;
                 }
             }
-            if !(reading.blocks.is_empty() && (is_code || address.is_some())) {
+            if !(is_one_line && (is_code || address.is_some())) {
                 let counts_at = message.time.map_or(began, |time| time.min(began));
                 let new =
                     Submission { id: 0, channel: Channel::Message, source, sender, seen_at: began, counts_at, reading };
@@ -63,6 +65,20 @@ impl Desk<'_> {
             }
         }
         if is_all { self.store.set_note("messages read", &began) } else { Ok(()) }
+    }
+
+    /// Orders from an account that plays no army may mean a wrong id in the campaign file. Once in a stage.
+    fn answer_stranger(&self, sender: &Sender, written: &Reading) -> Result<()> {
+        let is_a_players = |block: &&Block| matches!(block.header, Header::Orders { .. } | Header::Battle { .. });
+        let account = sender.account.clone().filter(|_| sender.player.is_none() && !sender.gm);
+        let Some((account, block)) = account.zip(written.blocks.iter().find(is_a_players)) else { return Ok(()) };
+        let (label, language) = (format!("stranger {} {account}", self.stage.id), Language::of(&block.lines.join(" ")));
+        self.host.tell(self.now, &label, Recipient::Account(account.clone()), language, &Notice::NotAPlayer)?;
+        self.notify(
+            &format!("{label} for the GM"),
+            Recipient::Gm,
+            &Notice::Stranger { name: sender.name.clone(), account },
+        )
     }
 
     /// A mail is somebody's by their key, never by its From line.

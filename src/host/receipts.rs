@@ -21,7 +21,7 @@ use crate::store::records::{Channel, Recipient, Submission};
 
 impl Desk<'_> {
     pub(super) fn log(&self) -> Result<Log<'_>> {
-        let mut log = Log::read(self.store, &self.stage, self.store.cut()?)?;
+        let mut log = Log::read(self.store, &self.stage, self.cut()?)?;
         log.open_ended = !self.stage.closed && self.host.is_paused()?;
         Ok(log)
     }
@@ -107,9 +107,11 @@ impl Desk<'_> {
     fn answer_block(&self, log: &Log, id: PlayerId, submission: &Submission, block: &Block, label: &str) -> Result<()> {
         let (expected, ordering) =
             (self.turn_to_order(), self.stage.phase == Phase::Orders && !self.host.is_signing_up()?);
+        let is_early = self.is_yet_to_replay(&block.header)?;
         let notice = match &block.header {
             Header::Orders { turn, .. } if ordering && *turn == self.stage.turn => return Ok(()),
-            Header::Orders { turn, .. } if *turn == expected => Notice::Kept { turn: *turn },
+            Header::Orders { turn, .. } if *turn == expected || is_early => Notice::Kept { turn: *turn },
+            Header::Battle { .. } if is_early => return Ok(()),
             Header::Orders { turn, .. } => Notice::WrongTurn { turn: *turn, expected },
             Header::Check { turn } if ordering && *turn == self.stage.turn => {
                 return self.write(

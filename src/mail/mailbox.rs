@@ -35,10 +35,21 @@ pub struct Mailbox {
 }
 
 /// How far the mailbox has been read. A server that renumbers its mail changes `validity`.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cursor {
+    /// Two mailboxes can have the same validity.
+    mailbox: String,
     validity: u32,
     last: u32,
+}
+
+impl Cursor {
+    /// It starts again where the numbers no longer mean the same mails.
+    fn within(self, mailbox: String, validity: u32) -> Self {
+        let last = if (&self.mailbox, self.validity) == (&mailbox, validity) { self.last } else { 0 };
+        Self { mailbox, validity, last }
+    }
 }
 
 pub struct Delivery {
@@ -73,9 +84,7 @@ impl Mailbox {
         };
         let mut session = client.login(&self.username, self.password.expose_secret()).await.map_err(refusal)?;
         let validity = session.examine("INBOX").await?.uid_validity.unwrap_or(0);
-        if validity != cursor.validity {
-            cursor = Cursor { validity, last: 0 };
-        }
+        cursor = cursor.within(format!("{} at {}", self.username, self.server.host), validity);
         let day = (since - chrono::TimeDelta::days(2)).format("%d-%b-%Y");
         let found = session.uid_search(format!("UID {}:* SINCE {day}", cursor.last.saturating_add(1))).await?;
         // `N:*` names the last mail even when its number is below N.
@@ -123,5 +132,18 @@ impl Mailbox {
         let config = builder.with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth();
         let name = ServerName::try_from(self.server.host.clone())?;
         Ok(Box::new(TlsConnector::from(Arc::new(config)).connect(name, wire).await?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cursor;
+
+    #[test]
+    fn another_mailbox_or_a_renumbered_one_is_read_from_its_start() {
+        let last = |mailbox: &str, validity| {
+            Cursor { mailbox: "old".into(), validity: 1, last: 40 }.within(mailbox.into(), validity).last
+        };
+        assert_eq!([last("old", 1), last("old", 2), last("new", 1)], [40, 0, 0]);
     }
 }

@@ -79,7 +79,7 @@ pub fn read(body: &Body) -> Reading {
     let mut reading = Reading::default();
     for block in found {
         // Within one message the last block of a sort stands.
-        if !block.adds() {
+        if !block.adds() && !gives_only_a_log(&block) {
             reading.blocks.retain(|earlier| !supersedes(&block.header, &earlier.header));
         }
         reading.blocks.push(block);
@@ -104,6 +104,12 @@ pub fn read(body: &Body) -> Reading {
         reading.warnings.push(Warning::Outside { line: line.to_owned() });
     }
     reading
+}
+
+/// A forum may have joined such a follow-up to the report that it is about.
+fn gives_only_a_log(block: &Block) -> bool {
+    let is_log = |line: &String| matches!(ANSWERS.prefix(&tokenize(line)), Some((Answer::Log, _)));
+    matches!(block.header, Header::Battle { .. }) && block.lines.iter().all(is_log)
 }
 
 fn supersedes(later: &Header, earlier: &Header) -> bool {

@@ -18,44 +18,156 @@ use crate::stage::Phase;
 #[serde(tag = "id", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Notice {
-    WrongTurn { turn: u32, expected: u32 },
-    Late { turn: u32, deadline: DateTime<Utc> },
-    Kept { turn: u32 },
-    CannotCheck { turn: u32 },
-    NotRead { warning: crate::orders::blocks::Warning, turn: u32 },
-    NoSuchBattle { typed: String, battles: Vec<String> },
+    WrongTurn {
+        turn: u32,
+        expected: u32,
+    },
+    Late {
+        turn: u32,
+        deadline: DateTime<Utc>,
+    },
+    Kept {
+        turn: u32,
+    },
+    CannotCheck {
+        turn: u32,
+    },
+    NotRead {
+        warning: crate::orders::blocks::Warning,
+        turn: u32,
+    },
+    NoSuchBattle {
+        typed: String,
+        battles: Vec<String>,
+    },
     AlreadyPlaying,
-    DeadlineMoved { turn: u32, phase: Phase, deadline: DateTime<Utc>, reopened: bool },
-    OrdersReminder { turn: u32, deadline: DateTime<Utc> },
-    BattleReminder { number: String, place: String, deadline: DateTime<Utc>, confirm: Option<String> },
-    Accepted { name: Name, citadel: String },
-    SignUp { points: crate::rules::Points, codices: Vec<String> },
-    Declined { reason: String },
-    TooMany { limit: u32 },
+    DeadlineMoved {
+        turn: u32,
+        phase: Phase,
+        deadline: DateTime<Utc>,
+        reopened: bool,
+    },
+    OrdersReminder {
+        turn: u32,
+        deadline: DateTime<Utc>,
+    },
+    BattleReminder {
+        number: String,
+        place: String,
+        deadline: DateTime<Utc>,
+        confirm: Option<String>,
+    },
+    Accepted {
+        name: Name,
+        citadel: String,
+    },
+    SignUp {
+        points: crate::rules::Points,
+        codices: Vec<String>,
+    },
+    Declined {
+        reason: String,
+    },
+    TooMany {
+        limit: u32,
+    },
     NoKey,
-    NewSecrets { leaked: bool },
-    ConfirmAddress { name: String, code: String },
-    ConfirmationSent { email: String },
-    TooManyCodes { limit: usize },
-    AddressConfirmed { email: String },
-    Grace { turn: u32, until: DateTime<Utc>, left: usize },
-    Paused { reason: String },
-    Resumed { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>> },
-    RolledBack { turn: u32, phase: Phase, deadline: DateTime<Utc>, key_hash: String, reason: String },
-    Moved { turn: u32, phase: Phase, deadline: Option<DateTime<Utc>>, thread: String, last_read: Option<DateTime<Utc>> },
-    SendAgain { since: DateTime<Utc> },
+    NotAPlayer,
+    Stranger {
+        name: String,
+        account: String,
+    },
+    NewSecrets {
+        leaked: bool,
+    },
+    ConfirmAddress {
+        name: String,
+        code: String,
+    },
+    ConfirmationSent {
+        email: String,
+    },
+    TooManyCodes {
+        limit: usize,
+    },
+    AddressConfirmed {
+        email: String,
+    },
+    Grace {
+        turn: u32,
+        until: DateTime<Utc>,
+        left: usize,
+    },
+    Paused {
+        reason: String,
+    },
+    Resumed {
+        turn: u32,
+        phase: Phase,
+        deadline: Option<DateTime<Utc>>,
+    },
+    RolledBack {
+        turn: u32,
+        phase: Phase,
+        deadline: DateTime<Utc>,
+        key_hash: String,
+        voided_turn: Option<u32>,
+        reason: String,
+    },
+    Moved {
+        turn: u32,
+        phase: Phase,
+        deadline: Option<DateTime<Utc>>,
+        thread: String,
+        last_read: Option<DateTime<Utc>>,
+    },
+    SendAgain {
+        since: DateTime<Utc>,
+    },
 
-    LateChange { player: Name, turn: u32, submission: i64, lines: Vec<String> },
-    ApprovalRefused { typed: String, waiting: Option<(u32, String)> },
-    Trouble { topic: Topic, detail: String },
-    TroubleOver { topic: Topic },
+    LateChange {
+        player: Name,
+        turn: u32,
+        submission: i64,
+        lines: Vec<String>,
+    },
+    ApprovalRefused {
+        typed: String,
+        waiting: Option<(u32, String)>,
+    },
+    Trouble {
+        topic: Topic,
+        detail: String,
+    },
+    TroubleOver {
+        topic: Topic,
+    },
     TestMail,
-    Words { name: String, lines: Vec<String> },
-    Bounced { player: Name, email: String },
-    PostByHand { title: String, parts: Vec<Vec<String>> },
-    DraftWaiting { turn: u32, code: String, automatic: Option<DateTime<Utc>> },
-    Absent { player: Name, turns: u32 },
-    Restored { turn: u32, later_posts: Vec<String> },
+    Words {
+        name: String,
+        lines: Vec<String>,
+    },
+    Bounced {
+        player: Name,
+        email: String,
+    },
+    PostByHand {
+        title: String,
+        parts: Vec<Vec<String>>,
+    },
+    DraftWaiting {
+        turn: u32,
+        code: String,
+        automatic: Option<DateTime<Utc>>,
+    },
+    Absent {
+        player: Name,
+        turns: u32,
+    },
+    Restored {
+        turn: u32,
+        later_posts: Vec<String>,
+    },
 }
 
 /// What can go wrong while nobody is watching.

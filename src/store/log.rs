@@ -29,7 +29,7 @@ impl Store {
             self.one(&format!("SELECT coalesce(max(id), 0) FROM {table}"), [], |row| row.get(0))
                 .map(Option::unwrap_or_default)
         };
-        Ok(Cut { submission: last("submissions")?, action: last("actions")? })
+        Ok(Cut { submission: last("submissions")?, action: last("actions")?, later: None })
     }
 
     /// The record's own id is ignored, and the new one returned.
@@ -78,6 +78,15 @@ impl Store {
         Ok(self
             .run("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?)", (source, Json(sender), seen_at, Json(body)))?
             > 0)
+    }
+
+    /// So that nothing which `other` has taken in is acted on again.
+    pub fn know_messages_of(&self, other: &Self) -> Result<()> {
+        let read = |row: &Row| Ok((row.get::<_, String>(0)?, json(row, 1)?, row.get(2)?, json(row, 3)?));
+        for (source, sender, seen_at, body) in other.all("SELECT * FROM messages", [], read)? {
+            self.keep_message(&source, &sender, seen_at, &body)?;
+        }
+        Ok(())
     }
 
     pub fn sender_of_message(&self, source: &str) -> Result<Option<Sender>> {

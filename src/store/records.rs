@@ -79,6 +79,16 @@ pub struct Edition {
 pub struct Cut {
     pub submission: i64,
     pub action: i64,
+    /// In a restored campaign: the submissions after the first of these, up to the second, came in later stages.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub later: Option<(i64, i64)>,
+}
+
+impl Cut {
+    /// The last that came in the stage itself.
+    pub fn last_submission(self) -> i64 {
+        self.later.map_or(self.submission, |(last, _)| last.min(self.submission))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -149,7 +159,7 @@ pub enum Action {
         players: Vec<Name>,
         until: Time,
     },
-    /// The army has a new player: what was sent for it up to this submission no longer counts, from that stage on.
+    /// The army has a new player: its orders up to this submission no longer count, from that stage on.
     Replace {
         player: Name,
         submission: i64,

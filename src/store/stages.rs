@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rusqlite::Row;
 
-use super::records::{Charter, Draft, DraftContent, Stage, Time};
+use super::records::{Charter, Cut, Draft, DraftContent, Stage, Time};
 use super::{Json, Store, json};
 use crate::rules::ruleset::Ruleset;
 use crate::stage::Phase;
@@ -54,6 +54,12 @@ impl Store {
         self.note(&rules_note(stage.id))?.map_or_else(|| self.rules_for(stage.turn), Ok)
     }
 
+    /// Each with the turn that it applies from, in order.
+    pub fn rulesets_after(&self, turn: u32) -> Result<Vec<(u32, Ruleset)>> {
+        let sql = "SELECT * FROM rulesets WHERE from_turn > ? ORDER BY from_turn";
+        self.all(sql, [turn], |row| Ok((row.get(0)?, json(row, 1)?)))
+    }
+
     /// Also drops any change that was to come later.
     pub fn set_rules_from(&self, turn: u32, rules: &Ruleset) -> Result<()> {
         self.run("DELETE FROM rulesets WHERE from_turn >= ?", [turn])?;
@@ -80,9 +86,9 @@ impl Store {
 
     /// The last submission that a turn's moves were resolved from, as things stood in stage `seen_from`.
     pub fn last_submission_of(&self, turn: u32, seen_from: i64) -> Result<Option<i64>> {
-        let sql = "SELECT content ->> '$.cut.submission' FROM stages JOIN drafts ON stage = stages.id
+        let sql = "SELECT content -> '$.cut' FROM stages JOIN drafts ON stage = stages.id
                    WHERE turn = ? AND phase = ? AND stage < ? AND state = 'approved' ORDER BY stage DESC";
-        self.one(sql, (turn, Json(Phase::Orders), seen_from), |row| row.get(0))
+        Ok(self.one(sql, (turn, Json(Phase::Orders), seen_from), |row| json(row, 0))?.map(Cut::last_submission))
     }
 
     /// The id, turn and phase of each stage that has not been rolled back, oldest first.

@@ -152,3 +152,17 @@ async fn an_edit_that_leaves_a_report_as_it_was_leaves_its_battle_agreed() {
     table.approve().await;
     table.assert_replays(2);
 }
+
+#[tokio::test]
+async fn an_agreed_battle_outlasts_a_log_that_is_added_and_a_change_of_player() {
+    let mut table = at_battle().await;
+    let report = table.post(GUARD, "BATTLE 1-1\nwinner Guard").await;
+    table.post(ORKS, &format!("BATTLE 1-1\n{}", offered(&table, "orks"))).await;
+    for addition in [" // a close one", "\nlog https://example.org/1", "\nEND\nBATTLE 1-1\nlog https://example.org/2"] {
+        table.board.edit(report, &format!("BATTLE 1-1\nwinner Guard{addition}"));
+        table.wait_minutes(11).await;
+        assert_eq!(state(&table), BattleState::Agreed, "{addition}");
+    }
+    table.command("replace|Guard|--account=3").unwrap();
+    assert_eq!(state(&table), BattleState::Agreed);
+}

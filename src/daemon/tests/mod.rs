@@ -1,6 +1,7 @@
 //! The real daemon against the practice forum over HTTP, on a clock that the test moves.
 
 mod battles;
+mod catch_up;
 mod chaos;
 mod faults;
 mod forums;

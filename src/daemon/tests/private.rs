@@ -221,3 +221,15 @@ async fn a_code_is_sent_again_on_request_until_the_account_is_told_of_its_limit(
     }
     assert_eq!((table.mails("other", "").len(), table.messages_to(GUARD, "No code was sent").len()), (5, 1));
 }
+
+#[tokio::test]
+async fn nothing_else_in_a_message_is_lost_for_its_address_or_for_an_unknown_account() {
+    let mut table = Table::new().await;
+    table.message(GUARD, "email other@example.org\nMay I have two more days?").await;
+    table.mail("gm", "May I have two more days?");
+    table.mail("other", "Confirm your address");
+    for _ in 0..2 {
+        table.message(SPECTATOR, "ORDERS 1\nmove Ghosts B1").await;
+    }
+    assert_eq!((table.messages_to(SPECTATOR, "does not count").len(), table.mails("gm", "--account 3").len()), (1, 1));
+}

@@ -177,13 +177,13 @@ async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_pub
     for _ in 0..3 {
         table.finish_stage().await;
     }
-    let (published, before) = (table.posts_with("").concat(), table.posts_with("a new deadline").len());
+    let published = table.posts_with("").concat();
     crate::host::restore(&config, &copy, table.now(), true).unwrap();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=drop").unwrap();
     table.command("deadline|+9d").unwrap();
     table.wait_minutes(1).await;
-    assert_eq!((before, table.posts_with("a new deadline").len()), (4, 5));
+    assert_eq!(["a new deadline", "are open again"].map(|words| table.posts_with(words).len()), [4, 1]);
     table.command("rollback|1|--yes").unwrap();
     for _ in 0..2 {
         assert!(!published.contains(&table.daemon.host.store.current_stage().unwrap().key.hex()));

@@ -1,18 +1,17 @@
-//! Going back: to an earlier stage of this campaign, or to a backup of it.
+//! Putting a backup back.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Desk, Host, acknowledge, log};
+use super::{Desk, Host, catch_up};
 use crate::forum::Post;
 use crate::report::document::reference_in;
 use crate::report::notice::Notice;
 use crate::setup::campaign::Contact;
 use crate::setup::config::Config;
-use crate::stage::Phase;
-use crate::store::records::{Action, Channel, Outgoing, Posting, Recipient, Stage, Time};
+use crate::store::records::{Action, Channel, Outgoing, Posting, Recipient, Time};
 use crate::store::{Store, backup};
 
 /// A restored campaign, until the GM resumes it.
@@ -22,6 +21,8 @@ struct Restored {
     later_posts: Option<Vec<String>>,
     /// What was sent privately since then could not be taken over from the replaced campaign.
     gap_since: Option<Time>,
+    /// The last submission in the backup.
+    last_known: i64,
 }
 
 /// What becomes of the messages that a restored campaign has waiting.
@@ -62,21 +63,31 @@ pub fn restore(config: &Config, from: &Path, now: Time, running: bool) -> Result
     let mut live = Store::open(&config.database, &config.backups)?;
     let is_another = live.charter()?.is_some_and(|charter| charter.key != key);
     ensure!(!is_another, "that is a backup of another campaign than {}. Check the config", config.database.display());
+    let last_known = copy.cut()?.submission;
     let gap_since = match live.charter()? {
         Some(_) => take_over(&live, &copy, now).map(|()| None)?,
         None => copy.note("last read")?,
     };
-    copy.set_note("restored", &Restored { later_posts: None, gap_since })?;
+    copy.set_note("restored", &Restored { later_posts: None, gap_since, last_known })?;
     let (known, mut lost) = (copy.all_actions()?, live.all_actions()?);
     lost.retain(|one| {
         one.action.shapes_the_result() && known.iter().all(|old| (old.at, &old.summary) != (one.at, &one.summary))
     });
+    let mut lost_changes: Vec<String> = lost.iter().map(|one| one.describe(&config.rhythm.zone)).collect();
+    if let Some(at) = rollback_since(&live, &copy)? {
+        let at = config.rhythm.zone.local(at).format("%F %R");
+        lost_changes.push(format!("{at}  the rollback. Results posted after it will not come out the same"));
+    }
     live.replace_with(&copy)?;
-    let lost_changes = lost.iter().map(|one| one.describe(&config.rhythm.zone)).collect();
     Ok(Replaced { kept_in: existed.then_some(kept), lost_changes })
 }
 
-/// A restore undoes the game's progress, but not who the players are, nor what they have sent.
+fn rollback_since(live: &Store, copy: &Store) -> Result<Option<Time>> {
+    let earlier = copy.note("rolled back")?;
+    Ok(live.note("rolled back")?.filter(|&at| Some(at) != earlier))
+}
+
+/// A restore undoes the game's progress, but not who the players are, what they have sent, or a change of rules.
 fn take_over(live: &Store, copy: &Store, now: Time) -> Result<()> {
     for name in ["bell", "console", "revocations", "rejected login", "claimed addresses", "contacts in the file"] {
         live.note::<serde_json::Value>(name)?.map_or(Ok(()), |value| copy.set_note(name, &value))?;
@@ -91,26 +102,27 @@ fn take_over(live: &Store, copy: &Store, now: Time) -> Result<()> {
     let mut renumbered = Vec::new();
     let later = live.recent_submissions(now, cut.submission, live.cut()?)?;
     for mut one in later.into_iter().filter(|one| one.id > cut.submission) {
-        match one.channel {
-            // These are named after their place in the log, which changes.
-            Channel::Gm | Channel::Page => one.source = format!("before {now} {}", one.source),
-            Channel::Mail | Channel::Message => {
-                copy.keep_message(&one.source, &one.sender, one.seen_at, &Default::default())?;
-            }
-            Channel::Thread => {}
+        // These are named after their place in the log, which changes.
+        if matches!(one.channel, Channel::Gm | Channel::Page) {
+            one.source = format!("before {now} {}", one.source);
         }
         renumbered.push((one.id, copy.add_submission(&one)?));
         copy.leave_unanswered(&one.source)?;
     }
+    copy.know_messages_of(live)?;
+    for (turn, rules) in live.rulesets_after(copy.current_stage()?.turn)? {
+        copy.set_rules_from(turn, &rules)?;
+    }
+    let renumber = |id: i64| renumbered.iter().rfind(|(old, _)| *old <= id).map_or(id.min(cut.submission), |one| one.1);
     for mut logged in live.actions_of_kind("replace", live.cut()?)? {
         if let Action::Replace { submission, .. } = &mut logged.action
             && known.iter().all(|old| old.at != logged.at)
         {
-            *submission = renumbered.iter().rfind(|(old, _)| old <= submission).map_or(cut.submission, |&(_, new)| new);
+            *submission = renumber(*submission);
             copy.add_action(copy.timing()?.0, logged.at, &logged.action, &logged.summary, &logged.reason)?;
         }
     }
-    Ok(())
+    if rollback_since(live, copy)?.is_some() { Ok(()) } else { catch_up::copy_course(live, copy, renumber) }
 }
 
 impl Host {
@@ -154,7 +166,7 @@ impl Desk<'_> {
     }
 
     /// Lets a restored campaign send again, once the GM has said what is to become of what waits.
-    pub fn thaw(&self, unsent: Option<Unsent>) -> Result<()> {
+    pub fn thaw(&mut self, unsent: Option<Unsent>) -> Result<()> {
         let Some(restored) = self.host.restored()? else { return Ok(()) };
         let later = restored.later_posts.context(
             "this restored campaign has yet to compare itself with the thread. Start the daemon, and try again in a minute",
@@ -175,65 +187,8 @@ impl Desk<'_> {
         if let Some(since) = restored.gap_since {
             self.proclaim_now("send again", &Notice::SendAgain { since })?;
         }
+        self.infer_course(restored.last_known)?;
+        self.time_as_before()?;
         self.store.set_note("restored", &None::<Restored>)
-    }
-
-    /// The stage to go back to, and in plain words what that undoes.
-    pub fn rollback_warning(&self, turn: u32, phase: Phase) -> Result<(Stage, String)> {
-        let mut stages = self.store.standing_stages()?;
-        stages.pop();
-        let at = stages.iter().position(|&(_, of, open)| (of, open) == (turn, phase));
-        let at = at.with_context(|| {
-            format!("the {phase} of turn {turn} have not been published, so there is nothing to go back to")
-        })?;
-        let target = self.store.stage(stages[at].0)?.context("that stage is missing")?;
-        let undone: Vec<String> =
-            stages[at..].iter().map(|(_, turn, phase)| format!("turn {turn} ({phase})")).collect();
-        let mut warning = format!(
-            "This undoes the results of {}. Their posts and reports have gone out and cannot be taken back: the players know what those told them, scouting included. The {phase} of turn {turn} open again with new public dice, and what was sent for them stands.",
-            undone.join(", ")
-        );
-        if phase == Phase::Orders {
-            warning += " Orders for later turns must be sent again.";
-        }
-        for player in self.game.players.iter().filter(|player| target.game.find_player(&player.name).is_none()) {
-            warning += &format!(" {} joined later, and may have to apply again.", player.name);
-        }
-        if self.is_over() {
-            warning += " The key of the secret rolls has been published, so those can now be foreseen.";
-        }
-        Ok((target, warning))
-    }
-
-    /// Nothing is erased: the later stages are marked void, and a copy of the earlier one follows them.
-    pub fn roll_back(&mut self, target: Stage, reason: &str) -> Result<()> {
-        self.check_unpaused()?;
-        self.back_up()?;
-        if let Some(draft) = self.waiting_draft()? {
-            self.discard(&draft, "rejected")?;
-        }
-        for stage in target.id..=self.stage.id {
-            let labels = [format!("results {stage}"), format!("report {stage}"), acknowledge::label(stage)];
-            labels.iter().try_for_each(|label| self.store.cancel(label))?;
-        }
-        let mut changes = log::actions(self.store, target.id, self.store.cut()?)?;
-        changes.retain(|one| one.action.shapes_the_result());
-        let (id, turn, phase) = (self.stage.id + 1, target.turn, target.phase);
-        self.store.set_note("rolled back", &self.now)?;
-        let (key, deadline) = (self.host.stage_key(id)?, self.next_deadline(phase)?);
-        let notice =
-            Notice::RolledBack { turn, phase, deadline, key_hash: key.commitment(), reason: reason.to_owned() };
-        self.store.void_stages_from(target.id)?;
-        self.store.add_stage(&Stage { id, key, deadline, opened_at: self.now, closed: false, ..target })?;
-        self.reload()?;
-        self.record(&Action::Noted, &format!("rolled back to the {phase} of turn {turn}"), reason)?;
-        changes.iter().try_for_each(|one| self.record(&one.action, &one.summary, &one.reason).map(drop))?;
-        self.reload()?;
-        let (mut contacts, game) =
-            (self.host.contacts()?, self.play(&self.log()?.inputs(self.world(), &self.game)).game);
-        contacts.retain(|contact| game.find_player(&contact.player).is_some());
-        self.store.set_note("contacts", &contacts)?;
-        self.proclaim_now(&format!("rollback {id}"), &notice)?;
-        self.answer_kept_orders()
     }
 }
