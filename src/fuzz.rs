@@ -131,6 +131,7 @@ fn the_order_parser_and_the_rules_take_anything() {
                 &rules,
                 at_war.players[0].name.clone(),
                 None,
+                String::new(),
                 &sheet::understood(&roster.lines),
             );
             let claims = battle::claims(&battle::read(&at_war, &at_war.battles[0], &block.lines)).unwrap_or_default();

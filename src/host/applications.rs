@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Desk;
+use super::{Desk, id_salt};
 use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
 use crate::orders::{roster, sheet};
@@ -47,7 +47,9 @@ impl Desk<'_> {
         let block = submission.reading.blocks.iter().find(|block| block.header == Header::Roster)?;
         let roster = roster::read(self.world(), &block.lines);
         let name = roster.name.unwrap_or_else(|| Name::new(&submission.sender.name));
-        let (plan, gaps) = muster(&self.rules, name.clone(), roster.codex.clone(), &sheet::understood(&roster.lines));
+        let salt = id_salt(&self.host.seed, &name);
+        let (plan, gaps) =
+            muster(&self.rules, name.clone(), roster.codex.clone(), salt, &sheet::understood(&roster.lines));
         let army = plan.army.clone();
         let orders = OrdersView::of(&Judged { lines: roster.lines, account: plan.account });
         let email = roster.email.and_then(|typed| campaign::email(&typed).ok());

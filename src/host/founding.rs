@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Desk, Host, derived_key};
+use super::{Desk, Host, derived_key, id_salt};
 use crate::report::notice::Notice;
 use crate::report::picture::Chart;
 use crate::report::player::PlayerView;
@@ -35,7 +35,8 @@ impl Host {
             if store.charter()?.is_none() {
                 let [random_seed, secret] = [(); 2].map(|()| Key::new(&rand::random::<[u8; 32]>()));
                 let (seed, map) = (seed.unwrap_or(random_seed), setup.map.clone());
-                let (game, key) = (setup.game.clone(), derived_key(&seed, "stage 1"));
+                let (mut game, key) = (setup.game.clone(), derived_key(&seed, "stage 1"));
+                game.players.iter_mut().for_each(|player| player.salt_ids(id_salt(&seed, &player.name)));
                 store.found_campaign(&Charter { name, key: derived_key(&seed, "campaign"), seed, secret, map })?;
                 store.set_rules_from(0, &rules)?;
                 store.set_note("signing up", &true)?;

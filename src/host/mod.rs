@@ -84,6 +84,10 @@ fn derived_key(seed: &Key, purpose: &str) -> Key {
     Key::new(&seed.sign(purpose.as_bytes()))
 }
 
+fn id_salt(seed: &Key, player: &Name) -> String {
+    derived_key(seed, &format!("unit ids of {}", player.key())).hex()
+}
+
 impl Host {
     /// Opens a campaign that has been started.
     pub fn open(config: Config) -> Result<Self> {

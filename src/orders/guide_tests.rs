@@ -68,8 +68,13 @@ fn the_guides_examples_are_understood() {
                 }
                 _ => {
                     let roster = roster::read(world, &block.lines);
-                    let (plan, gaps) =
-                        muster(&rules, roster.name.unwrap(), roster.codex, &sheet::understood(&roster.lines));
+                    let (plan, gaps) = muster(
+                        &rules,
+                        roster.name.unwrap(),
+                        roster.codex,
+                        String::new(),
+                        &sheet::understood(&roster.lines),
+                    );
                     assert_eq!((gaps, plan.army.treasury, roster.about.len()), (Vec::new(), 1000, 1));
                 }
             }

@@ -6,6 +6,7 @@ use super::texts::Texts;
 use crate::orders::mistake::Mistake;
 use crate::orders::sheet::Line;
 use crate::rules::Points;
+use crate::rules::name::Name;
 use crate::rules::verdict::{Effect, Refusal, Verdict};
 use crate::stage::Judged;
 
@@ -67,6 +68,7 @@ pub struct OrdersView {
     income: Points,
     spent: Points,
     closing: Points,
+    abandoned: Vec<Name>,
 }
 
 impl OrdersView {
@@ -87,6 +89,14 @@ impl OrdersView {
         let lines: Vec<LineView> = judged.lines.iter().map(line).collect();
         let (refused, spent) =
             (lines.iter().filter(|line| line.is_refused()).count(), lines.iter().map(|line| line.cost).sum());
-        Self { lines, refused, opening: account.opening, income: account.income, spent, closing: account.closing }
+        Self {
+            lines,
+            refused,
+            opening: account.opening,
+            income: account.income,
+            spent,
+            closing: account.closing,
+            abandoned: account.abandoned.clone(),
+        }
     }
 }

@@ -72,20 +72,24 @@ pub enum PublicEvent {
 }
 
 impl PublicEvent {
-    fn rank(&self) -> (u8, &str) {
+    /// By kind, place and group, since the order of play would tell which group is larger.
+    fn rank(&self) -> (u8, &str, &str) {
         match self {
-            Self::Joined { .. } => (0, ""),
-            Self::Built { place, .. } => (1, place),
-            Self::Planned { place, .. } => (2, place),
-            Self::Formed { group, .. } | Self::Dissolved { group } => (3, group.key()),
-            Self::Moved { group, .. } | Self::Slipped { group, .. } => (4, group.key()),
-            Self::Captured { place, .. } => (5, place),
-            Self::Struck { place, .. } | Self::Sabotaged { place, .. } => (6, place),
+            Self::Joined { .. } => (0, "", ""),
+            Self::Built { place, .. } => (1, place, ""),
+            Self::Planned { place, .. } => (2, place, ""),
+            Self::Formed { group, .. } | Self::Dissolved { group } => (3, "", group.key()),
+            Self::Moved { group, .. } | Self::Slipped { group, .. } => (4, "", group.key()),
+            Self::Captured { place, .. } => (5, place, ""),
+            Self::Struck { place, group, .. } => (6, place, group.as_ref().map_or("", Name::key)),
+            Self::Sabotaged { place, .. } => (6, place, ""),
             Self::Returned { group, .. } | Self::Retreated { group, .. } | Self::Destroyed { group, .. } => {
-                (7, group.key())
+                (7, "", group.key())
             }
-            Self::NewCitadel { .. } | Self::OwnerSet { .. } | Self::BuildingSet { .. } | Self::Placed { .. } => (8, ""),
-            Self::Eliminated | Self::Retired | Self::Won => (9, ""),
+            Self::NewCitadel { .. } | Self::OwnerSet { .. } | Self::BuildingSet { .. } | Self::Placed { .. } => {
+                (8, "", "")
+            }
+            Self::Eliminated | Self::Retired | Self::Won => (9, "", ""),
         }
     }
 }

@@ -21,12 +21,18 @@ pub enum Gap {
 }
 
 /// The army stands on no real map until [`station`] gives it a citadel.
-pub fn muster(rules: &Ruleset, name: Name, codex: Option<String>, orders: &[&Order]) -> (Plan, Vec<Gap>) {
+pub fn muster(
+    rules: &Ruleset,
+    name: Name,
+    codex: Option<String>,
+    id_salt: String,
+    orders: &[&Order],
+) -> (Plan, Vec<Gap>) {
     let (map, id, citadel) = (Map::hexes(&[vec![Some(String::new())]]), PlayerId(0), Place(0));
     let mut game = Game::new(1, &map);
     game[citadel].owner = Some(id);
     let common = Common::of(World { rules, map: &map }, &game);
-    let army = Player { codex, ..Player::new(name, citadel, rules.army.starting_points) };
+    let army = Player { codex, id_salt, ..Player::new(name, citadel, rules.army.starting_points) };
     let mut planner = Planner::new(&common, id, army, Vec::new());
     planner.free_upgrade = true;
     let plan = planner.run(0, orders);

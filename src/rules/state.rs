@@ -55,6 +55,9 @@ pub struct Player {
     pub quest: Quest,
     pub battles_won: u32,
     pub out: bool,
+    /// A secret that its units' ids are made with. A scenario has none.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id_salt: String,
 }
 
 impl Index<PlayerId> for Game {
@@ -130,8 +133,13 @@ impl Game {
 
     /// Whether another player's visible group is there.
     pub fn is_occupied(&self, place: Place, id: PlayerId) -> bool {
-        let others = self.players.iter().enumerate().filter(|&(other, _)| other != id.0);
-        others.flat_map(|(_, player)| &player.groups).any(|group| group.visible_at() == Some(place))
+        self.rival_places(id).any(|there| there == place)
+    }
+
+    /// Where the other players' visible groups are.
+    pub fn rival_places(&self, id: PlayerId) -> impl Iterator<Item = Place> {
+        let others = self.players.iter().enumerate().filter(move |&(other, _)| other != id.0);
+        others.flat_map(|(_, player)| &player.groups).filter_map(Group::visible_at)
     }
 }
 
@@ -176,6 +184,7 @@ impl Player {
             quest: Quest::default(),
             battles_won: 0,
             out: false,
+            id_salt: String::new(),
         }
     }
 
@@ -243,9 +252,23 @@ impl Player {
             number += 1;
             unit.name = Name::new(&format!("{base} {number}"));
         }
-        let mut ids = (0..).map(|attempt| short_id(&self.name, &unit.name, attempt));
-        unit.id = ids.find(|id| self.units().all(|other| other.id != *id)).unwrap_or_default();
+        unit.id = self.free_id(&unit.name);
         unit
+    }
+
+    fn free_id(&self, unit: &Name) -> String {
+        let mut ids = (0..).map(|attempt| short_id(&self.id_salt, &self.name, unit, attempt));
+        ids.find(|id| self.units().all(|other| other.id != *id)).unwrap_or_default()
+    }
+
+    /// Gives every unit a new id.
+    pub fn salt_ids(&mut self, salt: String) {
+        self.id_salt = salt;
+        for group in 0..self.groups.len() {
+            for unit in 0..self.groups[group].units.len() {
+                self.groups[group].units[unit].id = self.free_id(&self.groups[group].units[unit].name);
+            }
+        }
     }
 
     /// Remembers a description, and says whether it was new.

@@ -47,7 +47,8 @@ pub fn play_orders(
         game[place].planned.insert(building);
     }
     movement::run(world, game, &marches, dice, chronicle);
-    bury_spent_groups(game, chronicle);
+    // Only a raider with no way home is lost in movement.
+    bury_spent_groups(game, true, chronicle);
     accounts
 }
 
@@ -76,11 +77,11 @@ pub(super) fn capture(world: World, game: &mut Game, at: Place, id: PlayerId, ch
     game.capture(at, id);
 }
 
-pub(super) fn bury_spent_groups(game: &mut Game, chronicle: &mut Chronicle) {
+pub(super) fn bury_spent_groups(game: &mut Game, cornered: bool, chronicle: &mut Chronicle) {
     for id in game.player_ids() {
         for Group { name: group, kind, .. } in game[id].drop_spent_groups() {
             if kind.is_visible() {
-                chronicle.announce(id, PublicEvent::Destroyed { group, cornered: false });
+                chronicle.announce(id, PublicEvent::Destroyed { group, cornered });
             } else {
                 chronicle.tell(id, PrivateEvent::GroupLost { group });
             }

@@ -179,11 +179,12 @@ impl Unit {
     }
 }
 
-/// An id such as `k7mx`. It comes from names and not from a counter, so it tells nothing about the rest of the army.
-pub fn short_id(player: &Name, unit: &Name, attempt: u32) -> String {
+/// An id such as `k7mx`. It comes from names and not from a counter, so it tells nothing about the rest of the army;
+/// the salt keeps anyone from finding its name by trying likely ones.
+pub fn short_id(salt: &str, player: &Name, unit: &Name, attempt: u32) -> String {
     const LETTERS: &[u8] = b"abcdefghjkmnpqrstuvwxyz";
     const DIGITS: &[u8] = b"23456789";
-    let digest = Sha256::digest(format!("{}\n{}\n{attempt}", player.key(), unit.key()));
+    let digest = Sha256::digest(format!("{salt}{}\n{}\n{attempt}", player.key(), unit.key()));
     let alphabets = [LETTERS, DIGITS, LETTERS, LETTERS].into_iter().zip(digest);
     alphabets.map(|(alphabet, byte)| char::from(alphabet[usize::from(byte) % alphabet.len()])).collect()
 }

@@ -51,7 +51,7 @@ pub enum Effect {
     Upgraded { unit: Name, upgrade: Bilingual, detail: Option<String>, wants_detail: bool },
     Promoted { unit: Name },
     Leads { unit: Name, group: Name },
-    FallsBack { group: Name, place: String },
+    FallsBack { group: Name, kind: GroupKind, place: String },
     Evades { group: Name, on: bool, able: bool },
     Ready,
 }
@@ -108,6 +108,7 @@ pub enum Refusal {
     AlreadyTaken { unit: Name, upgrade: Bilingual },
 
     PatrolStays { group: Name },
+    HidesInstead { group: Name },
     Leaderless { group: Name },
     TooFar { group: Name, speed: u32 },
     SeveralRoutes { group: Name, routes: Vec<Vec<String>> },

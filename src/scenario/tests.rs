@@ -67,3 +67,18 @@ fn every_scenario_gives_its_expected_values() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn the_post_does_not_tell_which_of_two_raiders_is_larger() {
+    let post = |points: u32| {
+        let text = format!(
+            "map = 'city field field city'\n[[player]]\nname = 'Guard'\ncitadel = 'A1'\nowns = ['B1']\ngroup = [\n\
+             {{ name = 'Alpha', kind = 'raider', at = 'B1', units = ['A fast bike {points} pts speed 12'] }},\n\
+             {{ name = 'Beta', kind = 'raider', at = 'B1', units = ['B fast bike 700 pts speed 12'] }}]\n\
+             [[player]]\nname = 'Orks'\ncitadel = 'D1'\nowns = ['C1']\n\
+             [[turn]]\norders.Guard = \"raid Alpha C1\\nraid Beta C1\""
+        );
+        play(&Source::new("raid", &text))[0]["public"].as_str().unwrap().to_owned()
+    };
+    assert_eq!((post(500).matches(" strikes ").count(), post(500)), (2, post(900)));
+}

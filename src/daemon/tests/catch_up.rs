@@ -42,6 +42,9 @@ impl Table {
 #[tokio::test]
 async fn each_stage_counts_what_it_counted_before_and_later_orders_stand() {
     let mut table = Table::new().await;
+    // Retreats do no harm from turn 2 on, so that the loser keeps the HQ to attack again whatever the dice.
+    table.rewrite("rules.toml", "retreat_damage = 4", "retreat_damage = 7");
+    table.restart();
     let copy = table.back_up();
     let orders = table.post(GUARD, "ORDERS 1\nbuild outpost B1").await;
     table.pass_the_deadline().await;

@@ -64,3 +64,20 @@ async fn a_player_can_join_late_but_not_on_anothers_citadel() {
     assert!(table.posts_with("Turn 2: results")[0].contains("Joins the campaign"));
     table.assert_replays(2);
 }
+
+#[tokio::test]
+async fn no_units_id_can_be_worked_out_from_its_name() {
+    let mut table = Table::new().await;
+    table.post(SPECTATOR, ROSTER).await;
+    accept(&table, "C1").unwrap();
+    table.post(GUARD, "ORDERS 1\nrecruit Ghosts Scouts troops 100 pts infiltrate").await;
+    table.finish_stage().await;
+    let armies = table.daemon.host.desk(table.now()).unwrap().game.players;
+    assert_eq!((armies.len(), armies[0].units().count()), (3, 5));
+    for army in &armies {
+        assert!(army.units().all(|unit| unit.id != crate::rules::unit::short_id("", &army.name, &unit.name, 0)));
+        assert!(
+            crate::web::static_site(&table.daemon.host).unwrap().iter().all(|(_, page)| !page.contains(&army.id_salt))
+        );
+    }
+}

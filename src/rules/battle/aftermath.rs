@@ -33,7 +33,7 @@ pub fn run(world: World, game: &mut Game, rulings: &Rulings, dice: &mut Dice, ch
     for battle in battles {
         aftermath.settle(battle, dice);
     }
-    turn::bury_spent_groups(aftermath.game, aftermath.chronicle);
+    turn::bury_spent_groups(aftermath.game, false, aftermath.chronicle);
     aftermath.return_from_void_battles();
     for kind in [GroupKind::Line, GroupKind::Raider, GroupKind::Stealth] {
         for mover in aftermath.in_turn(&aftermath.retreating) {
@@ -200,9 +200,7 @@ impl Aftermath<'_> {
     fn retreat(&mut self, mover: &Mover) {
         let (world, game, player) = (self.world, &*self.game, mover.player);
         let Some((group, from)) = self.group(mover).and_then(|group| Some((group, group.at?))) else { return };
-        let others = game.players.iter().enumerate().filter(|&(other, _)| other != player.0);
-        let occupied: HashSet<Place> =
-            others.flat_map(|(_, other)| &other.groups).filter_map(Group::visible_at).collect();
+        let occupied: HashSet<Place> = game.rival_places(player).collect();
         let free = |place| !self.battlefields.contains(&place) && !occupied.contains(&place);
         let visible = group.kind.is_visible();
         let ordered = self.rulings.retreats.get(&(player, mover.group.clone())).copied();

@@ -49,8 +49,7 @@ pub fn raider_route(
 }
 
 pub fn hiding_place(world: World, game: &Game, player: PlayerId, group: &Group) -> Option<Place> {
-    let others = game.players.iter().enumerate().filter(|&(other, _)| other != player.0);
-    let from_enemy = world.map.distances(others.flat_map(|(_, other)| &other.groups).filter_map(Group::visible_at));
+    let from_enemy = world.map.distances(game.rival_places(player));
     let from_citadel = world.map.distances([game[player].citadel]);
     let within_reach = world.map.rings(group.at?).skip(1).take(group.speed(world.rules) as usize).flatten();
     within_reach.min_by_key(|&place| (Reverse(from_enemy[place.0]), from_citadel[place.0], place))

@@ -144,9 +144,11 @@ impl Planner<'_> {
         let group = &mut self.army.groups[index];
         if group.at.is_none() {
             return Err(Refusal::PatrolStays { group: group.name.clone() });
+        } else if group.kind == GroupKind::Stealth {
+            return Err(Refusal::HidesInstead { group: group.name.clone() });
         }
         group.fallback = Some(place);
-        Ok(Effect::FallsBack { group: group.name.clone(), place: self.world.map.name(place) })
+        Ok(Effect::FallsBack { group: group.name.clone(), kind: group.kind, place: self.world.map.name(place) })
     }
 
     pub(super) fn set_evade(&mut self, typed: &Name, on: bool) -> Result<Effect, Refusal> {

@@ -76,6 +76,8 @@ pub struct Account {
     pub closing: Points,
     /// One for each order, in the order given.
     pub verdicts: Vec<Verdict>,
+    /// Wrecks that the orders leave with no group (1.4).
+    pub abandoned: Vec<Name>,
 }
 
 /// One player's turn as ordered, before anything moves.
@@ -144,14 +146,15 @@ impl<'a> Planner<'a> {
                 _ => verdicts[line] = Some(self.judge(order, line, &mut verdicts).into()),
             }
         }
-        self.army.drop_spent_groups();
+        let spent = self.army.drop_spent_groups();
+        let abandoned = spent.into_iter().flat_map(|group| group.units).map(|wreck| wreck.name).collect();
         for (line, order) in orders.iter().enumerate().filter(|(_, order)| order.is_movement()) {
             verdicts[line] = Some(self.judge(order, line, &mut verdicts).into());
         }
         self.turn_back_the_cut_off();
         let verdicts =
             verdicts.into_iter().map(|verdict| verdict.expect("a deferred line is judged at its form line")).collect();
-        let account = Account { opening, income, closing: self.army.treasury, verdicts };
+        let account = Account { opening, income, closing: self.army.treasury, verdicts, abandoned };
         Plan { army: self.army, account, builds: self.builds, marches: self.marches }
     }
 
