@@ -3,7 +3,7 @@
 
 usage: bench/run.py BINARY
 
-It needs Linux, GNU time and Python 3.11, takes about four minutes, and sends traffic to loopback only.
+It needs Linux, GNU time and Python 3.11, takes about three minutes, and sends traffic to loopback only.
 """
 
 from __future__ import annotations
