@@ -84,7 +84,8 @@ impl Courier {
         Ok(Letter {
             // A restored campaign can use a label again for other words, and readers hide a second mail with one id.
             id: host.tag(&format!("letter {}\n{}", outgoing.label, document.plain()), 16),
-            file_name: format!("{:05}-{slug}", outgoing.id),
+            // It uses numbers again too, so the time keeps a new file from replacing an earlier one.
+            file_name: format!("{}-{:05}-{slug}", outgoing.queued_at.format("%Y%m%d-%H%M%S"), outgoing.id),
             date: outgoing.queued_at,
             reply_to: (name.is_some() && key.is_none()).then(|| host.config.gm.email.clone()),
             name,

@@ -126,6 +126,18 @@ async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
 }
 
 #[tokio::test]
+async fn mail_written_after_a_restore_replaces_none_in_the_mail_folder() {
+    let mut table = Table::new().await;
+    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
+    backup::copy(&config.database, &copy).unwrap();
+    for restores in 1..=2 {
+        crate::host::restore(&config, &copy, table.now(), true).unwrap();
+        table.wait_minutes(11).await;
+        assert_eq!(table.mails("gm", "has been restored").len(), restores);
+    }
+}
+
+#[tokio::test]
 async fn going_back_to_before_a_replacement_keeps_the_orders_that_were_played() {
     for by_restoring in [true, false] {
         let mut table = Table::new().await;
