@@ -1,24 +1,14 @@
-//! Campaigns as earlier releases stored them. Each stands at a waiting draft, with mail unsent.
+//! Campaigns as the releases stored them. Each stands at a waiting draft, with mail unsent.
 
 mod common;
 
-use std::path::Path;
-
-use common::{data, fail, succeed};
-use serde_json::json;
-
-fn copy_of(format: &str) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(format)).unwrap() {
-        let file = file.unwrap();
-        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
-    }
-    folder
-}
+use common::{Site, data, fail, stored, succeed};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 #[test]
 fn format_1_opens_whole_replays_and_goes_on() {
-    let folder = copy_of("format-1");
+    let folder = stored("format-1");
     let here = folder.path();
     let replayed = || data(here, &["verify"])["stages"].as_array().unwrap().len();
     let (status, stages) = (data(here, &["status"]), replayed());
@@ -35,9 +25,38 @@ fn format_1_opens_whole_replays_and_goes_on() {
     assert_eq!(replayed(), stages + 1);
 }
 
+/// `recorded.json` holds what the release that stored the campaign said of it.
+fn opens_as_recorded(name: &str) {
+    let folder = stored(name);
+    let here = folder.path();
+    let recorded: Value = serde_json::from_slice(&std::fs::read(here.join("recorded.json")).unwrap()).unwrap();
+    for command in ["status", "log", "verify", "draft", "console"] {
+        assert_eq!(data(here, &[command]), recorded[command], "{command}");
+    }
+    let mut site = Site::start(here);
+    assert_eq!(json!(site.players_pages()), recorded["links"]);
+    for (path, digest) in recorded["reports"].as_object().unwrap() {
+        assert_eq!(hex::encode(Sha256::digest(site.get(path).1))[..16], *digest.as_str().unwrap(), "{path}");
+    }
+    let before = recorded["verify"]["stages"].as_array().unwrap().len();
+    for more in 1..=3 {
+        if data(here, &["status"])["draft"].is_null() {
+            succeed(here, &["resolve", "--unread"]);
+        }
+        succeed(here, &["approve", data(here, &["status"])["draft"].as_str().unwrap()]);
+        assert_eq!(data(here, &["verify"])["stages"].as_array().unwrap().len(), before + more);
+    }
+    assert_eq!(site.get(recorded["links"][0].as_str().unwrap()).0, 200);
+}
+
+#[test]
+fn a_long_campaign_of_format_1_opens_as_it_was_and_goes_on() {
+    opens_as_recorded("format-1-long");
+}
+
 #[test]
 fn its_maps_and_pages_show_secrets_only_to_their_owner() {
-    let folder = copy_of("format-1");
+    let folder = stored("format-1");
     let here = folder.path();
     let read = |name: &str| std::fs::read_to_string(here.join(name)).unwrap();
     succeed(here, &["map", "public.svg", "--turn", "1"]);
@@ -52,7 +71,7 @@ fn its_maps_and_pages_show_secrets_only_to_their_owner() {
 
 #[test]
 fn a_backup_takes_it_back_and_leaves_it_paused() {
-    let folder = copy_of("format-1");
+    let folder = stored("format-1");
     let here = folder.path();
     let code = data(here, &["status"])["draft"].clone();
     succeed(here, &["backup", "copy.db"]);
