@@ -8,7 +8,6 @@ mod fuzz;
 mod host;
 mod mail;
 mod orders;
-mod parallel;
 mod pattern;
 mod powers;
 mod practice;
@@ -21,10 +20,6 @@ mod stage;
 mod store;
 mod web;
 mod zone;
-
-/// A turn is mostly small strings, which this makes and frees in half the time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use crate::orders::battle;
 use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
 use crate::orders::sheet::Standing;
-use crate::parallel;
 use crate::report::lines::{LineView, OrdersView};
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
@@ -55,18 +55,12 @@ pub struct LandFacts {
 pub fn run(source: &Source, facts: bool, mut each: impl FnMut(Turn) -> Result<()>) -> Result<()> {
     let file: CampaignFile = source.parse()?;
     let language = file.language.unwrap_or_default();
-    let (texts, built) = parallel::join(
-        || Texts::built_in(&file.title(), language)?.compiled(&["parts.txt", "report.txt", "results.txt"]),
-        || {
-            let rules = ruleset::load(file.ruleset.as_ref().map(|path| source.beside(path)).as_deref())?;
-            anyhow::Ok((file.build(source, &rules)?, rules))
-        },
-    );
-    let (Setup { map, mut game, .. }, rules) = built?;
+    let rules = ruleset::load(file.ruleset.as_ref().map(|path| source.beside(path)).as_deref())?;
+    let Setup { map, mut game, .. } = file.build(source, &rules)?;
     let table = Table {
         source,
         world: World { rules: &rules, map: &map },
-        texts: texts?,
+        texts: Texts::built_in(&file.title(), language)?,
         language,
         seed: Key::new(file.seed.as_ref().map_or("", |seed| &seed.0).as_bytes()),
     };
@@ -146,7 +140,7 @@ impl Table<'_> {
         let common = Common::of(self.world, &played.game);
         let readers: Vec<_> = [None].into_iter().chain(played.game.player_ids().into_iter().map(Some)).collect();
         let name = |id: PlayerId| played.game[id].name.as_str();
-        let texts = parallel::map(&readers, |reader| {
+        let texts = readers.par_iter().map(|reader| {
             let (texts, language) = (&self.texts, self.language);
             let (earlier, document) = match *reader {
                 None => {
@@ -164,6 +158,7 @@ impl Table<'_> {
                 None => text,
             })
         });
+        let texts: Vec<_> = texts.collect();
         for (reader, text) in readers.into_iter().zip(texts) {
             *reader.map_or(&mut turn.public, |id| turn.reports.entry(name(id).to_owned()).or_default()) = text?;
         }

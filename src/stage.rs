@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::orders::sheet::{self, Line, Standing};
-use crate::parallel;
 use crate::rules::World;
 use crate::rules::battle::Ruling;
 use crate::rules::battle::aftermath::{self, Rulings};
@@ -90,14 +90,14 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
     objections.extend(inputs.before.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
     match phase {
         Phase::Orders => {
-            let (common, silence) = (Common::of(world, game), Standing::default());
-            let (mut lines, plans): (BTreeMap<_, _>, _) = parallel::map_players(&game.player_ids(), |&id| {
+            let common = Common::of(world, game);
+            let silence = Standing::default();
+            let judge = |id: PlayerId| {
                 let standing = inputs.orders.get(&id).filter(|_| !game[id].out).unwrap_or(&silence);
                 let (lines, plan) = read_and_plan(&common, game, id, standing);
                 ((id, lines), (id, plan))
-            })
-            .into_iter()
-            .unzip();
+            };
+            let (mut lines, plans): (BTreeMap<_, _>, _) = game.player_ids().into_par_iter().map(judge).unzip();
             let accounts = turn::play_orders(game, common, plans, &mut dice, chronicle);
             let judged = |(id, account)| (id, Judged { lines: lines.remove(&id).unwrap_or_default(), account });
             *all_judged = accounts.into_iter().map(judged).collect();

@@ -266,8 +266,6 @@ async fn keep_stepping(clock: &Clock, bell: &watch::Sender<bool>, mut step: impl
     let mut ringing = bell.subscribe();
     while !*ringing.borrow_and_update() {
         if let Some(next) = step().await {
-            // Left to itself, the allocator gives memory back only when it is next used.
-            mimalloc::collect(true);
             let _ = tokio::time::timeout((next - clock()).to_std().unwrap_or_default().min(longest), ringing.changed())
                 .await;
         } else {

@@ -1,7 +1,7 @@
 //! Reads the part of the thread that the current turn needs.
 
-use foldhash::HashSet;
 use reqwest::StatusCode;
+use std::collections::HashSet;
 use url::Url;
 
 use super::client::Forum;
@@ -95,7 +95,7 @@ impl Forum {
         mut page: Page,
         mut onward: impl FnMut(&Page) -> Option<Url>,
     ) -> Result<Vec<Post>, Fault> {
-        let (mut posts, mut seen) = (Vec::new(), HashSet::default());
+        let (mut posts, mut seen) = (Vec::new(), HashSet::new());
         for _ in 0..MAX_PAGES {
             let link = onward(&page);
             let before = posts.len();

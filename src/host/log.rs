@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use super::dossier::Dossier;
 use crate::forum::post_order;
@@ -158,7 +158,7 @@ impl<'a> Log<'a> {
 
     /// The latest version of each message among those that pass `keep`.
     pub fn latest(&self, keep: impl Fn(&Submission) -> bool) -> Vec<&Submission> {
-        let mut seen = HashSet::default();
+        let mut seen = HashSet::new();
         let mut latest: Vec<&Submission> = self
             .submissions
             .iter()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use std::collections::HashMap;
 
 use super::Desk;
 use super::log::Log;
@@ -191,7 +191,7 @@ impl Desk<'_> {
         let (name, turn) = (&self.game[id].name, self.stage.turn);
         let standing = log.orders(i64::MAX).remove(name).unwrap_or_default();
         let earlier = fresh.first().and_then(|first| log.orders(first.id).remove(name)).unwrap_or_default();
-        let mut kept: HashMap<&str, usize> = HashMap::default();
+        let mut kept: HashMap<&str, usize> = HashMap::new();
         standing.lines().for_each(|line| *kept.entry(line).or_default() += 1);
         let is_dropped =
             |line: &&String| kept.get_mut(line.as_str()).filter(|count| **count > 0).map(|count| *count -= 1).is_none();

@@ -1,6 +1,6 @@
 //! Finds known names among the words of a line.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::tokens::{Token, phrase, trim_end};
 use super::words::{FILLERS, NOUNS};

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
 use serde::Serialize;
+use std::collections::{HashMap, HashSet};
 
 use super::tokens::Token;
 use crate::rules::group::GroupKind;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use super::rival::Rival;
 use super::{Board, GM, Hint};
@@ -36,7 +36,7 @@ pub struct Director {
 
 impl Director {
     pub fn new(host: Rc<Host>, board: Board, clock: Clock, last_turn: Option<u32>) -> Self {
-        Self { host, board, clock, last_turn, done: HashSet::default() }
+        Self { host, board, clock, last_turn, done: HashSet::new() }
     }
 
     fn words(&self, english: &str, russian: &str) -> String {

@@ -6,9 +6,9 @@ use axum::extract::{Form, FromRequest, Multipart, Path, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use foldhash::HashMap;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 use super::{ACCOUNTS, Board, PASSWORD, Post, bbcode};
 

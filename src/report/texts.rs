@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use chrono::{DateTime, Datelike, Utc};
-use foldhash::HashMap;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Rest, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value, context};
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 use super::document::{DEADLINE, Document, escape_into};
 use crate::setup::file::{Source, offer};
@@ -120,14 +120,6 @@ impl Texts {
         Ok(Self { environments: loaded.collect::<Result<_>>()? })
     }
 
-    /// Gets templates ready now, which is otherwise done when each is first used.
-    pub fn compiled(self, templates: &[&str]) -> Result<Self> {
-        for environment in self.environments.values() {
-            templates.iter().try_for_each(|name| environment.get_template(name).map(drop))?;
-        }
-        Ok(self)
-    }
-
     /// Gives every template a variable.
     pub fn set(&mut self, name: &'static str, value: impl Into<Value> + Copy) {
         self.environments.values_mut().for_each(|environment| environment.add_global(name, value));
@@ -226,10 +218,7 @@ fn environment(language: Language, campaign: &str, zone: Zone, sources: Sources)
             Some(text) if value.is_safe() => out.write_str(text),
             Some(text) => escape_into(text, out),
             None if value.is_none() || value.is_undefined() => Ok(()),
-            None => match value.as_usize().filter(|_| value.is_integer()) {
-                Some(number) => out.write_str(itoa::Buffer::new().format(number)),
-                None => escape_into(&value.to_string(), out),
-            },
+            None => escape_into(&value.to_string(), out),
         };
         written.map_err(Error::from)
     });
@@ -268,7 +257,7 @@ fn plural(language: Language, count: u64, forms: &[Value]) -> String {
         (Language::Ru, ..) => 2,
     };
     let word = forms.get(form).or(forms.last()).and_then(Value::as_str).unwrap_or_default();
-    [itoa::Buffer::new().format(count), " ", word].concat()
+    format!("{count} {word}")
 }
 
 fn when(state: &State, time: &str, zone: &Zone) -> Result<Value, Error> {

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 use super::name::{closest, fold, fold_lookalikes};
 

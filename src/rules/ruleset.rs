@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 use super::Points;
 use super::group::GroupKind;

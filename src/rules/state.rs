@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
 use super::battle::Battle;
 use super::group::Group;
@@ -153,7 +153,7 @@ pub fn yield_of(world: World, place: Place) -> Points {
 
 /// The land that a chain of the player's territories joins to their citadel; none while that is lost.
 pub fn connected_land(map: &Map, land: &[Land], id: PlayerId, citadel: Place) -> HashSet<Place> {
-    let mut connected = HashSet::default();
+    let mut connected = HashSet::new();
     let mut frontier = vec![citadel];
     while let Some(place) = frontier.pop() {
         if land[place.0].owner == Some(id) && connected.insert(place) {

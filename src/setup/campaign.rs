@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -127,7 +128,7 @@ impl CampaignFile {
         })?;
         let mut game = Game::new(first_turn.into(), &map);
         let mut contacts: Vec<Contact> = Vec::new();
-        let armies = crate::parallel::map_players(&self.player, |entry| entry.army(source, world));
+        let armies: Vec<_> = self.player.par_iter().map(|entry| entry.army(source, world)).collect();
         for (index, (entry, player)) in self.player.iter().zip(armies).enumerate() {
             let player = player?;
             if game.find_player(&player.name).is_some() {

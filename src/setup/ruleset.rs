@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use foldhash::HashMap;
 use serde_json::Value;
+use std::collections::HashMap;
 
 use super::file::Source;
 use crate::rules::name::fold;
@@ -90,7 +90,7 @@ fn too_large(value: &Value) -> Option<u64> {
 }
 
 fn check_spellings<T: Term>(source: &Source, table: &Table<T>) -> Result<()> {
-    let mut rows: HashMap<String, usize> = HashMap::default();
+    let mut rows: HashMap<String, usize> = HashMap::new();
     for (at, row) in table.iter().enumerate() {
         for word in row.spellings() {
             if fold(word).is_empty() || *rows.entry(fold(word)).or_insert(at) != at {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
+use std::collections::HashMap;
 
 use super::*;
 use crate::orders::blocks;
@@ -267,7 +267,7 @@ fn no_two_players_visible_groups_end_a_turn_on_one_territory() {
     let mut kinds = BTreeSet::new();
     each_stage(40, |campaign, _, _, played| {
         kinds.extend(played.game.battles.iter().map(|battle| format!("{:?}", battle.kind)));
-        let mut holders = HashMap::default();
+        let mut holders = HashMap::new();
         for player in &played.game.players {
             // A battle that is open, or carried over, is the one exception.
             for place in player

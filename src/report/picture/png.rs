@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::{self, fontdb};
 
@@ -34,7 +35,7 @@ pub fn from_svg(svg: &str, max_bytes: usize) -> Result<Vec<u8>> {
     loop {
         let (columns, rows) = ((width * scale) as u32, (height * scale) as u32);
         let tops: Vec<u32> = (0..rows).step_by(rows.div_ceil(BANDS).max(1) as usize).collect();
-        let bands = crate::parallel::map(&tops, |&top| {
+        let bands = tops.par_iter().map(|&top| {
             let mut band = Pixmap::new(columns, rows.div_ceil(BANDS).min(rows - top))?;
             // The drawing's edge may fall inside a pixel, which would show as a dark line.
             band.fill(Color::from_rgba8(red, green, blue, u8::MAX));
@@ -45,7 +46,7 @@ pub fn from_svg(svg: &str, max_bytes: usize) -> Result<Vec<u8>> {
             );
             Some(runs_of(&band))
         });
-        let bands: Vec<Vec<Run>> = bands.into_iter().collect::<Option<_>>().context("the map has no size")?;
+        let bands: Vec<Vec<Run>> = bands.collect::<Option<_>>().context("the map has no size")?;
         let bytes = encode(&bands, columns, rows)?;
         if bytes.len() <= max_bytes || columns <= SMALLEST_WIDTH {
             return Ok(bytes);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use super::casualties::Reckoning;
 use super::report::Report;

@@ -11,7 +11,7 @@ mod training;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 pub use marching::March;
 
@@ -46,7 +46,7 @@ impl<'a> Common<'a> {
                 holdings.entry(owner).or_default().push(place);
             }
         }
-        let mut occupants: HashMap<Place, Vec<PlayerId>> = HashMap::default();
+        let mut occupants: HashMap<Place, Vec<PlayerId>> = HashMap::new();
         for (id, player) in game.players.iter().enumerate() {
             for place in player.groups.iter().filter_map(Group::visible_at) {
                 occupants.entry(place).or_default().push(PlayerId(id));

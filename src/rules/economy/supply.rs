@@ -1,6 +1,6 @@
 //! What depends on supply: replenish, repair and equip (3.4 to 3.6).
 
-use foldhash::HashSet;
+use std::collections::HashSet;
 
 use super::Planner;
 use crate::rules::Points;
@@ -20,7 +20,7 @@ impl Planner<'_> {
     fn network(&self) -> &Network {
         self.supply.get_or_init(|| {
             let (map, rules) = (self.world.map, self.world.rules);
-            let (mut depots, mut near_port) = (Vec::new(), HashSet::default());
+            let (mut depots, mut near_port) = (Vec::new(), HashSet::new());
             for &place in self.common.holdings(self.id).iter().filter(|&&place| !self.land(place).inactive) {
                 let buildings = || self.land(place).buildings.iter().filter_map(|id| rules.buildings.get(id));
                 if place == self.army.citadel || buildings().any(|building| building.supplies) {

@@ -8,7 +8,7 @@ mod step;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use foldhash::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::battle::{Battle, BattleKind, Force, Side};
 use super::dice::Dice;
@@ -119,8 +119,8 @@ impl<'a> Field<'a> {
                 });
             }
         }
-        let mut visible: HashMap<Place, BTreeSet<PieceId>> = HashMap::default();
-        let mut patrols: HashMap<PlayerId, Vec<PieceId>> = HashMap::default();
+        let mut visible: HashMap<Place, BTreeSet<PieceId>> = HashMap::new();
+        let mut patrols: HashMap<PlayerId, Vec<PieceId>> = HashMap::new();
         for (id, piece) in pieces.iter().enumerate() {
             if piece.kind.is_visible() {
                 visible.entry(piece.at()).or_default().insert(id);
@@ -139,7 +139,7 @@ impl<'a> Field<'a> {
             patrols,
             battlefields,
             battles: Vec::new(),
-            covered: HashMap::default(),
+            covered: HashMap::new(),
             step: String::new(),
         }
     }
