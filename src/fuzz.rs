@@ -6,22 +6,22 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::forum::engine::Engine;
-use crate::forum::http::Response;
-use crate::forum::page;
-use crate::mail::incoming::Incoming;
+use crate::files::campaign::CampaignFile;
+use crate::files::source::Source;
+use crate::i18n::{Language, Texts};
 use crate::orders::body::Body;
 use crate::orders::sheet::{self, Standing};
 use crate::orders::{battle, blocks, roster};
 use crate::report::lines::OrdersView;
-use crate::report::texts::{Language, Texts};
 use crate::rules::World;
 use crate::rules::battle::report::Report;
 use crate::rules::dice::{Dice, Key};
 use crate::rules::state::PlayerId;
-use crate::setup::campaign::CampaignFile;
-use crate::setup::file::Source;
 use crate::stage::{self, Inputs, Phase};
+use crate::venues::forum::engine::Engine;
+use crate::venues::forum::page;
+use crate::venues::forum::response::Response;
+use crate::venues::mail::incoming::Incoming;
 
 const AWKWARD: &[&str] = &[
     "0",
@@ -115,10 +115,9 @@ const BLOCKS: [&str; 4] = [
 
 #[test]
 fn the_order_parser_and_the_rules_take_anything() {
-    let (source, rules) = (Source::new("f", CAMPAIGN), crate::setup::ruleset::load(None).unwrap());
+    let (source, rules) = (Source::new("f", CAMPAIGN), crate::files::ruleset::load(None).unwrap());
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
-    let (world, texts) =
-        (World { rules: &rules, map: &setup.map }, Texts::load("", crate::zone::Zone::UTC, None).unwrap());
+    let (world, texts) = (World { rules: &rules, map: &setup.map }, Texts::built_in());
     let play = |standing| {
         let inputs = Inputs { orders: [(PlayerId(0), standing)].into(), ..Inputs::default() };
         stage::play(world, setup.game.clone(), Phase::Orders, &inputs, Dice::new(1, Key::new(b"a"), Key::new(b"b")))
@@ -140,7 +139,7 @@ fn the_order_parser_and_the_rules_take_anything() {
                 OrdersView::of(&play(Standing { public: block.lines, private: Vec::new() }).judged[&PlayerId(0)]);
             accepted += orders.lines.len() - orders.refused;
             texts
-                .render(Language::Ru, "page.receipt", &serde_json::json!({ "dry_run": true, "orders": orders }))
+                .render(Language::RUSSIAN, "page.receipt", &serde_json::json!({ "dry_run": true, "orders": orders }))
                 .unwrap()
                 .plain();
         }

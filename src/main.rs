@@ -1,25 +1,25 @@
 //! turnwarden hosts a play-by-post campaign on a web forum. `docs/architecture.md` is the map of this code.
 
+mod campaign;
 mod cli;
+mod config;
 mod daemon;
-mod forum;
+mod demo;
+mod files;
 #[cfg(test)]
 mod fuzz;
-mod host;
-mod mail;
+mod i18n;
 mod orders;
-mod pattern;
 mod powers;
-mod practice;
 mod report;
 mod rules;
 mod scenario;
-mod schedule;
-mod setup;
 mod stage;
 mod store;
+mod text;
+mod time;
+mod venues;
 mod web;
-mod zone;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use chrono::Utc;
 
 use super::Context;
+use crate::config::Config;
 use crate::daemon::presence;
-use crate::setup::config::Config;
 use crate::store::backup;
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub fn make(context: &Context, args: &BackupArgs) -> Result<()> {
 pub fn restore(context: &Context, args: &RestoreArgs) -> Result<()> {
     let config = Config::load(&context.config)?;
     let running = presence::is_running(&config.database);
-    let replaced = crate::host::restore(&config, &args.file, Utc::now(), running)?;
+    let replaced = crate::campaign::restore(&config, &args.file, Utc::now(), running)?;
     let host = context.host()?;
     presence::ring(&host.store);
     let stage = host.store.current_stage()?;

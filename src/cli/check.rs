@@ -3,19 +3,19 @@ use chrono::Utc;
 use serde::Serialize;
 
 use super::{Context, block_on, print_json};
-use crate::forum::client::Forum;
-use crate::forum::{Post, Reach, Words};
-use crate::host::Host;
-use crate::mail::mailbox::{Cursor, Mailbox};
-use crate::mail::outgoing::{Letter, Mailer};
+use crate::campaign::Host;
+use crate::config::Config;
+use crate::files::campaign::Setup;
+use crate::files::fairness;
+use crate::i18n::Texts;
 use crate::report::notice::Notice;
-use crate::report::texts::Texts;
 use crate::rules::composition::check_whole;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Player;
-use crate::setup::campaign::Setup;
-use crate::setup::config::Config;
-use crate::setup::fairness;
+use crate::venues::forum::client::Forum;
+use crate::venues::forum::{Post, Reach, Words};
+use crate::venues::mail::mailbox::{Cursor, Mailbox};
+use crate::venues::mail::outgoing::{Letter, Mailer};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,7 +70,8 @@ impl Findings {
             deadlines.take(3).map(|time| config.rhythm.zone.show(time)).collect::<Vec<_>>().join("; ")
         ));
         let starts: Vec<_> = game.players.iter().map(|player| (player.name.to_string(), player.citadel)).collect();
-        self.warnings.extend(fairness::faults(crate::rules::World { rules, map }, &starts));
+        self.warnings
+            .extend(fairness::faults(crate::rules::World { rules, map }, &starts).iter().map(ToString::to_string));
         if config.private_orders && config.mail.imap.is_none() && config.web.public_url.is_none() {
             self.warnings.push(
                 "orders must be private, but with no [mail.imap] or public_url they can come only as forum messages"
@@ -138,7 +139,10 @@ impl Findings {
                 .context("[mail.imap]")?;
             self.facts.push(format!("the mailbox at {} can be read", server.host));
         }
-        Mailer::new(&config.mail)?.send(&Letter::to_gm(config, name, texts, &Notice::TestMail, Utc::now())?).await?;
+        Mailer::new(&config.mail)?
+            .send(&Letter::to_gm(config, name, texts, &Notice::TestMail, Utc::now())?)
+            .await
+            .map_err(crate::i18n::Phrase::from)?;
         self.facts.push(format!("sent a test mail to {}", config.gm.email));
         Ok(())
     }
@@ -147,13 +151,15 @@ impl Findings {
 /// A starting army may break the rules if the GM wants it so, but it is more often a slip.
 fn army_faults(player: &Player, rules: &Ruleset) -> Vec<String> {
     let points: u64 = player.groups.iter().map(|group| group.points()).sum();
-    let lacks =
-        player.lacks(rules).into_iter().map(|essential| format!("lacks {}", Texts::explain("essential", &essential)));
+    let lacks = player
+        .lacks(rules)
+        .into_iter()
+        .map(|essential| format!("lacks {}", crate::i18n::Phrase::of("essential", &essential)));
     let groups = player
         .groups
         .iter()
         .filter_map(|group| check_whole(group, rules).err())
-        .map(|refusal| format!("has a group against the rules: {}", Texts::explain("refusal", &refusal)));
+        .map(|refusal| format!("has a group against the rules: {}", crate::i18n::Phrase::of("refusal", &refusal)));
     let dear = (points > rules.army.starting_points)
         .then(|| format!("starts with {points} pts, over the limit of {}", rules.army.starting_points));
     lacks.chain(groups).chain(dear).collect()

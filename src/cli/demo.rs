@@ -6,15 +6,15 @@ use anyhow::{Result, ensure};
 use tracing::Level;
 
 use super::{block_on, init, run};
+use crate::campaign::Host;
+use crate::config::Config;
 use crate::daemon::presence::{Presence, stop_signal};
 use crate::daemon::{Daemon, system_clock};
-use crate::host::Host;
-use crate::practice::director::Director;
-use crate::practice::{self, Board};
-use crate::report::texts::Language;
+use crate::demo::director::Director;
+use crate::demo::{self, Board};
+use crate::files::{campaign, ruleset};
+use crate::i18n::Language;
 use crate::rules::dice::Key;
-use crate::setup::config::Config;
-use crate::setup::{campaign, ruleset};
 use crate::store::records::Recipient;
 use crate::web;
 
@@ -48,8 +48,8 @@ pub fn run(args: &Args) -> Result<()> {
     block_on(async {
         let (stop, clock) = (stop_signal()?, system_clock());
         let board = Board::new(clock.clone(), args.language, dir.join("mail"));
-        let address = practice::serve(practice::router(board.clone()), args.port).await?;
-        let mut config = practice::config(&address, args.language, if args.auto { 0.1 } else { 1.0 });
+        let address = demo::serve(demo::router(board.clone()), args.port).await?;
+        let mut config = demo::config(&address, args.language, if args.auto { 0.1 } else { 1.0 });
         let listener = web::listen(Some(([127, 0, 0, 1], 0).into())).await?;
         if !args.auto {
             config += &format!("\n[web]\npublic_url = \"http://{}/\"\n", listener.local_addr()?);

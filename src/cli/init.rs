@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::report::texts::{FILES, Language};
-use crate::setup::{campaign, config, generate, ruleset};
+use crate::config;
+use crate::files::{campaign, generate, ruleset};
+use crate::i18n::{Language, catalogue};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,9 +60,8 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 pub fn templates(args: &TemplateArgs) -> Result<()> {
-    for language in Language::BOTH {
-        let files: Vec<(&str, &str)> = FILES.iter().map(|(name, texts)| (*name, texts[language as usize])).collect();
-        write_new(&args.dir.join(language.to_string()), &files)?;
+    for folder in catalogue::language_codes().chain([catalogue::LAYOUTS]) {
+        write_new(&args.dir.join(folder), &catalogue::files(folder).collect::<Vec<_>>())?;
     }
     say!(
         "Wrote the templates into {}. Name that folder as `templates` in the config, and delete what you do not change.",

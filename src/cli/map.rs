@@ -4,12 +4,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 use chrono::Utc;
 
 use super::Context;
-use crate::host::Host;
+use crate::campaign::Host;
+use crate::config::Config;
+use crate::i18n::Language;
 use crate::report::picture::Chart;
-use crate::report::texts::Language;
 use crate::rules::World;
-use crate::setup::campaign;
-use crate::setup::config::Config;
 use crate::stage::{Phase, Played};
 
 #[derive(clap::Args)]
@@ -65,7 +64,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 fn start(world: World, played: &Played, args: &Args) -> Result<Chart> {
     let chart = Chart::public(world, played).at_the_start();
     let Some(typed) = &args.player else { return Ok(chart) };
-    Ok(chart.with_secrets_of(world, played, campaign::player(&played.game, typed)?))
+    Ok(chart.with_secrets_of(world, played, crate::files::values::player(&played.game, typed)?))
 }
 
 fn stored(host: &Host, args: &Args) -> Result<Chart> {
@@ -76,7 +75,7 @@ fn stored(host: &Host, args: &Args) -> Result<Chart> {
     let reader = args
         .player
         .as_ref()
-        .map(|typed| campaign::player(&desk.game, typed))
+        .map(|typed| crate::files::values::player(&desk.game, typed))
         .transpose()?
         .map(|id| &desk.game[id].name);
     if args.draft {

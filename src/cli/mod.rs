@@ -36,11 +36,11 @@ use chrono::Utc;
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 
+use crate::campaign::Host;
+use crate::config::Config;
 use crate::daemon::presence;
-use crate::host::Host;
+use crate::files::source::{self, Source};
 use crate::powers::{Given, Power};
-use crate::setup::config::Config;
-use crate::setup::file::{self, Source};
 
 /// Hosts a play-by-post strategy campaign on a web forum.
 #[derive(Parser)]
@@ -163,7 +163,7 @@ impl Context {
     /// Makes a change, prints what it says, and wakes the daemon to send whatever came of it.
     fn exercise(&self, power: &Power) -> Result<()> {
         let (host, text) = (self.host()?, power.file().map_or_else(|| Ok(Source::new("", "")), read_text)?);
-        let change = |desk: &mut crate::host::Desk| power.apply(desk, &Given { reason: &self.reason, text });
+        let change = |desk: &mut crate::campaign::Desk| power.apply(desk, &Given { reason: &self.reason, text });
         let code = || anyhow::Ok(host.desk(Utc::now())?.waiting_draft()?.map(|draft| draft.code));
         let before = code()?;
         let said = host.work(Utc::now(), change)?;
@@ -187,10 +187,10 @@ fn print_json(value: &impl Serialize) -> Result<()> {
 /// A file, or for `-`, standard input.
 fn read_text(path: &Path) -> Result<Source> {
     if path != Path::new("-") {
-        return Source::read(path);
+        return Ok(Source::read(path)?);
     }
-    let bytes = file::read_limited(std::io::stdin(), 0).context("cannot read standard input")?;
-    Ok(Source::new("standard input", &file::decode(&bytes)))
+    let bytes = source::read_limited(std::io::stdin()).context("cannot read standard input")?;
+    Ok(Source::from_bytes(None, &bytes)?)
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -6,13 +6,13 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::{Context, block_on};
+use crate::campaign::Host;
+use crate::config::Config;
 use crate::daemon::presence::{Presence, stop_signal};
 use crate::daemon::{Daemon, system_clock};
-use crate::forum::client::Forum;
-use crate::host::Host;
-use crate::mail::mailbox::Mailbox;
-use crate::mail::outgoing::Mailer;
-use crate::setup::config::Config;
+use crate::venues::forum::client::Forum;
+use crate::venues::mail::mailbox::Mailbox;
+use crate::venues::mail::outgoing::Mailer;
 use crate::web;
 
 pub fn run(context: &Context) -> Result<()> {

@@ -6,15 +6,14 @@ use chrono::SecondsFormat;
 use serde::Serialize;
 
 use super::{Context, block_on, print_json};
-use crate::forum::client::Forum;
-use crate::forum::engine::{CUSTOM, Engine};
-use crate::forum::http::{Http, Response};
-use crate::forum::{Post, page};
+use crate::files::source::read_bytes;
 use crate::orders::blocks::{self, Header, Reading};
-use crate::report::document::reference_in;
-use crate::report::texts::Texts;
-use crate::setup::config::{Config, web_address};
-use crate::setup::file::read_bytes;
+use crate::text::document::reference_in;
+use crate::venues::forum::client::Forum;
+use crate::venues::forum::engine::{CUSTOM, Engine};
+use crate::venues::forum::{Post, page};
+use crate::venues::forum::{http::Http, response::Response};
+use crate::{config::Config, files::values::web_address};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -134,7 +133,11 @@ fn scanned(post: Post) -> ScannedPost {
         author: post.author,
         time: post.time.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)),
         text,
-        warnings: reading.warnings.iter().map(|warning| Texts::explain("warning", warning)).collect(),
+        warnings: reading
+            .warnings
+            .iter()
+            .map(|warning| crate::i18n::Phrase::of("warning", warning).to_string())
+            .collect(),
         blocks: reading.blocks.into_iter().map(block).collect(),
     }
 }

@@ -2,9 +2,10 @@ use anyhow::{Context as _, Result};
 use chrono::{SecondsFormat, Utc};
 
 use super::{Context, print_json};
-use crate::schedule::{Schedule, parse_time};
-use crate::setup::config::Config;
-use crate::zone::Zone;
+use crate::config::Config;
+use crate::i18n::Phrase;
+use crate::time::Zone;
+use crate::time::{Schedule, parse_time};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,11 +26,16 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         let config = Config::load(&context.config).context("name a time zone, as in --zone Europe/Moscow")?;
         Ok(config.rhythm.zone)
     };
-    let (zone, now) = (args.zone.as_deref().map_or_else(configured, Zone::parse)?, Utc::now());
-    let schedule = Schedule::parse(&args.expression, zone.clone())?;
-    let times =
-        std::iter::successors(schedule.after(parse_time(&args.from, now, now, &zone)?), |&time| schedule.after(time))
-            .take(args.count.into());
+    let (zone, now) = (
+        args.zone.as_deref().map_or_else(configured, |name| anyhow::Ok(Zone::parse(name).map_err(Phrase::from)?))?,
+        Utc::now(),
+    );
+    let schedule = Schedule::parse(&args.expression, zone.clone()).map_err(Phrase::from)?;
+    let times = std::iter::successors(
+        schedule.after(parse_time(&args.from, now, now, &zone).map_err(Phrase::from)?),
+        |&time| schedule.after(time),
+    )
+    .take(args.count.into());
     if context.json {
         return print_json(&times.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)).collect::<Vec<_>>());
     }

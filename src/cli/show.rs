@@ -5,7 +5,7 @@ use chrono::Utc;
 use serde_json::{Value, json};
 
 use super::{Context, print_json};
-use crate::host::{Application, Desk};
+use crate::campaign::{Application, Desk};
 use crate::powers::{Power, application, battle, player};
 
 /// None if the command would change something.

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Context;
+use crate::files::source::Source;
 use crate::scenario::{self, Turn};
-use crate::setup::file::Source;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,9 +3,8 @@ use chrono::Utc;
 use serde::Serialize;
 
 use super::{Context, print_json};
+use crate::campaign::status::{State, Status};
 use crate::daemon::presence;
-use crate::host::status::{State, Status};
-use crate::report::texts::Texts;
 use crate::stage::Phase;
 
 #[derive(Serialize)]
@@ -67,7 +66,7 @@ pub fn run(context: &Context) -> Result<()> {
             battle.place,
             battle.attacker,
             battle.defender,
-            Texts::explain("battle_state", &battle.state)
+            crate::i18n::Phrase::of("battle_state", &battle.state)
         );
     }
     for late in &status.late_changes {
@@ -93,7 +92,7 @@ pub fn run(context: &Context) -> Result<()> {
     for trouble in status.troubles.values() {
         say!(
             "Trouble with {} since {}: {}",
-            Texts::explain("topic", &trouble.topic),
+            crate::i18n::Phrase::of("topic", &trouble.topic),
             when(Some(trouble.since)),
             trouble.detail
         );

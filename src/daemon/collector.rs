@@ -6,10 +6,10 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::{Clock, back_off};
-use crate::host::Host;
-use crate::mail::mailbox::Mailbox;
+use crate::campaign::Host;
 use crate::report::notice::Topic;
 use crate::store::records::Time;
+use crate::venues::mail::mailbox::Mailbox;
 
 pub struct Collector {
     host: Rc<Host>,

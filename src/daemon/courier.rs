@@ -6,10 +6,11 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::{Clock, back_off, when_due};
-use crate::host::Host;
-use crate::mail::outgoing::{Letter, Mailer, Undelivered};
+use crate::campaign::Host;
+use crate::i18n::{Phrase, phrase};
 use crate::report::notice::{Notice, Topic};
 use crate::store::records::{Lane, Message, Outgoing, Recipient, Time};
+use crate::venues::mail::outgoing::{Letter, Mailer, Undelivered};
 
 const PICTURE_BYTES: usize = 400 << 10;
 
@@ -51,18 +52,20 @@ impl Courier {
         host.store.try_at(outgoing.id, (self.clock)() + back_off(outgoing.tries))?;
         let sent = match address.map(|address| self.letter(outgoing, address)) {
             Some(Ok(letter)) => self.mailer.send(&letter).await,
-            Some(Err(error)) => Err(Undelivered::Address(format!("{error:#}"))),
-            None => Err(Undelivered::Address("there is no address".into())),
+            Some(Err(error)) => Err(Undelivered::Address(Phrase::verbatim(error))),
+            None => Err(Undelivered::Address(phrase!("mail.no_address"))),
         };
         let now = (self.clock)();
         let Err(failure) = sent else {
             tracing::info!(label = outgoing.label, "mailed");
             return host.finish_letter(outgoing, now).and_then(|()| host.clear_trouble(now, Topic::Mail));
         };
-        host.store.postpone(outgoing.id, now + back_off(outgoing.tries), &failure.to_string())?;
+        let (Undelivered::Address(why) | Undelivered::Server(why)) = &failure;
+        let why = why.to_string();
+        host.store.postpone(outgoing.id, now + back_off(outgoing.tries), &why)?;
         match failure {
-            Undelivered::Address(why) if *to != Recipient::Gm => host.report_undelivered(outgoing, now, &why),
-            failure => host.report_trouble(now, Topic::Mail, &failure.to_string(), false),
+            Undelivered::Address(_) if *to != Recipient::Gm => host.report_undelivered(outgoing, now, &why),
+            _ => host.report_trouble(now, Topic::Mail, &why, false),
         }
     }
 
@@ -102,6 +105,6 @@ impl Courier {
         let (host, now) = (&self.host, (self.clock)());
         let notice = Notice::Trouble { topic: Topic::Daemon, detail };
         let letter = Letter::to_gm(&host.config, &host.name, &host.texts, &notice, now)?;
-        Ok(self.mailer.send(&letter).await?)
+        Ok(self.mailer.send(&letter).await.map_err(Phrase::from)?)
     }
 }

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::publisher::FOOTER_CHARS;
 use super::{Daemon, back_off};
-use crate::forum::{Fault, Inbox};
-use crate::host::Abilities;
+use crate::campaign::Abilities;
 use crate::report::notice::Topic;
 use crate::store::records::{Lane, Message, Recipient, Time};
+use crate::venues::forum::{Fault, Inbox};
 
 /// Forums allow 75 to 120.
 const SUBJECT_CHARS: usize = 50;
@@ -101,7 +101,7 @@ impl Daemon {
             Err(fault) => {
                 host.store.postpone(outgoing.id, self.last_post + back_off(outgoing.tries), &fault.to_string())?;
                 match fault {
-                    Fault::Refused(why) => host.report_undelivered(&outgoing, self.last_post, &why),
+                    Fault::Refused(why) => host.report_undelivered(&outgoing, self.last_post, &why.to_string()),
                     fault => self.complain(Topic::Messages, &fault, false),
                 }
             }

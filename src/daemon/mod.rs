@@ -20,12 +20,12 @@ use tokio::sync::watch;
 use self::collector::Collector;
 use self::courier::Courier;
 use self::presence::Presence;
-use crate::forum::client::Forum;
-use crate::forum::{Fault, Post, Snapshot};
-use crate::host::{Abilities, Host};
+use crate::campaign::{Abilities, Host};
 use crate::orders::blocks::{self, Header};
 use crate::report::notice::{Notice, Topic};
 use crate::store::records::{Lane, Outgoing, Recipient, Time};
+use crate::venues::forum::client::Forum;
+use crate::venues::forum::{Fault, Post, Snapshot};
 
 pub type Clock = Arc<dyn Fn() -> Time + Send + Sync>;
 
@@ -248,14 +248,14 @@ impl Daemon {
                     self.host.note_login(&self.forum)?;
                     self.rejection_noted = self.forum.rejected.is_some();
                 }
-                self.host.report_trouble(now, Topic::Login, detail, true)
+                self.host.report_trouble(now, Topic::Login, &detail.to_string(), true)
             }
             Fault::Unavailable { detail, retry_after } => {
                 self.quiet_until = now + retry_after.unwrap_or_default();
-                self.host.report_trouble(now, topic, detail, urgent)
+                self.host.report_trouble(now, topic, &detail.to_string(), urgent)
             }
             Fault::Wall => self.host.report_trouble(now, Topic::Wall, &fault.to_string(), true),
-            Fault::Refused(detail) => self.host.report_trouble(now, topic, detail, urgent),
+            Fault::Refused(detail) => self.host.report_trouble(now, topic, &detail.to_string(), urgent),
         }
     }
 }

@@ -7,13 +7,13 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::{Daemon, back_off};
-use crate::forum::engine::Engine;
-use crate::forum::{Fault, Sent, Words};
-use crate::host::acknowledge;
-use crate::report::document::Document;
+use crate::campaign::acknowledge;
 use crate::report::notice::{Notice, Topic};
 use crate::report::picture::Chart;
 use crate::store::records::{Lane, Message, Outgoing, Posting, Recipient, Time};
+use crate::text::document::Document;
+use crate::venues::forum::engine::Engine;
+use crate::venues::forum::{Fault, Sent, Words};
 
 /// Room for the lines with the reference and the picture.
 pub(super) const FOOTER_CHARS: usize = 160;
@@ -107,7 +107,13 @@ impl Daemon {
             let Some(last) = waiting.last() else { return Ok(Progress::Done) };
             let parts = waiting.iter().map(|part| part.text.lines().map(str::to_owned).collect()).collect();
             let (label, notice) = (format!("paste {}", last.reference), Notice::PostByHand { title, parts });
-            host.mail(now, &label, Recipient::Gm, chart, |texts, language| texts.say(language, "notice", &notice))?;
+            host.mail(
+                now,
+                &label,
+                Recipient::Gm,
+                chart,
+                |texts, language| Ok(texts.say(language, "notice", &notice)?),
+            )?;
             Ok(Progress::Later(now + host.config.forum.poll.min(TimeDelta::minutes(30))))
         })
     }

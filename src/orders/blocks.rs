@@ -9,8 +9,8 @@ use super::body::{Body, Passage};
 use super::tokens::{Token, phrase, split_figures, tokenize};
 use super::words::{ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, TURN_WORDS, VERBS};
 use super::{MAX_BLOCKS, MAX_LINE_CHARS};
-use crate::pattern::pattern;
 use crate::rules::name::{fold_lookalikes, is_dash, is_invisible};
+use crate::text::pattern::pattern;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -4,14 +4,14 @@ use super::blocks::{self, Header};
 use super::body::Body;
 use super::sheet::{self, Standing};
 use super::{battle, roster};
+use crate::files::campaign::CampaignFile;
+use crate::files::source::Source;
 use crate::rules::World;
 use crate::rules::battle::report::Report;
 use crate::rules::dice::{Dice, Key};
 use crate::rules::roster::muster;
 use crate::rules::state::PlayerId;
 use crate::rules::verdict::{Refusal, Verdict};
-use crate::setup::campaign::CampaignFile;
-use crate::setup::file::Source;
 use crate::stage::{self, Inputs, Phase};
 
 /// The armies that the guides speak of, in turn 3, a step from a battle.
@@ -32,7 +32,7 @@ fn the_guides_examples_are_understood() {
     for (guide, names) in
         [(include_str!("../../docs/players.en.md"), english), (include_str!("../../docs/players.ru.md"), russian)]
     {
-        let (source, rules) = (Source::new("guide", &campaign(names)), crate::setup::ruleset::load(None).unwrap());
+        let (source, rules) = (Source::new("guide", &campaign(names)), crate::files::ruleset::load(None).unwrap());
         let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
         let world = World { rules: &rules, map: &setup.map };
         let attack = Inputs {

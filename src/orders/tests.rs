@@ -3,12 +3,12 @@ use super::body::{Body, Passage};
 use super::description::{read_unit, write_unit};
 use super::mistake::Mistake;
 use super::sheet::{self, Standing};
+use crate::files::campaign::CampaignFile;
+use crate::files::ruleset;
+use crate::files::source::Source;
 use crate::rules::World;
 use crate::rules::order::Order;
 use crate::rules::state::PlayerId;
-use crate::setup::campaign::CampaignFile;
-use crate::setup::file::Source;
-use crate::setup::ruleset;
 
 const ARMY: &str = r#"
 map = """

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::MAX_NAME_CHARS;
 use super::mistake::Mistake;
-use crate::pattern::pattern;
 use crate::rules::name::{Name, fold, is_apostrophe, is_dash, is_invisible, is_quote_mark};
+use crate::text::pattern::pattern;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Given;
-use crate::host::{Application, Desk, Terms};
-use crate::report::document::Document;
+use crate::campaign::{Application, Desk, Terms};
+use crate::files::quest;
 use crate::report::notice::RosterReceipt;
-use crate::setup::{campaign, quest};
+use crate::text::document::Document;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,23 +49,28 @@ pub enum Command {
 
 pub fn describe(desk: &Desk, application: Application) -> Result<Document> {
     let receipt = RosterReceipt { for_gm: true, ..application.receipt };
-    desk.host.texts.render(desk.host.config.gm.language, "roster-receipt.txt", &receipt)
+    Ok(desk.host.texts.render(desk.host.config.gm.language, "roster-receipt.txt", &receipt)?)
 }
 
 pub fn apply(desk: &mut Desk, command: &Command, given: &Given) -> Result<String> {
-    let address = |typed: &Option<String>| typed.as_deref().map(campaign::email).transpose();
+    let address = |typed: &Option<String>| typed.as_deref().map(crate::files::values::email).transpose();
     match command {
         Command::List | Command::Show { .. } => bail!("say what is to be done with the application"),
         Command::Add { name, account, email, .. } => {
-            let account = account.as_deref().map(campaign::account).transpose()?;
-            let number =
-                desk.add_application(&campaign::name(name)?, account, address(email)?, &given.text.text, given.reason)?;
+            let account = account.as_deref().map(crate::files::values::account).transpose()?;
+            let number = desk.add_application(
+                &crate::files::values::name(name)?,
+                account,
+                address(email)?,
+                &given.text.text,
+                given.reason,
+            )?;
             Ok(describe(desk, desk.find_application(number)?)?.plain())
         }
         Command::Accept { number, citadel, email, name, .. } => {
             let terms = Terms {
-                citadel: campaign::place(&desk.host.map, citadel)?,
-                name: name.as_deref().map(campaign::name).transpose()?,
+                citadel: crate::files::values::place(&desk.host.map, citadel)?,
+                name: name.as_deref().map(crate::files::values::name).transpose()?,
                 email: address(email)?,
                 quest: quest::parse(&given.text, desk.world())?,
             };

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, anyhow};
 
 use super::Given;
-use crate::host::Desk;
+use crate::campaign::Desk;
 use crate::orders::blocks;
 use crate::orders::body::Body;
 use crate::rules::battle::{Battle, Role, Ruling};
 use crate::scenario::read_report;
-use crate::setup::campaign;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +35,7 @@ pub enum Decision {
 
 fn role(desk: &Desk, battle: &Battle, typed: &str) -> Result<Role> {
     battle
-        .role_of(campaign::player(&desk.game, typed)?)
+        .role_of(crate::files::values::player(&desk.game, typed)?)
         .with_context(|| format!("{typed} is not in battle {}", battle.number))
 }
 

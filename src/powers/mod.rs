@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{FromArgMatches, Subcommand};
 
-use crate::host::{Desk, Unsent};
-use crate::setup::file::Source;
+use crate::campaign::{Desk, Unsent};
+use crate::files::source::Source;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]

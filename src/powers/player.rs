@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::host::Desk;
-use crate::report::texts::Language;
+use crate::campaign::Desk;
+use crate::files::campaign::Contact;
+use crate::i18n::Language;
 use crate::rules::decree::Decree;
 use crate::rules::quest::Medal;
-use crate::setup::campaign::{self, Contact};
 use crate::store::records::Recipient;
 
 #[derive(clap::Args)]
@@ -40,15 +40,15 @@ impl ContactArgs {
 
     pub fn current(&self, desk: &Desk) -> Result<Contact> {
         let game = desk.latest_game()?;
-        desk.host.contact(&game[campaign::player(&game, &self.player)?].name)
+        desk.host.contact(&game[crate::files::values::player(&game, &self.player)?].name)
     }
 
     fn laid_over(&self, old: Contact) -> Result<Contact> {
         let email = match self.email.as_deref() {
             Some("none") => None,
-            typed => typed.map(campaign::email).transpose()?.or(old.email),
+            typed => typed.map(crate::files::values::email).transpose()?.or(old.email),
         };
-        let account = self.account.as_deref().map(campaign::account).transpose()?.or(old.account);
+        let account = self.account.as_deref().map(crate::files::values::account).transpose()?.or(old.account);
         Ok(Contact { player: old.player, email, account, language: self.language.or(old.language) })
     }
 }
@@ -61,14 +61,14 @@ pub fn describe(desk: &Desk, contact: &Contact) -> String {
 
 pub fn award(desk: &mut Desk, args: &AwardArgs, reason: &str) -> Result<String> {
     let game = desk.latest_game()?;
-    let player = campaign::player(&game, &args.player)?;
+    let player = crate::files::values::player(&game, &args.player)?;
     let summary = format!("{} is awarded {}", game[player].name, args.level);
     desk.decree(Decree::Award { player, medal: args.level, bonus: args.bonus.map(Into::into) }, &summary, reason)?;
     Ok(format!("{summary} with the coming results."))
 }
 
 pub fn retire(desk: &mut Desk, typed: &str, reason: &str) -> Result<String> {
-    let player = campaign::player(&desk.game, typed)?;
+    let player = crate::files::values::player(&desk.game, typed)?;
     let summary = format!("{} leaves the campaign", desk.game[player].name);
     desk.decree(Decree::Retire { player }, &summary, reason)?;
     Ok(format!("{summary} with the coming results."))
@@ -82,12 +82,13 @@ pub fn contact(desk: &Desk, args: &ContactArgs, reason: &str) -> Result<String> 
 
 pub fn replace(desk: &Desk, args: &ContactArgs, reason: &str) -> Result<String> {
     let new = args.laid_over(Contact { email: None, account: None, ..args.current(desk)? })?;
-    desk.replace_player(campaign::player(&desk.game, &args.player)?, new.clone(), reason)?;
+    desk.replace_player(crate::files::values::player(&desk.game, &args.player)?, new.clone(), reason)?;
     Ok(format!("{}. The old player's orders, link and key no longer count.", describe(desk, &new)))
 }
 
 pub fn resend(desk: &Desk, typed: &str, reason: &str) -> Result<String> {
-    desk.resend(campaign::player(&desk.game, typed)?, reason).map(|()| "The last report is on its way again.".into())
+    desk.resend(crate::files::values::player(&desk.game, typed)?, reason)
+        .map(|()| "The last report is on its way again.".into())
 }
 
 pub fn revoke(desk: &Desk, typed: Option<&str>, reason: &str) -> Result<String> {
@@ -95,7 +96,7 @@ pub fn revoke(desk: &Desk, typed: Option<&str>, reason: &str) -> Result<String> 
         desk.revoke(&Recipient::Gm, false, reason)?;
         return Ok("You are logged out everywhere. `turnwarden console` shows your new password.".into());
     };
-    let name = desk.game[campaign::player(&desk.game, typed)?].name.clone();
+    let name = desk.game[crate::files::values::player(&desk.game, typed)?].name.clone();
     desk.revoke(&Recipient::Player(name.clone()), false, reason)?;
     Ok(format!("The old link and key no longer work, and {name} is being sent new ones."))
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 use super::Given;
-use crate::host::Desk;
+use crate::campaign::Desk;
+use crate::files::quest;
 use crate::orders::description::write_unit;
 use crate::rules::decree::{Decree, TreasuryChange};
 use crate::rules::name::Name;
-use crate::setup::{campaign, quest};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,7 +54,10 @@ pub enum Command {
 
 pub fn apply(desk: &mut Desk, command: &Command, given: &Given) -> Result<String> {
     let game = desk.latest_game()?;
-    let (id, place) = (|typed| campaign::player(&game, typed), |typed| campaign::place(&desk.host.map, typed));
+    let (id, place) = (
+        |typed| crate::files::values::player(&game, typed),
+        |typed| crate::files::values::place(&desk.host.map, typed),
+    );
     let (decree, summary) = match command {
         Command::Retreat { player, group, territory } => {
             desk.direct_retreat(id(player)?, Name::new(group), place(territory)?, given.reason)?;
@@ -78,17 +81,25 @@ pub fn apply(desk: &mut Desk, command: &Command, given: &Given) -> Result<String
             format!("{territory} belongs to {}", player.as_deref().unwrap_or("nobody")),
         ),
         Command::Building { territory, building, remove } => {
-            let building = campaign::term(&desk.rules.buildings, "building", building)?;
+            let building = crate::files::values::building(&desk.rules, building)?;
             let summary = format!("{territory} {} its {building}", if *remove { "loses" } else { "gains" });
             (Decree::Building { place: place(territory)?, building, stands: !remove }, summary)
         }
         Command::Unit { player, group, description, new_group } => {
             let (unit, kind) = (
-                campaign::unit(description, &desk.rules)?,
-                new_group.as_deref().map(campaign::group_kind).transpose()?,
+                crate::files::values::unit(description, &desk.rules)?,
+                new_group.as_deref().map(crate::files::values::group_kind).transpose()?,
             );
             let summary = format!("{group} of {player} has {}", write_unit(&unit));
-            (Decree::Unit { player: id(player)?, group: campaign::name(group)?, kind, unit: Box::new(unit) }, summary)
+            (
+                Decree::Unit {
+                    player: id(player)?,
+                    group: crate::files::values::name(group)?,
+                    kind,
+                    unit: Box::new(unit),
+                },
+                summary,
+            )
         }
         Command::NoUnit { player, unit } => (
             Decree::RemoveUnit { player: id(player)?, unit: Name::new(unit) },

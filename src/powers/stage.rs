@@ -2,9 +2,10 @@
 
 use anyhow::{Result, ensure};
 
-use crate::host::{Desk, Unsent};
-use crate::schedule::parse_time;
+use crate::campaign::{Desk, Unsent};
+use crate::i18n::Phrase;
 use crate::stage::Phase;
+use crate::time::parse_time;
 
 #[derive(clap::Args)]
 pub struct RollbackArgs {
@@ -37,14 +38,17 @@ pub fn approve(desk: &mut Desk, code: &str, reason: &str) -> Result<String> {
 }
 
 pub fn reject(desk: &mut Desk, until: Option<&str>, reason: &str) -> Result<String> {
-    let until = until.map(|time| parse_time(time, desk.now, desk.now, &desk.host.config.rhythm.zone)).transpose()?;
+    let until = until
+        .map(|time| parse_time(time, desk.now, desk.now, &desk.host.config.rhythm.zone))
+        .transpose()
+        .map_err(Phrase::from)?;
     desk.reject(until, reason)?;
     Ok(format!("Rejected. {}", reopened(desk)))
 }
 
 pub fn move_deadline(desk: &mut Desk, time: &str, reason: &str) -> Result<String> {
     let zone = &desk.host.config.rhythm.zone;
-    let to = parse_time(time, desk.now, desk.stage.deadline.max(desk.now), zone)?;
+    let to = parse_time(time, desk.now, desk.stage.deadline.max(desk.now), zone).map_err(Phrase::from)?;
     ensure!(to >= desk.now, "{} has passed. To close the stage at once, write `now`", zone.show(to));
     if to == desk.now {
         return resolve(desk, false, reason);

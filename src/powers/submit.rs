@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Given;
-use crate::host::Desk;
+use crate::campaign::Desk;
 use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
-use crate::setup::campaign;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,7 +18,7 @@ pub struct Args {
 
 pub fn apply(desk: &mut Desk, args: &Args, given: &Given) -> Result<String> {
     let text = &given.text.text;
-    let (id, turn) = (campaign::player(&desk.game, &args.player)?, desk.stage.turn);
+    let (id, turn) = (crate::files::values::player(&desk.game, &args.player)?, desk.stage.turn);
     let wanted = desk.first_unplayed_turn();
     let headers: Vec<Header> = blocks::read(&Body::plain(text)).blocks.into_iter().map(|block| block.header).collect();
     for header in &headers {

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::texts::Texts;
 use crate::orders::mistake::Mistake;
 use crate::orders::sheet::Line;
 use crate::rules::Points;
@@ -27,15 +26,6 @@ pub struct LineView {
 impl LineView {
     pub fn is_refused(&self) -> bool {
         self.refusal.is_some() || self.mistake.is_some()
-    }
-
-    /// Why it was refused, in English, for the command line.
-    pub fn explain(&self) -> String {
-        let reason = self
-            .refusal
-            .as_ref()
-            .map_or_else(|| Texts::explain("mistake", &self.mistake), |refusal| Texts::explain("refusal", refusal));
-        format!("\"{}\": {reason}", self.text)
     }
 
     fn unjudged<T>(line: &Line<T>) -> Self {

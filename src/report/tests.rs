@@ -4,7 +4,9 @@ use strum::VariantNames;
 
 use super::player::PlayerView;
 use super::public::{Keys, PublicView};
-use super::texts::{Language, Texts};
+use crate::files::campaign::CampaignFile;
+use crate::files::source::Source;
+use crate::i18n::{Language, Texts};
 use crate::rules::World;
 use crate::rules::dice::{Dice, Key, Purpose};
 use crate::rules::economy::Common;
@@ -15,8 +17,6 @@ use crate::rules::order::Aim;
 use crate::rules::quest::Medal;
 use crate::rules::ruleset::Bilingual;
 use crate::rules::state::PlayerId;
-use crate::setup::campaign::CampaignFile;
-use crate::setup::file::Source;
 use crate::stage::{Phase, Played};
 
 const CAMPAIGN: &str =
@@ -79,14 +79,14 @@ fn private_events() -> Vec<PrivateEvent> {
 fn a_turn_with_one_event_of_every_kind_tells_each_where_it_belongs() {
     let (public, private) = (public_events(), private_events());
     assert_eq!((public.len(), private.len()), (PublicEvent::VARIANTS.len(), PrivateEvent::VARIANTS.len()));
-    let (source, rules) = (Source::new("f", CAMPAIGN), crate::setup::ruleset::load(None).unwrap());
+    let (source, rules) = (Source::new("f", CAMPAIGN), crate::files::ruleset::load(None).unwrap());
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
     let (world, key) = (World { rules: &rules, map: &setup.map }, Key::new(b"key"));
     let mut played = Played::nothing(setup.game.clone(), Phase::Orders);
     played.chronicle.public.insert(PlayerId(0), public.clone());
     played.chronicle.private.insert(PlayerId(0), private.clone());
-    for language in Language::BOTH {
-        let (texts, common) = (Texts::built_in("", language).unwrap(), Common::of(world, &played.game));
+    for language in Language::built_in() {
+        let (texts, common) = (Texts::built_in(), Common::of(world, &played.game));
         let view = PublicView::of(world, &played, &Keys { stage: &key, next: &key, campaign: &key }, "", Vec::new());
         let post = texts.render(language, "results.txt", &view).unwrap().plain();
         let [own, rivals] = [0, 1].map(|id| {

@@ -195,7 +195,7 @@ impl Edit<'_> {
                 );
             }
             None => {
-                let unit = army.christen(unit.clone());
+                let unit = army.with_new_id(unit.clone());
                 army.groups[target].units.push(unit);
             }
         }

@@ -243,7 +243,7 @@ impl Player {
     }
 
     /// Gives a new unit a name and an id that no other in this army has.
-    pub fn christen(&self, mut unit: Unit) -> Unit {
+    pub fn with_new_id(&self, mut unit: Unit) -> Unit {
         let base = &unit.description.name;
         let namesakes: HashSet<&Name> =
             self.units().map(|unit| &unit.name).filter(|name| name.key().starts_with(base.key())).collect();

@@ -8,14 +8,16 @@ use rand::{RngExt, SeedableRng};
 use std::collections::HashMap;
 
 use super::*;
+use crate::demo::rival::Rival;
+use crate::files::campaign::CampaignFile;
+use crate::files::source::Source;
+use crate::i18n::{Language, Texts};
 use crate::orders::blocks;
 use crate::orders::body::Body;
-use crate::practice::rival::Rival;
 use crate::report::lines::OrdersView;
 use crate::report::picture::Chart;
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
-use crate::report::texts::{Language, Texts};
 use crate::rules::battle::Role;
 use crate::rules::dice::{Key, Purpose};
 use crate::rules::group::GroupKind;
@@ -24,8 +26,6 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::yield_of;
 use crate::rules::verdict::{Effect, Verdict};
 use crate::scenario::read_report;
-use crate::setup::campaign::CampaignFile;
-use crate::setup::file::Source;
 
 const TURNS: u32 = 6;
 const CITADELS: [(&str, &str); 4] = [("Ash", "A1"), ("Birch", "E1"), ("Cedar", "A4"), ("Дуб", "E4")];
@@ -75,7 +75,7 @@ impl Campaign {
             "random",
             &format!("map = '''\n{}\n'''\n{}", [row(), row(), row(), row()].join("\n"), armies.concat()),
         );
-        let rules = crate::setup::ruleset::load(None).unwrap();
+        let rules = crate::files::ruleset::load(None).unwrap();
         let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
         Self { seed, rules, map: setup.map, start: setup.game, fixed: BTreeMap::new() }
     }
@@ -162,7 +162,8 @@ impl Campaign {
             1 => Ruling::Carried,
             2 => Ruling::Forfeit { winner: Role::Defender },
             _ => {
-                let rival = Rival { world: self.world(), game, id: battle.attacker.player, language: Language::En };
+                let rival =
+                    Rival { world: self.world(), game, id: battle.attacker.player, language: Language::ENGLISH };
                 Ruling::Fought(
                     read_report(game, battle, &blocks::read(&Body::plain(&rival.report(battle))).blocks[0].lines)
                         .unwrap(),
@@ -189,7 +190,7 @@ impl Campaign {
 
     /// All that is published, by reader; the thread's is under the empty name.
     fn texts(&self, language: Language, with_maps: bool) -> BTreeMap<String, String> {
-        let (texts, key) = (Texts::load("", crate::zone::Zone::UTC, None).unwrap(), Key::new(b"key"));
+        let (texts, key) = (Texts::built_in(), Key::new(b"key"));
         let mut all: BTreeMap<String, String> = BTreeMap::new();
         for (_, _, played) in self.stages() {
             let view = PublicView::of(
@@ -308,7 +309,8 @@ fn the_order_of_players_changes_nothing() {
         armies.reverse();
         // Only the numbers and colours on the map follow the order in the file.
         assert!(
-            Campaign::usual(seed).texts(Language::Ru, false) == Campaign::new(seed, &armies).texts(Language::Ru, false),
+            Campaign::usual(seed).texts(Language::RUSSIAN, false)
+                == Campaign::new(seed, &armies).texts(Language::RUSSIAN, false),
             "seed {seed}"
         );
     }
@@ -322,8 +324,9 @@ fn one_players_undetected_secrets_change_nothing_for_anyone_else() {
         armies[0] = armies[0]
             .replace("treasury = 400", "treasury = 7\nquest.gold = { text = 'Win.', wins = 1 }")
             .replacen("[[player.group]]", hidden, 1);
-        let [mut plain, mut secretive] = [Campaign::usual(seed), Campaign::new(seed, &armies)]
-            .map(|campaign| Campaign { fixed: [(Purpose::Detect, 1)].into(), ..campaign }.texts(Language::En, true));
+        let [mut plain, mut secretive] = [Campaign::usual(seed), Campaign::new(seed, &armies)].map(|campaign| {
+            Campaign { fixed: [(Purpose::Detect, 1)].into(), ..campaign }.texts(Language::ENGLISH, true)
+        });
         assert_ne!(plain.remove(CITADELS[0].0), secretive.remove(CITADELS[0].0));
         assert!(plain == secretive, "seed {seed}");
     }

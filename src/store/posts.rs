@@ -5,8 +5,8 @@ use rusqlite::Row;
 
 use super::records::{Posting, Time};
 use super::{Json, Store, json};
-use crate::forum::{Post, Reach};
 use crate::orders::body::Body;
+use crate::venues::forum::{Post, Reach};
 
 const ANCHORS: u32 = 5;
 
@@ -23,7 +23,7 @@ fn posting(row: &Row) -> rusqlite::Result<Posting> {
 
 /// Everything here is about the thread that the campaign is in now.
 impl Store {
-    /// Its number, from 1, and what [`crate::forum::site::Site::identity`] gave for it.
+    /// Its number, from 1, and what [`crate::venues::forum::site::Site::identity`] gave for it.
     pub fn thread(&self) -> Result<(u32, String)> {
         let last =
             self.one("SELECT id, identity FROM threads ORDER BY id DESC", [], |row| Ok((row.get(0)?, row.get(1)?)))?;

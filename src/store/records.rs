@@ -3,11 +3,10 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
+use crate::i18n::Language;
 use crate::orders::blocks::Reading;
-use crate::report::document::Document;
 use crate::report::notice::DraftNote;
 use crate::report::picture::Chart;
-use crate::report::texts::Language;
 use crate::rules::battle::Ruling;
 use crate::rules::decree::Decree;
 use crate::rules::dice::Key;
@@ -15,7 +14,8 @@ use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::state::{Game, PlayerId};
 use crate::stage::Phase;
-use crate::zone::Zone;
+use crate::text::document::Document;
+use crate::time::Zone;
 
 pub type Time = DateTime<Utc>;
 

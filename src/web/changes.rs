@@ -3,9 +3,9 @@
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
-use crate::report::document::Line;
 use crate::rules::name::Name;
 use crate::store::records::{DraftContent, Edition};
+use crate::text::document::Line;
 
 #[derive(Serialize)]
 pub struct Change {

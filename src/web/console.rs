@@ -13,12 +13,12 @@ use serde_json::{Value, json};
 
 use super::page::{Page, file};
 use super::{Web, changes, login};
+use crate::campaign::{Desk, same_secret};
 use crate::daemon::presence;
-use crate::host::{Desk, same_secret};
+use crate::files::source::Source;
 use crate::powers::{Given, Power, application};
 use crate::report::notice::Caution;
 use crate::rules::ruleset::Term;
-use crate::setup::file::Source;
 use crate::store::records::{Draft, Edition, Recipient};
 
 #[derive(Deserialize)]
@@ -81,26 +81,22 @@ fn battles(desk: &Desk) -> Result<Vec<Value>> {
     let one = |battle| {
         let receipt = desk.battle_receipt(battle)?;
         let authors: Vec<_> = receipt.dossier.versions.iter().map(|version| &version.author).collect();
-        Ok(
-            json!({ "authors": authors, "html": host.texts.render(language, "page.dossier", &receipt)?.html(None, language) }),
-        )
+        Ok(json!({ "authors": authors, "html": host.texts.render(language, "page.dossier", &receipt)?.html() }))
     };
     desk.game.battles.iter().map(one).collect()
 }
 
 fn overview(desk: &Desk) -> Result<Value> {
-    let (host, language) = (desk.host, desk.host.config.gm.language);
+    let host = desk.host;
     let player = |id: crate::rules::state::PlayerId| {
         let name = &desk.game[id].name;
         let standing = desk.standing(id)?;
         let pass = host.secrets_of(&Recipient::Player(name.clone()))?.pass;
         Ok(json!({ "id": id, "pass": pass, "lines": standing.lines().collect::<Vec<_>>() }))
     };
-    let application = |one: crate::host::Application| {
+    let application = |one: crate::campaign::Application| {
         let (number, name, sound) = (one.receipt.number, one.receipt.name.clone(), one.receipt.sound);
-        Ok(
-            json!({ "number": number, "name": name, "sound": sound, "html": application::describe(desk, one)?.html(None, language) }),
-        )
+        Ok(json!({ "number": number, "name": name, "sound": sound, "html": application::describe(desk, one)?.html() }))
     };
     let read = |note| host.store.note::<Value>(note);
     Ok(json!({
@@ -119,13 +115,21 @@ fn overview(desk: &Desk) -> Result<Value> {
 fn review(desk: &Desk, draft: &Draft) -> Result<Value> {
     let (host, language, content) = (desk.host, desk.host.config.gm.language, &draft.content);
     let html = |edition: &Edition, map: String| {
-        anyhow::Ok(desk.undated(edition)?.html(host.config.pictures.then_some(&map), edition.language))
+        let document = desk.undated(edition)?;
+        anyhow::Ok(if host.config.pictures {
+            document.html_with(crate::text::markup::Figure {
+                address: &map,
+                name: &host.texts.word(edition.language, &crate::i18n::phrase!("page.map")),
+            })
+        } else {
+            document.html()
+        })
     };
     let caution = |one: &Caution| {
         let has_button =
             matches!(one, Caution::Unsettled { .. } | Caution::LateChange { .. } | Caution::QuestMet { .. });
         let words = host.texts.say(language, if has_button { "brief" } else { "caution" }, one)?;
-        Ok(json!({ "facts": one, "html": words.html(None, language) }))
+        Ok(json!({ "facts": one, "html": words.html() }))
     };
     let report = |(index, (name, report)): (usize, &(_, Edition))| {
         Ok(json!({ "player": name, "lang": report.language, "html": html(report, format!("map-{}.svg", index + 1))? }))
@@ -134,7 +138,7 @@ fn review(desk: &Desk, draft: &Draft) -> Result<Value> {
     Ok(json!({
         "code": draft.code,
         "cautions": content.note.cautions.iter().filter(|one| !matches!(one, Caution::Rerun { .. })).map(caution).collect::<Result<Vec<_>>>()?,
-        "notes": host.texts.render(language, "page.draft_notes", &content.note)?.html(None, language),
+        "notes": host.texts.render(language, "page.draft_notes", &content.note)?.html(),
         "earlier": earlier.as_ref().map(|earlier| &earlier.code),
         "changes": earlier.as_ref().map(|earlier| changes::between(&earlier.content, content)),
         "post": { "lang": content.post.language, "html": html(&content.post, "map-0.svg".into())? },

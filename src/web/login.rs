@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Web;
 use super::page::Page;
-use crate::host::{Host, same_secret};
+use crate::campaign::{Host, same_secret};
 use crate::store::records::{Recipient, Time};
 
 const SESSION: TimeDelta = TimeDelta::days(30);

@@ -26,8 +26,8 @@ use tokio::net::TcpListener;
 pub use console::command_line;
 pub use public::static_site;
 
+use crate::campaign::Host;
 use crate::daemon::Clock;
-use crate::host::Host;
 use crate::store::records::Time;
 
 const USUAL_PORT: u16 = 8040;

@@ -10,9 +10,9 @@ use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Error, ErrorKind, Value};
 use serde_json::json;
 
-use crate::host::Host;
+use crate::campaign::Host;
+use crate::i18n::{Language, Texts};
 use crate::report::picture::colours;
-use crate::report::texts::{Language, Texts};
 
 macro_rules! built_in {
     ($($file:literal),*) => { [$(($file, include_str!(concat!("../../templates/web/", $file)))),*] };

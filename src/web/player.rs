@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::Web;
 use super::page::{Page, file, stage_file};
+use crate::campaign::Desk;
 use crate::daemon::presence;
-use crate::host::Desk;
 use crate::report::notice::Receipt;
 use crate::rules::state::PlayerId;
 use crate::store::records::Recipient;
@@ -52,9 +52,7 @@ async fn for_holder(
 }
 
 fn receipt_html(page: Page, receipt: Option<Receipt>) -> Result<Option<String>> {
-    receipt
-        .map(|receipt| Ok(page.host.texts.render(page.language, "page.receipt", &receipt)?.html(None, page.language)))
-        .transpose()
+    receipt.map(|receipt| Ok(page.host.texts.render(page.language, "page.receipt", &receipt)?.html())).transpose()
 }
 
 async fn home(State(web): State<Web>, Path(pass): Path<String>, RawQuery(query): RawQuery) -> Response {
@@ -85,7 +83,7 @@ async fn check(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Fo
     for_holder(web, pass, move |page, desk, id| {
         let html = match receipt_html(page, desk.preview(id, &typed.text)?)? {
             Some(html) => html,
-            None => desk.host.texts.say(page.language, "page", &"nothing_to_check")?.html(None, page.language),
+            None => desk.host.texts.say(page.language, "page", &"nothing_to_check")?.html(),
         };
         Ok(file("html", html))
     })
@@ -119,7 +117,10 @@ async fn report(State(web): State<Web>, Path((pass, name)): Path<(String, String
             "svg" => Ok(file(ending, desk.host.svg(&edition.chart, page.language)?)),
             "json" => Ok(file(ending, edition.data.to_string())),
             _ => {
-                let html = edition.document.html(Some(&format!("stage-{stage}.svg")), edition.language);
+                let html = edition.document.html_with(crate::text::markup::Figure {
+                    address: &format!("stage-{stage}.svg"),
+                    name: &desk.host.texts.word(edition.language, &crate::i18n::phrase!("page.map")),
+                });
                 page.show("report.html", json!({ "stage": stage, "title": edition.document.title(), "html": html }))
             }
         }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::Web;
 use super::page::{ASSETS, Page, file, stage_file};
-use crate::host::Host;
+use crate::campaign::Host;
 use crate::report::picture::{Chart, Realm};
 
 /// The plot's size, in its SVG's units.
@@ -68,7 +68,7 @@ fn text_of(host: &Host, name: &str) -> Result<Option<String>> {
         "stages": history.iter().map(|(stage, chart)| json!({ "id": stage, "turn": chart.turn, "phase": chart.phase })).collect::<Vec<_>>(),
         "standings": edition.chart.realms.iter().enumerate().map(standing).collect::<Vec<_>>(),
         "plots": (ends.len() > 1).then(|| [plot("territories", &ends, |realm| realm.land.len() as u64), plot("income", &ends, |realm| realm.income)]),
-        "post": edition.document.html(None, edition.language),
+        "post": edition.document.html(),
         "thread": host.config.forum.thread,
     });
     page(host).text("public.html", values).map(Some)

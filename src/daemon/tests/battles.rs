@@ -1,7 +1,7 @@
 //! Reports, disputes, the GM's rulings, quests and the end.
 
 use super::*;
-use crate::host::status::State;
+use crate::campaign::status::State;
 use crate::report::notice::BattleState;
 use crate::rules::battle::{Role, Ruling};
 use crate::rules::decree::Decree;

@@ -1,7 +1,7 @@
 //! A campaign restored from several turns back plays them again as they went.
 
 use super::*;
-use crate::host::status::State;
+use crate::campaign::status::State;
 use crate::store::backup;
 
 impl Table {
@@ -12,7 +12,7 @@ impl Table {
     }
 
     async fn restore(&mut self, copy: &std::path::Path) -> Vec<String> {
-        let lost = crate::host::restore(&self.daemon.host.config, copy, self.now(), true).unwrap().lost_changes;
+        let lost = crate::campaign::restore(&self.daemon.host.config, copy, self.now(), true).unwrap().lost_changes;
         self.restart();
         self.wait_minutes(11).await;
         self.command("resume|--unsent=send").unwrap();
@@ -81,7 +81,7 @@ async fn with_the_campaign_lost_the_thread_alone_brings_its_turns_back() {
     let before = table.outcome();
     table.rewrite("config.toml", "pictures = false", "pictures = false\ndatabase = 'new.db'");
     let config = Config::load(&table.folder.path().join("config.toml")).unwrap();
-    crate::host::restore(&config, &copy, table.now(), false).unwrap();
+    crate::campaign::restore(&config, &copy, table.now(), false).unwrap();
     table.restart();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=send").unwrap();

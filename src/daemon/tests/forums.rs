@@ -10,7 +10,7 @@ async fn where_it_may_not_post_it_hands_each_post_to_the_gm() {
     let opening = table.status().to_paste.remove(0);
     assert!(table.mail("gm", "Please post").contains(&opening));
     // The GM plays too, and the sample block in the pasted post is not their orders.
-    table.post(practice::GM, &opening).await;
+    table.post(demo::GM, &opening).await;
     assert!(table.status().outbox.is_empty() && table.status().players[0].lines.is_none());
     table.finish_stage().await;
     table.wait_minutes(60).await;
@@ -91,7 +91,7 @@ async fn posts_and_messages_keep_the_forums_flood_interval_and_results_carry_the
         .posts
         .iter()
         .chain(contents.messages.iter().map(|(_, one)| one))
-        .filter(|one| one.account == practice::DAEMON);
+        .filter(|one| one.account == demo::DAEMON);
     let mut times: Vec<Time> = own.map(|one| one.time).collect();
     times.sort();
     assert!(times.len() == 5 && times.windows(2).all(|pair| pair[1] - pair[0] >= TimeDelta::seconds(60)), "{times:?}");

@@ -22,16 +22,16 @@ use axum::middleware::{Next, from_fn};
 use axum::response::IntoResponse;
 
 use super::*;
-use crate::host::Desk;
-use crate::host::status::Status;
+use crate::campaign::Desk;
+use crate::campaign::status::Status;
+use crate::config::Config;
+use crate::demo::{self, Board};
+use crate::files::source::Source;
+use crate::i18n::Language;
 use crate::powers::{Given, Power};
-use crate::practice::{self, Board};
-use crate::report::texts::Language;
 use crate::rules::dice::Key;
 use crate::rules::name::Name;
 use crate::rules::state::{Player, PlayerId};
-use crate::setup::config::Config;
-use crate::setup::file::Source;
 
 const GUARD: u32 = 101;
 const ORKS: u32 = 102;
@@ -94,7 +94,8 @@ impl Table {
             (tempfile::tempdir().unwrap(), Arc::new(Mutex::new("2027-03-01T12:00:00Z".parse().unwrap())));
         let (wire, shared_time) = (Arc::<Mutex<Wire>>::default(), time.clone());
         let clock: Clock = Arc::new(move || *shared_time.lock().unwrap());
-        let (board, shared_wire) = (Board::new(clock.clone(), Language::En, folder.path().join("mail")), wire.clone());
+        let (board, shared_wire) =
+            (Board::new(clock.clone(), Language::ENGLISH, folder.path().join("mail")), wire.clone());
         prepare(&board);
         let meddle = move |request: Request, next: Next| {
             let mut wire = shared_wire.lock().unwrap();
@@ -111,12 +112,12 @@ impl Table {
                 answer.filter(|_| !lost).unwrap_or_else(|| StatusCode::BAD_GATEWAY.into_response())
             }
         };
-        let address = practice::serve(practice::router(board.clone()).layer(from_fn(meddle)), 0).await.unwrap();
-        let config = format!("pictures = false\n{}", practice::config(&address, Language::En, 600.0));
+        let address = demo::serve(demo::router(board.clone()).layer(from_fn(meddle)), 0).await.unwrap();
+        let config = format!("pictures = false\n{}", demo::config(&address, Language::ENGLISH, 600.0));
         for (name, text) in [
             ("config.toml", config.as_str()),
             ("campaign.toml", campaign),
-            ("rules.toml", crate::setup::ruleset::BUILT_IN),
+            ("rules.toml", crate::files::ruleset::BUILT_IN),
         ] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
@@ -208,7 +209,7 @@ impl Table {
     }
 
     async fn message(&mut self, account: u32, text: &str) {
-        self.board.send(account, practice::DAEMON, text);
+        self.board.send(account, demo::DAEMON, text);
         self.wait_minutes(11).await;
     }
 
@@ -217,7 +218,7 @@ impl Table {
         messages.filter(|(to, one)| *to == account && one.text.contains(words)).map(|(_, one)| one.text).collect()
     }
 
-    fn secrets(&self, player: &str) -> crate::host::Secrets {
+    fn secrets(&self, player: &str) -> crate::campaign::Secrets {
         let holder = if player == "gm" { Recipient::Gm } else { Recipient::Player(Name::new(player)) };
         self.daemon.host.secrets_of(&holder).unwrap()
     }
@@ -256,7 +257,7 @@ impl Table {
             .contents()
             .posts
             .iter()
-            .filter(|post| post.account == practice::DAEMON && post.text.contains(words))
+            .filter(|post| post.account == demo::DAEMON && post.text.contains(words))
             .map(|post| post.text.clone())
             .collect()
     }

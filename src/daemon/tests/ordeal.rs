@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::chaos::{Chaos, Mishap, Plan};
 use super::*;
-use crate::practice::rival::Rival;
+use crate::demo::rival::Rival;
 use crate::rules::battle::Role;
 use crate::rules::state::Game;
 use crate::stage::Phase;
@@ -69,7 +69,7 @@ impl Ordeal {
             while (chaos.stalled.notified().await, !chaos.state().dead).1 {
                 tokio::time::pause();
                 futures_util::FutureExt::now_or_never(tokio::time::advance(
-                    crate::mail::TIMEOUT + Duration::from_secs(1),
+                    crate::venues::mail::settings::TIMEOUT + Duration::from_secs(1),
                 ));
                 tokio::time::resume();
             }
@@ -123,7 +123,7 @@ impl Ordeal {
         let mut once = |occasion: String| self.said.insert(format!("{} {occasion}", desk.stage.id));
         let player = |id: PlayerId| {
             let account: u32 = desk.host.contact(&desk.game[id].name).unwrap().account.unwrap().parse().unwrap();
-            (Rival { world: desk.world(), game: &desk.game, id, language: Language::En }, account)
+            (Rival { world: desk.world(), game: &desk.game, id, language: Language::ENGLISH }, account)
         };
         for id in
             desk.game.player_ids().into_iter().filter(|&id| desk.stage.phase == Phase::Orders && !desk.game[id].out)
@@ -131,7 +131,7 @@ impl Ordeal {
             if once(format!("orders {id:?}")) {
                 let (rival, account) = player(id);
                 let (public, private) = rival.orders();
-                private.into_iter().for_each(|text| board.send(account, practice::DAEMON, &text));
+                private.into_iter().for_each(|text| board.send(account, demo::DAEMON, &text));
                 board.post(account, &public);
             }
         }
@@ -149,7 +149,7 @@ impl Ordeal {
         let is_mailed = |code: &String| self.chaos.state().mails.iter().any(|[.., subject, _]| subject.contains(code));
         let code = desk.waiting_draft().unwrap().map(|draft| draft.code);
         if let Some(code) = code.filter(|code| settled && is_mailed(code) && once(code.clone())) {
-            board.post(practice::GM, &format!("APPROVE {} {code}", desk.stage.turn));
+            board.post(demo::GM, &format!("APPROVE {} {code}", desk.stage.turn));
         }
     }
 
@@ -222,7 +222,7 @@ async fn kill_at_every(nth_point: usize) {
 
 /// Returns how many faults there were of each kind.
 async fn endure(turns: u32, runs: u64) -> Vec<usize> {
-    let campaign = crate::setup::campaign::starter(Language::En);
+    let campaign = crate::files::campaign::starter(Language::ENGLISH);
     let (calm, _) = Ordeal::new(&campaign, Plan::CALM).await.play(turns).await;
     assert!(calm.posts.len() > turns as usize && calm.mails.len() > 8 * turns as usize);
     let mut total: BTreeMap<Mishap, usize> = BTreeMap::new();

@@ -1,7 +1,7 @@
 //! Taking orders, the deadline, and the GM's approval.
 
 use super::*;
-use crate::practice::GM;
+use crate::demo::GM;
 use crate::rules::decree::{Decree, TreasuryChange};
 
 #[tokio::test]

@@ -80,7 +80,7 @@ async fn an_edit_to_the_campaign_file_changes_only_the_detail_that_was_edited() 
     table.rewrite("campaign.toml", "account_id = 101", "account_id = 3");
     for restoring in [false, true] {
         if restoring {
-            crate::host::restore(&config, &copy, table.now(), true).unwrap();
+            crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
         }
         table.restart();
         let contact = table.daemon.host.contact(&Name::new("Guard")).unwrap();

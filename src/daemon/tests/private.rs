@@ -1,8 +1,8 @@
 //! Orders by forum message and by mail.
 
 use super::*;
-use crate::host::Terms;
-use crate::mail::incoming::Incoming;
+use crate::campaign::Terms;
+use crate::venues::mail::incoming::Incoming;
 
 impl Table {
     /// The mailbox is never connected to: [`Table::receive`] stands in for it.
@@ -166,7 +166,7 @@ async fn a_campaign_can_take_orders_only_privately() {
 async fn a_flood_of_messages_is_refused_once_and_hinders_nobody_else() {
     let mut table = Table::new().await;
     for count in 1..=70 {
-        table.board.send(GUARD, practice::DAEMON, &format!("ORDERS 1\nequip Lord {count} pts"));
+        table.board.send(GUARD, demo::DAEMON, &format!("ORDERS 1\nequip Lord {count} pts"));
     }
     table.message(ORKS, "ORDERS 1\nhold").await;
     assert!(table.mail("guard", "orders received").contains("equip Lord 60 pts"));
@@ -180,19 +180,16 @@ async fn if_mail_is_the_trouble_the_gm_hears_by_forum_message() {
     std::fs::remove_dir_all(&folder).and_then(|()| std::fs::write(&folder, "in the way")).unwrap();
     table.post(GUARD, "ORDERS 1\nhold").await;
     table.wait_minutes(180).await;
-    assert_eq!(table.messages_to(practice::GM, "Trouble with sending mail").len(), 1);
+    assert_eq!(table.messages_to(demo::GM, "Trouble with sending mail").len(), 1);
     std::fs::remove_file(folder).unwrap();
     table.wait_minutes(45).await;
-    assert_eq!(
-        (table.messages_to(practice::GM, "is over").len(), table.mails("guard", "orders received").len()),
-        (1, 1)
-    );
+    assert_eq!((table.messages_to(demo::GM, "is over").len(), table.mails("guard", "orders received").len()), (1, 1));
 }
 
 #[tokio::test]
 async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
     let mut table = Table::new().await;
-    table.board.send(GUARD, practice::DAEMON, "ORDERS 1\nmove Hammer C1");
+    table.board.send(GUARD, demo::DAEMON, "ORDERS 1\nmove Hammer C1");
     table.jump_to(table.now() + TimeDelta::minutes(1));
     table.gm(|desk| desk.take_from_page(PlayerId(0), 1, "move Hammer A1")).unwrap();
     table.finish_stage().await;

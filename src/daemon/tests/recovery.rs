@@ -1,7 +1,7 @@
 //! Rolling back, backups, and restoring.
 
 use super::*;
-use crate::host::status::State;
+use crate::campaign::status::State;
 use crate::store::backup;
 
 #[tokio::test]
@@ -43,7 +43,7 @@ async fn a_restored_campaign_is_paused_asks_first_and_repeats_no_post() {
     table.post(ORKS, "ORDERS 1\nmove Horde C1").await;
     table.pass_the_deadline().await;
     let code = table.code();
-    table.post(practice::GM, &format!("APPROVE 1 {code}")).await;
+    table.post(demo::GM, &format!("APPROVE 1 {code}")).await;
     table.post(ORKS, "BATTLE 1-1\nconcede").await;
     table.approve().await;
     let (game, posts) = (table.army("Guard"), table.posts_with("Turn 1"));
@@ -53,7 +53,7 @@ async fn a_restored_campaign_is_paused_asks_first_and_repeats_no_post() {
     backups.sort();
     assert!(backups.len() == 2 && backups[0].to_string_lossy().ends_with("turn-1-orders.db"));
     std::fs::remove_dir_all(table.folder.path().join("mail")).unwrap();
-    crate::host::restore(&config, &backups[0], table.now(), true).unwrap();
+    crate::campaign::restore(&config, &backups[0], table.now(), true).unwrap();
     assert!(table.command("resume").unwrap_err().to_string().contains("has yet to compare"));
     table.wait_minutes(30).await;
     assert!(table.mail("gm", "has been restored").contains("Turn 1: after the battles"));
@@ -81,15 +81,19 @@ async fn a_wrong_or_damaged_backup_is_refused_and_a_damaged_campaign_is_set_asid
     for wrong in [&b"notes"[..], &bytes[..bytes.len() / 2], b""] {
         std::fs::write(&bad, wrong).unwrap();
         assert!(
-            crate::host::restore(&config, &bad, table.now(), true).unwrap_err().to_string().contains("not a backup")
+            crate::campaign::restore(&config, &bad, table.now(), true)
+                .unwrap_err()
+                .to_string()
+                .contains("not a backup")
         );
     }
-    let foreign = crate::host::restore(&config, &other.daemon.host.config.database, table.now(), true);
+    let foreign = crate::campaign::restore(&config, &other.daemon.host.config.database, table.now(), true);
     assert!(foreign.unwrap_err().to_string().contains("another campaign") && table.status().state == State::Open);
 
     let config = Config { database: bad.clone(), ..config };
     std::fs::write(&bad, "a ruined campaign, which is kept all the same").unwrap();
-    let kept = crate::host::restore(&config, &good, table.now() + TimeDelta::hours(1), false).unwrap().kept_in.unwrap();
+    let kept =
+        crate::campaign::restore(&config, &good, table.now() + TimeDelta::hours(1), false).unwrap().kept_in.unwrap();
     assert!(
         std::fs::read_to_string(kept).unwrap().contains("ruined") && Host::open(config).unwrap().is_restored().unwrap()
     );
@@ -117,7 +121,7 @@ async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
     table.gm(|desk| desk.take_from_page(PlayerId(1), 1, "move Horde E1")).unwrap();
     table.wait_minutes(1).await;
     let old_mails = table.mails("guard", "").len();
-    crate::host::restore(&config, &copy, table.now(), true).unwrap();
+    crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=send").unwrap();
     table.finish_stage().await;
@@ -131,7 +135,7 @@ async fn mail_written_after_a_restore_replaces_none_in_the_mail_folder() {
     let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
     backup::copy(&config.database, &copy).unwrap();
     for restores in 1..=2 {
-        crate::host::restore(&config, &copy, table.now(), true).unwrap();
+        crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
         table.wait_minutes(11).await;
         assert_eq!(table.mails("gm", "has been restored").len(), restores);
     }
@@ -151,7 +155,7 @@ async fn going_back_to_before_a_replacement_keeps_the_orders_that_were_played() 
         table.command("set|treasury|Orks|+7").unwrap();
         let played = table.army("Guard");
         if by_restoring {
-            let lost = crate::host::restore(&config, &copy, table.now(), true).unwrap().lost_changes;
+            let lost = crate::campaign::restore(&config, &copy, table.now(), true).unwrap().lost_changes;
             assert!(lost.len() == 1 && lost[0].contains("+7"), "{lost:?}");
             table.wait_minutes(11).await;
         }
@@ -190,7 +194,7 @@ async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_pub
         table.finish_stage().await;
     }
     let published = table.posts_with("").concat();
-    crate::host::restore(&config, &copy, table.now(), true).unwrap();
+    crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=drop").unwrap();
     table.command("deadline|+9d").unwrap();

@@ -1,7 +1,7 @@
 //! Grace, early resolution, pauses, and drafts left waiting.
 
 use super::*;
-use crate::host::status::State;
+use crate::campaign::status::State;
 
 #[tokio::test]
 async fn grace_is_only_for_those_who_sent_nothing_and_is_bounded() {

@@ -1,8 +1,8 @@
 //! Applications, before the campaign and during it.
 
 use super::*;
-use crate::host::Terms;
-use crate::host::status::State;
+use crate::campaign::Terms;
+use crate::campaign::status::State;
 
 pub const ROSTER: &str = "ROSTER\nname Third\ncodex eldar\nabout Proud, and slow to forgive.\nform Spear line\nrecruit Spear Seer hq 100 pts hero
 recruit Spear Kin troops 10 models 200 pts\nrecruit Spear Kin\nupgrade Seer champion\nEND";

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::layout::{Layout, Point};
 use super::svg::{INK, PAPER, SYMBOLS, Svg, escaped, put, shape_of};
 use super::{Chart, Finding, Gait, board};
-use crate::report::texts::{Language, Texts};
+use crate::i18n::{Language, Texts};
 use crate::rules::World;
 use crate::rules::group::GroupKind;
 use crate::rules::ruleset::Bilingual;
@@ -122,7 +122,7 @@ fn players(flow: &mut Flow, chart: &Chart, world: World) {
 fn key(flow: &mut Flow, chart: &Chart, world: World, texts: &Texts, language: Language) -> Result<()> {
     const GREY: &str = "#6a6458";
     let (rules, grey) = (world.rules, format!(r#"fill="{GREY}""#));
-    let local = |name: Bilingual| if language == Language::Ru { name.ru } else { name.en };
+    let local = |name: Bilingual| texts.word(language, &crate::i18n::phrase!("map.term", name));
     let word = |key: &str| anyhow::Ok(texts.say(language, "map", &key)?.plain());
     let used: BTreeSet<&str> = world.map.places().map(|place| world.map.territory(place).terrain.as_str()).collect();
     for terrain in rules.terrains.iter().filter(|terrain| used.contains(terrain.id.as_str())) {

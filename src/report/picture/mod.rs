@@ -11,7 +11,7 @@ mod tests;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::texts::{Language, Texts};
+use crate::i18n::{Language, Texts};
 use crate::rules::World;
 use crate::rules::event::{IntelLevel, PrivateEvent, PublicEvent};
 use crate::rules::group::GroupKind;

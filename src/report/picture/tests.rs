@@ -1,17 +1,17 @@
 use super::*;
-use crate::setup::campaign::{CampaignFile, starter};
-use crate::setup::file::Source;
+use crate::files::campaign::{CampaignFile, starter};
+use crate::files::source::Source;
 
 fn draw<T>(campaign: &str, how: impl FnOnce(Chart, World, &Texts) -> Result<T>) -> T {
-    let (source, rules) = (Source::new("campaign.toml", campaign), crate::setup::ruleset::load(None).unwrap());
+    let (source, rules) = (Source::new("campaign.toml", campaign), crate::files::ruleset::load(None).unwrap());
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
     let world = World { rules: &rules, map: &setup.map };
     let chart = Chart::public(world, &Played::nothing(setup.game, Phase::Orders));
-    how(chart, world, &Texts::load("", crate::zone::Zone::UTC, None).unwrap()).unwrap()
+    how(chart, world, &Texts::built_in()).unwrap()
 }
 
 fn png_of(campaign: &str, max_bytes: usize) -> Vec<u8> {
-    draw(campaign, |chart, world, texts| chart.png(world, texts, Language::Ru, max_bytes))
+    draw(campaign, |chart, world, texts| chart.png(world, texts, Language::RUSSIAN, max_bytes))
 }
 
 #[test]
@@ -23,14 +23,14 @@ fn cyrillic_labels_leave_their_own_pixels() {
 
 #[test]
 fn a_picture_is_shrunk_to_the_forums_limit() {
-    let campaign = starter(Language::Ru);
+    let campaign = starter(Language::RUSSIAN);
     assert!(png_of(&campaign, usize::MAX).len() > 50_000 && png_of(&campaign, 50_000).len() <= 50_000);
 }
 
 #[test]
 fn a_terrain_whose_plain_colour_is_only_in_the_legend_keeps_it() {
-    draw(&starter(Language::En), |chart, world, texts| {
-        let bytes = chart.png(world, texts, Language::En, usize::MAX)?;
+    draw(&starter(Language::ENGLISH), |chart, world, texts| {
+        let bytes = chart.png(world, texts, Language::ENGLISH, usize::MAX)?;
         let reader = ::png::Decoder::new(std::io::Cursor::new(bytes)).read_info()?;
         let palette = reader.info().palette.as_ref().unwrap();
         for terrain in world.map.places().map(|place| &world.map.territory(place).terrain) {
@@ -44,8 +44,8 @@ fn a_terrain_whose_plain_colour_is_only_in_the_legend_keeps_it() {
 
 #[test]
 fn a_name_stays_text() {
-    let campaign = starter(Language::En).replace("Hammer", "<script>&[/code]=1+1").replace("Rust Horde", "</svg>");
-    let svg = draw(&campaign, |chart, world, texts| chart.svg(world, texts, Language::En));
+    let campaign = starter(Language::ENGLISH).replace("Hammer", "<script>&[/code]=1+1").replace("Rust Horde", "</svg>");
+    let svg = draw(&campaign, |chart, world, texts| chart.svg(world, texts, Language::ENGLISH));
     assert!(svg.contains("&lt;script&gt;&amp;[/code]=1+1") && svg.matches("</svg>").count() == 1);
     assert!(png::from_svg(&svg, usize::MAX).is_ok());
 }

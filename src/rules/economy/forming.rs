@@ -123,7 +123,7 @@ impl Planner<'_> {
         } else if land.inactive {
             return Err(Refusal::LandInactive { place: self.world.map.name(place) });
         }
-        let unit = self.army.christen(Unit::new(description.clone()));
+        let unit = self.army.with_new_id(Unit::new(description.clone()));
         if unit.is(Tag::Hero) {
             self.check_may_be_hero(&unit)?;
         }

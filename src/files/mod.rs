@@ -1,0 +1,12 @@
+//! What a GM types, but for the config: campaign, ruleset, quest, scenario and templates; and the map generator.
+
+pub mod campaign;
+pub mod fairness;
+pub mod generate;
+mod map;
+pub mod quest;
+pub mod ruleset;
+pub mod source;
+pub mod templates;
+pub mod toml_errors;
+pub mod values;

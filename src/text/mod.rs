@@ -1,0 +1,6 @@
+//! Text as such, with nothing of the game in it: bytes -> text, patterns, and documents in each markup.
+
+pub mod decode;
+pub mod document;
+pub mod markup;
+pub mod pattern;

@@ -1,0 +1,45 @@
+//! The ways in which a forum fails.
+
+use chrono::TimeDelta;
+use reqwest::StatusCode;
+
+use crate::i18n::{Phrase, phrase};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// Worth trying again later.
+    Unavailable { detail: Phrase, retry_after: Option<TimeDelta> },
+    /// The forum said no, so nothing was saved.
+    Refused(Phrase),
+    /// The password was rejected, or a CAPTCHA was asked for. Trying again could lock the account.
+    Login(Phrase),
+    /// A check for robots stands in front of the forum.
+    Wall,
+}
+
+impl Fault {
+    pub fn unavailable(detail: Phrase) -> Self {
+        Self::Unavailable { detail, retry_after: None }
+    }
+
+    pub fn no_posts(status: StatusCode) -> Self {
+        Self::unavailable(phrase!("forum.no_posts", status = status.as_u16()))
+    }
+}
+
+impl From<Fault> for Phrase {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Unavailable { detail, .. } | Fault::Refused(detail) | Fault::Login(detail) => detail,
+            Fault::Wall => phrase!("forum.wall"),
+        }
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Phrase::from(self.clone()).fmt(f)
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,23 @@
+//! What the config says of the forum.
+
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use url::Url;
+
+use super::engine::Engine;
+use crate::venues::login::Login;
+
+#[derive(Clone)]
+pub struct ForumConfig {
+    pub thread: Url,
+    pub engine: Option<Engine>,
+    pub login: Option<Login>,
+    pub login_url: Option<Url>,
+    pub poll: TimeDelta,
+    pub pause: Duration,
+    pub max_post_chars: Option<usize>,
+    pub flood_seconds: Option<u32>,
+    pub post_by_hand: bool,
+    pub messages: bool,
+}

@@ -1,0 +1,234 @@
+//! Mail out: text plus HTML, by SMTP or into a folder.
+
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+use lettre::message::header::{HeaderName, HeaderValue};
+use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
+use lettre::transport::smtp::authentication::Credentials;
+use lettre::transport::smtp::client::{Certificate, Tls, TlsParameters};
+use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
+use secrecy::ExposeSecret;
+
+use super::settings::{MailConfig, Route, Security, Server, TIMEOUT};
+use crate::files::source::read_bytes;
+use crate::i18n::{Language, Phrase, Texts, catalogue, phrase};
+use crate::text::document::Document;
+use crate::text::markup::Figure;
+use crate::venues::network::cause_of;
+
+pub struct Letter {
+    /// The same on every try, so that a repeat can be told from a new mail.
+    pub id: String,
+    /// Its file in the mail folder, without the ending.
+    pub file_name: String,
+    pub date: DateTime<Utc>,
+    pub name: Option<String>,
+    pub address: String,
+    pub reply_to: Option<String>,
+    pub subject: String,
+    pub language: Language,
+    pub document: Document,
+    /// The map, as a PNG.
+    pub picture: Option<Vec<u8>>,
+}
+
+#[derive(Debug)]
+pub enum Undelivered {
+    /// The server will not take mail for this one recipient.
+    Address(Phrase),
+    Server(Phrase),
+}
+
+impl From<Undelivered> for Phrase {
+    fn from(undelivered: Undelivered) -> Self {
+        let (Undelivered::Address(why) | Undelivered::Server(why)) = undelivered;
+        why
+    }
+}
+
+pub struct Mailer {
+    from: Mailbox,
+    transport: Transport,
+}
+
+enum Transport {
+    Folder(PathBuf),
+    Smtp { host: String, transport: Box<AsyncSmtpTransport<Tokio1Executor>> },
+}
+
+impl Mailer {
+    pub fn new(config: &MailConfig) -> Result<Self, Phrase> {
+        let transport = match &config.route {
+            Route::Folder(folder) => Transport::Folder(folder.clone()),
+            Route::Smtp(server) => {
+                let transport = smtp(server).map_err(|problem| problem.at("[mail.smtp]"))?;
+                Transport::Smtp { host: server.host.clone(), transport: Box::new(transport) }
+            }
+        };
+        Ok(Self { from: config.from.clone(), transport })
+    }
+
+    pub async fn send(&self, letter: &Letter) -> Result<(), Undelivered> {
+        let not_an_address = |_| Undelivered::Address(phrase!("value.not_an_email", typed = letter.address));
+        let message = self.compose(letter).map_err(not_an_address)?;
+        match &self.transport {
+            Transport::Folder(folder) => write_into(folder, &letter.file_name, &message).map_err(|error| {
+                Undelivered::Server(phrase!("file.cannot_write", path = folder, problem = Phrase::from(error)))
+            }),
+            Transport::Smtp { host, transport } => match tokio::time::timeout(TIMEOUT, transport.send(message)).await {
+                Ok(sent) => sent.map(drop).map_err(|error| undelivered(host, &error)),
+                Err(_) => Err(Undelivered::Server(phrase!("mail.timed_out", host, seconds = TIMEOUT.as_secs()))),
+            },
+        }
+    }
+
+    fn compose(&self, letter: &Letter) -> anyhow::Result<Message> {
+        let header_text = |text: &str| text.chars().filter(|c| !c.is_control()).take(200).collect::<String>();
+        let header = |name, value: &str| HeaderValue::new(HeaderName::new_from_ascii_str(name), value.to_owned());
+        let mut builder = Message::builder()
+            .message_id(Some(format!("<{}@{}>", letter.id, self.from.email.domain())))
+            .date(letter.date.into())
+            .from(self.from.clone())
+            .to(Mailbox::new(letter.name.as_deref().map(header_text), letter.address.parse()?))
+            .subject(header_text(&letter.subject))
+            .raw_header(header("Auto-Submitted", "auto-generated"))
+            .raw_header(header("X-Auto-Response-Suppress", "All"));
+        if let Some(address) = &letter.reply_to {
+            builder = builder.reply_to(address.parse()?);
+        }
+        // Set apart from the headers, so that no name can confuse the reading of the address.
+        builder = builder
+            .envelope(lettre::address::Envelope::new(Some(self.from.email.clone()), vec![letter.address.parse()?])?);
+        let both = MultiPart::alternative().singlepart(SinglePart::plain(letter.document.plain() + "\n"));
+        let page = |picture| SinglePart::html(html(&letter.document, letter.language, picture));
+        Ok(builder.multipart(match &letter.picture {
+            None => both.singlepart(page(None)),
+            Some(png) => {
+                let map = Attachment::new_inline_with_name("map".into(), "map.png".into());
+                let map = map.body(png.clone(), "image/png".parse()?);
+                both.multipart(MultiPart::related().singlepart(page(Some("cid:map"))).singlepart(map))
+            }
+        })?)
+    }
+}
+
+/// Under another name first, so that a reader never finds half a mail.
+fn write_into(folder: &Path, name: &str, message: &Message) -> std::io::Result<()> {
+    let part = folder.join(format!("{name}.part"));
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(&part, message.formatted())?;
+    std::fs::rename(&part, part.with_extension("eml"))
+}
+
+fn undelivered(host: &str, error: &lettre::transport::smtp::Error) -> Undelivered {
+    let says = phrase!("mail.server_says", said = error.to_string());
+    match error.status().map(u16::from) {
+        Some(450 | 452 | 501 | 550..=554) => Undelivered::Address(says),
+        Some(_) => Undelivered::Server(says),
+        None => Undelivered::Server(phrase!("mail.unreachable", host, problem = cause_of(error))),
+    }
+}
+
+/// Styles are written on each element, since many mail readers drop a style sheet.
+fn html(document: &Document, language: Language, picture: Option<&str>) -> String {
+    let styles = [
+        ("h2", "font-size:20px;line-height:1.25;margin:24px 0 12px"),
+        ("h3", "font-size:16px;margin:24px 0 8px;padding-bottom:4px;border-bottom:1px solid #d9d4c7;color:#7a2e1d"),
+        ("ul", "margin:4px 0 10px;padding-left:20px"),
+        (
+            "pre",
+            "background:#f3f0e8;border-radius:6px;padding:12px;font-size:14px;white-space:pre-wrap;overflow-wrap:anywhere",
+        ),
+        ("code", "background:#f3f0e8;border-radius:3px;padding:1px 4px;font-size:14px"),
+        ("figure", "margin:16px 0"),
+        ("small", "color:#66625a"),
+    ];
+    let name = Texts::built_in().word(language, &phrase!("page.map"));
+    let body = picture.map_or_else(|| document.html(), |address| document.html_with(Figure { address, name: &name }));
+    let body = styles
+        .iter()
+        .fold(body, |body, (tag, style)| body.replace(&format!("<{tag}>"), &format!("<{tag} style=\"{style}\">")));
+    let frame = catalogue::web_file("mail.html").unwrap_or_default();
+    frame.replace("{language}", language.code()).replace("{body}", &body)
+}
+
+fn smtp(server: &Server) -> Result<AsyncSmtpTransport<Tokio1Executor>, Phrase> {
+    let parameters = || {
+        let mut builder = TlsParameters::builder(server.host.clone());
+        if let Some(path) = &server.ca_file {
+            let certificate = Certificate::from_pem(&read_bytes(path)?);
+            builder = builder.add_root_certificate(certificate.map_err(|_| phrase!("config.not_a_certificate", path))?);
+        }
+        builder.build().map_err(|error| cause_of(&error))
+    };
+    let tls = match server.security {
+        Security::Starttls => Tls::Required(parameters()?),
+        Security::Tls => Tls::Wrapper(parameters()?),
+        Security::None => Tls::None,
+    };
+    let mut builder = AsyncSmtpTransport::<Tokio1Executor>::builder_dangerous(&server.host).port(server.port).tls(tls);
+    if let Some(login) = &server.login {
+        builder = builder
+            .credentials(Credentials::new(login.username.clone(), login.password.fetch()?.expose_secret().to_owned()));
+    }
+    Ok(builder.build())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::notice::Notice;
+
+    fn letter(name: &str) -> Letter {
+        let document = Texts::built_in()
+            .say(Language::RUSSIAN, "notice", &Notice::Declined { reason: "<script>".into() })
+            .unwrap();
+        let (id, file_name, address) = ("id1".into(), "one".into(), "kais@example.org".into());
+        Letter {
+            id,
+            file_name,
+            date: Utc::now(),
+            name: Some(name.into()),
+            address,
+            reply_to: None,
+            subject: format!("Ход 1: {name}"),
+            language: Language::RUSSIAN,
+            document,
+            picture: Some(vec![1, 2, 3]),
+        }
+    }
+
+    fn mailer(route: Route) -> Mailer {
+        Mailer::new(&MailConfig { from: "Campaign <bot@example.org>".parse().unwrap(), route, imap: None }).unwrap()
+    }
+
+    #[test]
+    fn any_name_makes_a_valid_header_and_stays_text() {
+        for name in ["Shas'O Kais, Commander: T'au", "Ёжик \"77\" <x@y.z>", "a\r\nBcc: spy@example.org"] {
+            let bytes = mailer(Route::Folder("unused".into())).compose(&letter(name)).unwrap().formatted();
+            let mail = mail_parser::MessageParser::default().parse(&bytes).unwrap();
+            let to: Vec<_> = mail.to().unwrap().iter().map(|to| to.address().unwrap()).collect();
+            assert_eq!((to, mail.bcc()), (vec!["kais@example.org"], None));
+            assert_eq!(mail.subject().unwrap(), format!("Ход 1: {}", name.replace("\r\n", "")));
+            assert_eq!(mail.message_id(), Some("id1@example.org"));
+            assert!(
+                mail.body_text(0).unwrap().contains("<script>")
+                    && mail.body_html(0).unwrap().contains("&lt;script&gt;")
+            );
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_server_that_never_speaks_is_given_up_on() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Server {
+            host: "127.0.0.1".into(),
+            port: listener.local_addr().unwrap().port(),
+            security: Security::None,
+            login: None,
+            ca_file: None,
+        };
+        assert!(matches!(mailer(Route::Smtp(server)).send(&letter("x")).await, Err(Undelivered::Server(_))));
+    }
+}
