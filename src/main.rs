@@ -6,11 +6,8 @@ mod config;
 mod daemon;
 mod demo;
 mod files;
-#[cfg(test)]
-mod fuzz;
 mod i18n;
 mod orders;
-mod powers;
 mod report;
 mod rules;
 mod scenario;

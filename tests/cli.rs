@@ -4,7 +4,7 @@ mod common;
 
 use std::path::Path;
 
-use common::{data, fail, run, succeed};
+use common::{data, fail, program, run, succeed};
 use serde_json::json;
 
 #[test]
@@ -25,7 +25,7 @@ fn the_demo_plays_battles_of_every_kind_and_verify_notices_tampering() {
     assert_eq!(data(here, &["scan", "thread.html"])["engine"], "practice");
 
     let database = rusqlite::Connection::open(here.join("campaign.db")).unwrap();
-    database.execute("UPDATE stages SET game = json_set(game, '$.players[0].treasury', 1) WHERE id = 3", []).unwrap();
+    database.execute("UPDATE stages SET game = (SELECT game FROM stages WHERE id = 2) WHERE id = 3", []).unwrap();
     let output = run(here, &["verify"]);
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stdout).contains("altered"));
 }
@@ -75,7 +75,7 @@ fn init_writes_files_that_check_accepts_and_never_overwrites() {
     assert!(!findings["warnings"].to_string().contains("rules"));
     assert!(fail(here, &["init", "."], 1).contains("exists already"));
     assert!(fail(here, &["run"], 1).contains("password_file") && !here.join("campaign.db").exists());
-    assert!(fail(here, &["draft"], 1).contains("has not started"));
+    assert!(fail(here, &["draft"], 1).starts_with("ошибка: кампания ещё не начата"));
 }
 
 #[test]
@@ -106,4 +106,51 @@ fn a_generated_map_is_fair_and_can_be_drawn_before_the_start() {
     assert!(
         succeed(here, &["manual"]).contains("rollback") && succeed(here, &["completions", "bash"]).contains("rollback")
     );
+}
+
+#[test]
+fn help_and_mistakes_are_in_the_configs_language_or_else_the_systems() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    let on_a_russian_system = |words: &[&str]| {
+        let output = program(here).args(words).env("LANGUAGE", "ru_RU").output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    assert!(on_a_russian_system(&["--help"]).contains("Вызов: turnwarden"));
+    assert!(on_a_russian_system(&["status"]).starts_with("ошибка: файла config.toml нет"));
+    succeed(here, &["init", "english"]);
+    assert!(on_a_russian_system(&["set", "--help", "--config", "english/config.toml"]).contains("Usage:"));
+
+    succeed(here, &["init", ".", "--language", "ru"]);
+    for (words, expected) in [
+        (&["aprove"][..], "Может быть, approve?"),
+        (&["award", "Guard"], "не указано: <УРОВЕНЬ>"),
+        (&["award", "Guard", "wood"], "нужно одно из слов bronze, silver, gold"),
+        (&["undo", "x"], "нужно целое число"),
+        (&["map", "a.png", "--language", "xx"], "«xx»"),
+    ] {
+        assert!(fail(here, words, 2).contains(expected), "{words:?}");
+    }
+    std::fs::write(here.join("config.toml"), "language = 'ru'\n[gm\n").unwrap();
+    assert!(fail(here, &["check"], 1).starts_with("ошибка: config.toml, строка 2"));
+}
+
+#[test]
+fn a_third_language_needs_only_a_folder_and_check_says_what_overrides_leave_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    succeed(here, &["init", "."]);
+    let config = std::fs::read_to_string(here.join("config.toml")).unwrap();
+    let polish = "[language]\nname = 'Polski'\n[check]\nsize = \"{{ name }} {{ territories }}: {{ players|plural('gracz', 'gracze', 'graczy') }}\"";
+    for (path, text) in [
+        ("own/pl/words.toml", polish),
+        ("own/en/results.txt", "# Turn {{ turn }}"),
+        ("config.toml", &format!("templates = 'own'\n{}", config.replace("\nlanguage = \"en\"", "\nlanguage = 'pl'"))),
+    ] {
+        std::fs::create_dir_all(here.join(path).parent().unwrap()).unwrap();
+        std::fs::write(here.join(path), text).unwrap();
+    }
+    let findings = succeed(here, &["check"]);
+    assert!(findings.contains("120: 4 gracze"), "{findings}");
+    assert!(findings.lines().any(|line| line.contains("results.txt") && line.contains("next_deadline")), "{findings}");
 }

@@ -11,7 +11,8 @@ fn format_1_opens_whole_replays_and_goes_on() {
     let folder = stored("format-1");
     let here = folder.path();
     let replayed = || data(here, &["verify"])["stages"].as_array().unwrap().len();
-    let (status, stages) = (data(here, &["status"]), replayed());
+    let status = data(here, &["status"]);
+    let stages = replayed();
     assert_eq!((&status["turn"], stages), (&json!(4), 6));
     let treasuries: Vec<_> = status["players"].as_array().unwrap().iter().map(|player| &player["treasury"]).collect();
     assert_eq!(json!(treasuries), json!([1775, 1255, 650, 1088]));
@@ -21,8 +22,23 @@ fn format_1_opens_whole_replays_and_goes_on() {
     let draft = succeed(here, &["draft"]);
     assert!(draft.contains("Ash falls on the plain.") && draft.contains("build spaceport"), "{draft}");
     succeed(here, &["resend", "Rust Horde"]);
-    succeed(here, &["approve", status["draft"].as_str().unwrap()]);
+    // An earlier build worded the stored draft, so it has been made again.
+    assert!(fail(here, &["approve", status["draft"].as_str().unwrap()], 1).contains("may have changed"));
+    succeed(here, &["approve", data(here, &["status"])["draft"].as_str().unwrap()]);
     assert_eq!(replayed(), stages + 1);
+
+    let before_converting = here.join("backups/before-format-2.db");
+    let format = |connection: rusqlite::Connection| {
+        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u8>(0))
+    };
+    assert_eq!(rusqlite::Connection::open(&before_converting).and_then(format), Ok(1));
+    succeed(here, &["restore", before_converting.to_str().unwrap()]);
+    assert_eq!(replayed(), stages);
+}
+
+/// A time's fraction of a second may be written with more or fewer of them.
+fn without_trailing_zeros(data: &Value) -> String {
+    regex::Regex::new(r#"(\.\d+?)0+Z""#).unwrap().replace_all(&data.to_string(), "${1}Z\"").into_owned()
 }
 
 /// `recorded.json` holds what the release that stored the campaign said of it.
@@ -31,7 +47,11 @@ fn opens_as_recorded(name: &str) {
     let here = folder.path();
     let recorded: Value = serde_json::from_slice(&std::fs::read(here.join("recorded.json")).unwrap()).unwrap();
     for command in ["status", "log", "verify", "draft", "console"] {
-        assert_eq!(data(here, &[command]), recorded[command], "{command}");
+        assert_eq!(
+            without_trailing_zeros(&data(here, &[command])),
+            without_trailing_zeros(&recorded[command]),
+            "{command}"
+        );
     }
     let mut site = Site::start(here);
     assert_eq!(json!(site.players_pages()), recorded["links"]);
@@ -55,6 +75,11 @@ fn a_long_campaign_of_format_1_opens_as_it_was_and_goes_on() {
 }
 
 #[test]
+fn a_campaign_of_format_2_opens_as_it_was_and_goes_on() {
+    opens_as_recorded("format-2");
+}
+
+#[test]
 fn its_maps_and_pages_show_secrets_only_to_their_owner() {
     let folder = stored("format-1");
     let here = folder.path();
@@ -73,7 +98,7 @@ fn its_maps_and_pages_show_secrets_only_to_their_owner() {
 fn a_backup_takes_it_back_and_leaves_it_paused() {
     let folder = stored("format-1");
     let here = folder.path();
-    let code = data(here, &["status"])["draft"].clone();
+    let code = data(here, &["draft"])["code"].clone();
     succeed(here, &["backup", "copy.db"]);
     assert!(fail(here, &["backup", "copy.db"], 1).contains("exists already"));
     succeed(here, &["approve", code.as_str().unwrap()]);

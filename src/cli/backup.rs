@@ -1,16 +1,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use chrono::Utc;
 
-use super::Context;
-use crate::config::Config;
+use super::context::{Context, check_no_older_daemon_runs};
+use crate::campaign::recovery::restore::{self, Replaced};
 use crate::daemon::presence;
-use crate::store::backup;
+use crate::i18n::phrase;
+use crate::store::{Reader, backup};
+use crate::time::Time;
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
-    /// A new file; by default, one in the backups folder
     file: Option<PathBuf>,
 }
 
@@ -20,32 +20,21 @@ pub struct RestoreArgs {
 }
 
 pub fn make(context: &Context, args: &BackupArgs) -> Result<()> {
-    let config = context.host()?.config;
-    let file =
-        args.file.clone().unwrap_or_else(|| config.backups.join(Utc::now().format("%Y%m%d-%H%M%S.db").to_string()));
-    ensure!(!file.exists(), "{} exists already, and was left as it is. Name a new file", file.display());
-    backup::copy(&config.database, &file)?;
-    say!("Copied the campaign to {}. It holds every secret, so keep it private.", file.display());
-    Ok(())
+    let settings = context.campaign()?.settings;
+    let dated = || settings.backups.join(Time::now().strftime("%Y%m%d-%H%M%S.db").to_string());
+    let path = args.file.clone().unwrap_or_else(dated);
+    ensure!(!path.exists(), phrase!("file.exists", path));
+    backup::copy(&settings.database, &path)?;
+    context.say(phrase!("cli.backed_up", path))
 }
 
 pub fn restore(context: &Context, args: &RestoreArgs) -> Result<()> {
-    let config = Config::load(&context.config)?;
-    let running = presence::is_running(&config.database);
-    let replaced = crate::campaign::restore(&config, &args.file, Utc::now(), running)?;
-    let host = context.host()?;
-    presence::ring(&host.store);
-    let stage = host.store.current_stage()?;
-    say!("Restored to the {} of turn {}. The campaign is paused, and sends nothing.", stage.phase, stage.turn);
-    if let Some(kept) = replaced.kept_in {
-        say!("What it replaced is in {}.", kept.display());
-    }
-    if !replaced.lost_changes.is_empty() {
-        say!("These changes of yours are newer than the backup, and are undone. Make again those that you want:");
-        say!("  {}", replaced.lost_changes.join("\n  "));
-    }
-    say!("Later turns come back for your approval with the same dice. To play one anew, use `rollback` instead.");
-    let start = if running { "The daemon" } else { "Start the daemon. It" };
-    say!("{start} will compare the campaign with the thread and mail you. Then run `turnwarden resume`.");
-    Ok(())
+    let settings = context.config()?.settings;
+    check_no_older_daemon_runs(&settings.database)?;
+    let running = presence::is_running(&settings.database);
+    let Replaced { kept_in, lost_changes } = restore::restore(&settings, &args.file, Time::now(), running)?;
+    let store = context.campaign()?.store;
+    presence::ring(&store);
+    let stage = store.read(Reader::current_stage)?;
+    context.say(phrase!("cli.restored", turn = stage.turn, phase = stage.phase, kept_in, lost_changes, running))
 }

@@ -1,166 +1,158 @@
-use anyhow::{Context as _, Result};
-use chrono::Utc;
-use serde::Serialize;
+use anyhow::Result;
+use serde_json::json;
 
-use super::{Context, block_on, print_json};
-use crate::campaign::Host;
+use super::context::{Context, block_on, print_json};
+use crate::campaign::founding::Files;
+use crate::campaign::post::Post;
 use crate::config::Config;
-use crate::files::campaign::Setup;
 use crate::files::fairness;
-use crate::i18n::Texts;
-use crate::report::notice::Notice;
+use crate::i18n::{Language, Phrase, phrase};
+use crate::rules::World;
 use crate::rules::composition::check_whole;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Player;
+use crate::time::Time;
 use crate::venues::forum::client::Forum;
-use crate::venues::forum::{Post, Reach, Words};
+use crate::venues::forum::{Reach, Words};
 use crate::venues::mail::mailbox::{Cursor, Mailbox};
-use crate::venues::mail::outgoing::{Letter, Mailer};
+use crate::venues::mail::outgoing::{Mail, Mailer};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also log in, read the thread, and send the GM a test mail
     #[arg(long)]
     online: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 struct Findings {
-    facts: Vec<String>,
-    warnings: Vec<String>,
+    facts: Vec<Phrase>,
+    warnings: Vec<Phrase>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let config = Config::load(&context.config)?;
-    let (name, rules, setup) = Host::read_files(&config)?;
-    let texts = config.texts(&name)?;
+    let config = context.config()?;
+    let files = Files::read(&config.settings)?;
     let mut found = Findings::default();
-    found.files(&config, &name, &rules, &setup);
-    let online = if args.online { block_on(found.online(&config, &name, &texts)) } else { Ok(()) };
+    found.in_campaign(&config, &files);
+    found.in_config(&config);
+    found.in_players(&files);
+    let online = if args.online { block_on(found.online(context, &config, &files.name)) } else { Ok(()) };
     if context.json {
-        print_json(&found)?;
+        let texts = config.settings.texts(&files.name);
+        let english =
+            |phrases: &[Phrase]| phrases.iter().map(|one| texts.word(Language::ENGLISH, one)).collect::<Vec<_>>();
+        print_json(&json!({ "facts": english(&found.facts), "warnings": english(&found.warnings) }))?;
     } else {
-        for line in found
-            .facts
-            .iter()
-            .map(|fact| format!("ok: {fact}"))
-            .chain(found.warnings.iter().map(|warning| format!("warning: {warning}")))
-        {
-            say!("{line}");
-        }
+        found.facts.iter().try_for_each(|fact| context.say(phrase!("check.ok", fact)))?;
+        found.warnings.iter().try_for_each(|warning| context.say(phrase!("check.warning", warning)))?;
     }
     online
 }
 
 impl Findings {
-    fn files(&mut self, config: &Config, name: &str, rules: &Ruleset, setup: &Setup) {
-        let (map, game) = (&setup.map, &setup.game);
-        self.facts.push(format!(
-            "{name}: {} territories, {} player{}",
-            map.size(),
-            game.players.len(),
-            if game.players.len() == 1 { "" } else { "s" }
-        ));
-        let deadlines =
-            std::iter::successors(config.rhythm.orders.after(Utc::now() + config.rhythm.minimum), |&time| {
-                config.rhythm.orders.after(time)
-            });
-        self.facts.push(format!(
-            "deadlines: {}",
-            deadlines.take(3).map(|time| config.rhythm.zone.show(time)).collect::<Vec<_>>().join("; ")
-        ));
-        let starts: Vec<_> = game.players.iter().map(|player| (player.name.to_string(), player.citadel)).collect();
-        self.warnings
-            .extend(fairness::faults(crate::rules::World { rules, map }, &starts).iter().map(ToString::to_string));
-        if config.private_orders && config.mail.imap.is_none() && config.web.public_url.is_none() {
-            self.warnings.push(
-                "orders must be private, but with no [mail.imap] or public_url they can come only as forum messages"
-                    .into(),
-            );
+    fn in_campaign(&mut self, config: &Config, Files { name, rules, setup }: &Files) {
+        let players = &setup.game.players;
+        self.facts.push(phrase!("check.size", name, territories = setup.map.size(), players = players.len()));
+        let rhythm = &config.settings.rhythm;
+        let first = rhythm.orders.after(Time::now() + rhythm.minimum);
+        let times: Vec<Time> = std::iter::successors(first, |&time| rhythm.orders.after(time)).take(3).collect();
+        self.facts.push(phrase!("check.deadlines", times));
+        let starts: Vec<_> = players.iter().map(|player| (player.name.to_string(), player.citadel)).collect();
+        self.warnings.extend(fairness::faults(World { rules, map: &setup.map }, &starts));
+    }
+
+    fn in_config(&mut self, config: &Config) {
+        let settings = &config.settings;
+        if settings.private_orders && !settings.reads_replies && settings.public_url.is_none() {
+            self.warnings.push(phrase!("check.only_messages"));
         }
-        if config.web.public_url.as_ref().is_some_and(|url| url.scheme() == "http") {
-            self.warnings.push(
-                "public_url is not https, so the players' links and your password would travel unprotected".into(),
-            );
+        if settings.public_url.as_ref().is_some_and(|url| url.scheme() == "http") {
+            self.warnings.push(phrase!("check.not_https"));
         }
-        if config.forum.thread.host_str().is_some_and(|host| host.ends_with(".example.org")) {
-            self.warnings.push("[forum] still has the sample thread".into());
+        if settings.thread.host_str().is_some_and(|host| host.ends_with(".example.org")) {
+            self.warnings.push(phrase!("check.sample_thread"));
         }
-        let passwords = [Forum::new(&config.forum).err(), Mailer::new(&config.mail).err()];
-        self.warnings.extend(passwords.into_iter().flatten().map(|error| format!("{error:#}")));
-        if config.gm.account.is_none() {
-            self.warnings.push("[gm] has no account_id, so you cannot approve by a post".into());
+        self.warnings.extend(config.missing_credentials());
+        if settings.gm.account.is_none() {
+            self.warnings.push(phrase!("check.no_gm_account"));
         }
-        for (player, contact) in game.players.iter().zip(&setup.contacts) {
-            let placeholder = contact.email.as_ref().is_some_and(|email| email.ends_with("@example.org"));
-            let unreachable = [
-                (contact.account.is_none(), "has no account_id, so their posts are ignored"),
-                (contact.email.is_none(), "has no email, so reports go as forum messages if the forum has them"),
-                (placeholder, "still has the sample email"),
-            ];
-            let faults = unreachable.into_iter().filter(|(applies, _)| *applies).map(|(_, fault)| fault.to_owned());
-            let starting = army_faults(player, rules).into_iter().filter(|_| game.turn == 1);
-            self.warnings.extend(faults.chain(starting).map(|fault| format!("{} {fault}", player.name)));
+        self.warnings.extend(settings.texts("").omissions());
+    }
+
+    fn in_players(&mut self, Files { rules, setup, .. }: &Files) {
+        for (army, contact) in setup.game.players.iter().zip(&setup.contacts) {
+            let player = &army.name;
+            if contact.account.is_none() {
+                self.warnings.push(phrase!("check.no_account", player));
+            }
+            match &contact.email {
+                None => self.warnings.push(phrase!("check.no_email", player)),
+                Some(email) if email.ends_with("@example.org") => {
+                    self.warnings.push(phrase!("check.sample_email", player))
+                }
+                Some(_) => {}
+            }
+            if setup.game.turn == 1 {
+                self.in_starting_army(army, rules);
+            }
         }
     }
 
-    async fn online(&mut self, config: &Config, name: &str, texts: &Texts) -> Result<()> {
+    /// It may break the rules if the GM wants it so, but that is more often a slip.
+    fn in_starting_army(&mut self, army: &Player, rules: &Ruleset) {
+        let player = &army.name;
+        self.warnings.extend(army.lacks(rules).into_iter().map(|essential| phrase!("check.lacks", player, essential)));
+        let refusals = army.groups.iter().filter_map(|group| check_whole(group, rules).err());
+        self.warnings.extend(refusals.map(|refusal| phrase!("check.wrong_group", player, refusal)));
+        let points: u64 = army.groups.iter().map(|group| group.points()).sum();
+        if points > rules.army.starting_points {
+            self.warnings.push(phrase!("check.too_many_points", player, points, limit = rules.army.starting_points));
+        }
+    }
+
+    async fn online(&mut self, context: &Context, config: &Config, campaign: &str) -> Result<()> {
+        self.on_forum(context, config).await?;
+        self.in_mail(config, campaign).await
+    }
+
+    async fn on_forum(&mut self, context: &Context, config: &Config) -> Result<()> {
+        let in_section = |fault| Phrase::from(fault).at("[forum]");
         let mut forum = Forum::new(&config.forum)?;
         let read = forum.read(&Reach::default(), |_: &Post| false).await;
         // Asking for this check is what lets a rejected password be tried again.
-        if let Ok(host) = Host::open(config.clone()) {
-            host.note_login(&forum)?;
+        if let Ok(campaign) = context.campaign() {
+            forum.note_rejection(&campaign)?;
         }
-        let posts = read.context("[forum]")?.posts;
-        self.facts.push(format!(
-            "read the last {} posts of the thread, which runs on {}",
-            posts.len(),
-            forum.site().await?.engine.name
+        let posts = read.map_err(in_section)?.posts.len();
+        self.facts.push(phrase!(
+            "check.thread_read",
+            posts,
+            engine = forum.site().await.map_err(in_section)?.engine.name
         ));
         if forum.may_post() {
-            forum.prepare(&Words::default()).await.context("[forum]")?;
-            self.facts.push("the account may reply (nothing was posted)".into());
-        } else {
-            self.facts.push("the daemon will not post here: it will hand you each post to paste".into());
+            forum.prepare(&Words::default()).await.map_err(in_section)?;
         }
+        self.facts.push(if forum.may_post() { phrase!("check.may_reply") } else { phrase!("check.by_hand") });
         if forum.has_messages() {
             match forum.read_messages(|_| true).await {
-                Ok(_) => self.facts.push("the account's private messages can be read".into()),
-                Err(fault) => {
-                    self.warnings.push(format!("private messages: {fault}. If there are none, set messages = false"))
-                }
+                Ok(_) => self.facts.push(phrase!("check.messages_read")),
+                Err(fault) => self.warnings.push(phrase!("check.messages_unread", problem = Phrase::from(fault))),
             }
         }
-        if let Some(server) = &config.mail.imap {
-            Mailbox::new(server)?
-                .fetch(Cursor::default(), Utc::now())
-                .await
-                .map_err(anyhow::Error::msg)
-                .context("[mail.imap]")?;
-            self.facts.push(format!("the mailbox at {} can be read", server.host));
-        }
-        Mailer::new(&config.mail)?
-            .send(&Letter::to_gm(config, name, texts, &Notice::TestMail, Utc::now())?)
-            .await
-            .map_err(crate::i18n::Phrase::from)?;
-        self.facts.push(format!("sent a test mail to {}", config.gm.email));
         Ok(())
     }
-}
 
-/// A starting army may break the rules if the GM wants it so, but it is more often a slip.
-fn army_faults(player: &Player, rules: &Ruleset) -> Vec<String> {
-    let points: u64 = player.groups.iter().map(|group| group.points()).sum();
-    let lacks = player
-        .lacks(rules)
-        .into_iter()
-        .map(|essential| format!("lacks {}", crate::i18n::Phrase::of("essential", &essential)));
-    let groups = player
-        .groups
-        .iter()
-        .filter_map(|group| check_whole(group, rules).err())
-        .map(|refusal| format!("has a group against the rules: {}", crate::i18n::Phrase::of("refusal", &refusal)));
-    let dear = (points > rules.army.starting_points)
-        .then(|| format!("starts with {points} pts, over the limit of {}", rules.army.starting_points));
-    lacks.chain(groups).chain(dear).collect()
+    async fn in_mail(&mut self, config: &Config, campaign: &str) -> Result<()> {
+        if let Some(server) = &config.mail.imap {
+            Mailbox::new(server)?
+                .fetch(Cursor::default(), Time::now())
+                .await
+                .map_err(|problem| problem.at("[mail.imap]"))?;
+            self.facts.push(phrase!("check.mailbox_read", host = server.host));
+        }
+        let mail = Mail::test(&config.settings, campaign, Time::now())?;
+        Mailer::new(&config.mail)?.send(&mail).await.map_err(Phrase::from)?;
+        self.facts.push(phrase!("check.mail_sent", email = mail.address));
+        Ok(())
+    }
 }

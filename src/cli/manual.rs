@@ -4,36 +4,30 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::Cli;
+use super::commands::Cli;
+use super::context::Context;
+use super::help;
+use crate::i18n::phrase;
 
-pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+pub fn completions(context: &Context, shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "turnwarden", &mut script);
+    clap_complete::generate(shell, &mut help::localised(Cli::command(), context.speech()), "turnwarden", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }
 
 /// One page, with every command's own help in it.
-pub fn man_page() -> Result<()> {
-    let (mut command, out) = (Cli::command().disable_help_subcommand(true), &mut std::io::stdout());
-    let mut commands: Vec<(String, clap::Command)> = Vec::new();
+pub fn man_page(context: &Context) -> Result<()> {
+    let command = help::localised(Cli::command().disable_help_subcommand(true), context.speech());
+    let page = Man::new(command.clone());
+    for section in [Man::render_title, Man::render_name_section, Man::render_synopsis_section] {
+        section(&page, &mut std::io::stdout())?;
+    }
+    say!(".SH {}", context.word(phrase!("heading.commands")).to_uppercase());
     for one in command.get_subcommands() {
-        commands.push((format!("turnwarden {}", one.get_name()), one.clone()));
+        let help = help::translate_usage(&one.clone().render_help().to_string(), context.speech());
+        let escaped = help.trim().replace('\\', "\\e").replace('-', "\\-").replace('\n', "\n\\&");
+        say!(".SS turnwarden {}\n.nf\n\\&{escaped}\n.fi", one.get_name());
     }
-    command.build();
-    let page = Man::new(command);
-    for section in
-        [Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section]
-    {
-        section(&page, out)?;
-    }
-    say!(".SH COMMANDS");
-    for (name, one) in commands {
-        let help = one.bin_name(&name).disable_help_flag(true).disable_help_subcommand(true).render_help().to_string();
-        say!(
-            ".SS {name}\n.nf\n\\&{}\n.fi",
-            help.trim().replace('\\', "\\e").replace('-', "\\-").replace('\n', "\n\\&")
-        );
-    }
-    say!(".SH SEE ALSO\nThe manual is in /usr/share/doc/turnwarden.");
+    say!(".SH {}\n{}", context.word(phrase!("heading.see_also")), context.word(phrase!("cli.manual_is_in")));
     Ok(())
 }

@@ -1,90 +1,87 @@
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail, ensure};
-use chrono::Utc;
+use anyhow::{Result, bail, ensure};
 
-use super::Context;
-use crate::campaign::Host;
-use crate::config::Config;
-use crate::i18n::Language;
-use crate::report::picture::Chart;
+use super::context::Context;
+use super::draft;
+use crate::campaign::Snapshot;
+use crate::campaign::founding::Files;
+use crate::campaign::gm::lookup;
+use crate::files::{source, values};
+use crate::i18n::{Texts, phrase};
+use crate::report::picture::{Captions, Chart, Painter, Picture, Secrets};
 use crate::rules::World;
+use crate::rules::state::Game;
 use crate::stage::{Phase, Played};
+use crate::time::Time;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A name that ends in .svg or .png
     file: PathBuf,
-    /// Draw this player's copy, with their secrets
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     player: Option<String>,
-    /// Draw the end of this turn, or with 0 the start; by default the latest results
     #[arg(long, conflicts_with = "draft")]
     turn: Option<u32>,
-    /// Draw the draft that awaits approval
     #[arg(long)]
     draft: bool,
-    /// en or ru
     #[arg(long)]
-    language: Option<Language>,
+    language: Option<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let language = args.language.as_deref().map(|typed| context.language_named(typed)).transpose()?;
     let is_svg = match args.file.extension().map(|ending| ending.to_ascii_lowercase()) {
         Some(ending) if ending == "svg" || ending == "png" => ending == "svg",
-        _ => bail!("the name {} must end in .svg or .png", args.file.display()),
+        _ => bail!(phrase!("cli.not_a_picture", path = args.file)),
     };
-    let config = Config::load(&context.config)?;
-    let language = args.language.unwrap_or(config.language);
-    let (name, rules, map, chart) = if config.database.exists() {
-        let host = Host::open(config.clone())?;
-        let chart = stored(&host, args)?;
-        (host.name, host.store.rules_for(chart.turn)?, host.map, chart)
+    let settings = context.config()?.settings;
+    let draw = |picture: &Picture, world: World, texts: &Texts| {
+        let captions = Captions { texts, language: language.unwrap_or(settings.language) };
+        if is_svg {
+            Ok(picture.svg(world, captions).into_bytes())
+        } else {
+            Painter::default().png(picture, world, captions, usize::MAX)
+        }
+    };
+    let bytes = if settings.database.exists() {
+        let campaign = if args.draft { draft::up_to_date(context)? } else { context.campaign()? };
+        campaign.look(Time::now(), |snapshot| {
+            let picture = stored(snapshot, args)?;
+            let rules = snapshot.store.rules_for(picture.chart.turn)?;
+            draw(&picture, World { rules: &rules, map: &campaign.map }, &campaign.texts)
+        })?
     } else {
-        ensure!(
-            !args.draft && args.turn.unwrap_or(0) == 0,
-            "the campaign has not started, so only its start can be drawn"
-        );
-        let (name, rules, setup) = Host::read_files(&config)?;
-        let chart =
-            start(World { rules: &rules, map: &setup.map }, &Played::nothing(setup.game, Phase::Battles), args)?;
-        (name, rules, setup.map, chart)
+        ensure!(!args.draft && args.turn.unwrap_or(0) == 0, phrase!("cli.only_the_start"));
+        let Files { name, rules, setup } = Files::read(&settings)?;
+        let world = World { rules: &rules, map: &setup.map };
+        draw(&start(world, setup.game, args)?, world, &settings.texts(&name))?
     };
-    let (world, texts) = (World { rules: &rules, map: &map }, config.texts(&name)?);
-    let bytes = if is_svg {
-        chart.svg(world, &texts, language)?.into_bytes()
-    } else {
-        chart.png(world, &texts, language, usize::MAX)?
-    };
-    std::fs::write(&args.file, bytes).with_context(|| format!("cannot write {}", args.file.display()))?;
-    say!("Wrote {}.", args.file.display());
-    Ok(())
+    source::write(&args.file, bytes)?;
+    context.say(phrase!("cli.wrote", path = args.file))
 }
 
-fn start(world: World, played: &Played, args: &Args) -> Result<Chart> {
-    let chart = Chart::public(world, played).at_the_start();
-    let Some(typed) = &args.player else { return Ok(chart) };
-    Ok(chart.with_secrets_of(world, played, crate::files::values::player(&played.game, typed)?))
+fn start(world: World, game: Game, args: &Args) -> Result<Picture> {
+    let played = Played::nothing(game, Phase::Battles);
+    let public = Picture::public(Chart::public(world, &played).at_the_start());
+    let Some(typed) = &args.player else { return Ok(public) };
+    Ok(public.with(Secrets::of(world, &played, values::player(&played.game, typed)?)))
 }
 
-fn stored(host: &Host, args: &Args) -> Result<Chart> {
-    let desk = host.desk(Utc::now())?;
-    if host.is_signing_up()? {
-        return start(desk.world(), &Played::nothing(desk.game.clone(), Phase::Battles), args);
+fn stored(snapshot: &Snapshot, args: &Args) -> Result<Picture> {
+    let Snapshot { store, game, .. } = snapshot;
+    if snapshot.progress.signing_up {
+        return start(snapshot.world(), game.clone(), args);
     }
-    let reader = args
-        .player
-        .as_ref()
-        .map(|typed| crate::files::values::player(&desk.game, typed))
-        .transpose()?
-        .map(|id| &desk.game[id].name);
+    let reader = args.player.as_ref().map(|typed| values::player(game, typed)).transpose()?.map(|id| &game[id].name);
     if args.draft {
-        let content = desk.waiting_draft()?.context("no draft is waiting")?.content;
-        let report = content.reports.into_iter().find(|(name, _)| Some(name) == reader);
-        return Ok(report.map_or(content.post.chart, |(_, report)| report.chart));
+        let mut editions = store.editions_of(lookup::draft(snapshot)?.id)?;
+        // One who is out has no report, and sees the public map.
+        let theirs = editions.iter().position(|edition| edition.picture.reader() == reader).unwrap_or(0);
+        return Ok(editions.swap_remove(theirs).picture);
     }
-    let charts = host.store.part_of_each_edition::<Chart>(reader, "$.chart")?.into_iter();
-    let mut wanted =
-        charts.filter(|(stage, chart)| args.turn.is_none_or(|turn| turn == if *stage == 0 { 0 } else { chart.turn }));
-    Ok(wanted.next_back().context("no results of that turn have been published")?.1)
+    let wanted = store.editions_filed_for(reader)?.into_iter().rfind(|filed| {
+        let turn = if filed.stage == 0 { 0 } else { filed.chart.turn };
+        args.turn.is_none_or(|wanted| wanted == turn)
+    });
+    Ok(store.edition(wanted.ok_or(phrase!("cli.turn_not_published"))?.id)?.picture)
 }

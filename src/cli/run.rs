@@ -1,35 +1,33 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::{Context, block_on};
-use crate::campaign::Host;
-use crate::config::Config;
+use super::context::{Context, block_on};
+use crate::campaign::founding;
+use crate::daemon::Daemon;
 use crate::daemon::presence::{Presence, stop_signal};
-use crate::daemon::{Daemon, system_clock};
-use crate::venues::forum::client::Forum;
-use crate::venues::mail::mailbox::Mailbox;
-use crate::venues::mail::outgoing::Mailer;
+use crate::time::{Clock, Time};
 use crate::web;
 
 pub fn run(context: &Context) -> Result<()> {
-    let config = Config::load(&context.config)?;
+    let config = context.config()?;
     log_to_stderr(Level::INFO, context.json);
     block_on(async {
         // A missing password is found before the campaign is founded and its first deadline set.
-        Forum::new(&config.forum)?;
-        Mailer::new(&config.mail)?;
-        config.mail.imap.as_ref().map(Mailbox::new).transpose()?;
-        let (stop, presence, clock) = (stop_signal()?, Presence::claim(&config.database)?, system_clock());
-        let listener = web::listen(config.web.listen).await?;
-        let host = Rc::new(Host::start(config, clock(), None)?);
-        presence.advertise(&host.store)?;
-        let console = web::serve(listener, &host, clock.clone(), false)?;
-        tracing::info!(campaign = host.name, console, "running");
-        Daemon::new(host, clock)?.run(presence, stop).await?;
+        config.missing_credentials().next().map_or(Ok(()), Err)?;
+        let stop = stop_signal()?;
+        let presence = Presence::claim(&config.settings.database)?;
+        let listener = web::listen(config.listen).await?;
+        let clock: Clock = Arc::new(Time::now);
+        let campaign = Arc::new(founding::start(config.settings.clone(), clock(), None)?);
+        presence.advertise(&campaign.store)?;
+        let daemon = Daemon::new(&config, &campaign, clock.clone())?;
+        let console = web::serve(listener, campaign.clone(), clock, daemon.alarm.clone(), config.forum.poll, false)?;
+        tracing::info!(campaign = campaign.name, console, "running");
+        daemon.run(presence, stop).await?;
         tracing::info!("stopped");
         Ok(())
     })

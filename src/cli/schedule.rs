@@ -1,46 +1,36 @@
-use anyhow::{Context as _, Result};
-use chrono::{SecondsFormat, Utc};
+use anyhow::Result;
 
-use super::{Context, print_json};
-use crate::config::Config;
-use crate::i18n::Phrase;
-use crate::time::Zone;
-use crate::time::{Schedule, parse_time};
+use super::context::{Context, print_json};
+use crate::i18n::{Globals, Phrase, phrase};
+use crate::time::{Schedule, Time, Zone, parse_time};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Five cron fields, such as "0 20 * * 5", or "every 2 weeks from 2027-01-08 20:00"
     expression: String,
-    /// A time zone, such as Europe/Moscow; by default the config's
     #[arg(long)]
     zone: Option<String>,
-    /// Show the deadlines after this time
     #[arg(long, value_name = "TIME", default_value = "now")]
     from: String,
-    #[arg(long, default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = 5)]
     count: u16,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let configured = || {
-        let config = Config::load(&context.config).context("name a time zone, as in --zone Europe/Moscow")?;
-        Ok(config.rhythm.zone)
+    let zone = match &args.zone {
+        Some(name) => Zone::parse(name).map_err(Phrase::from)?,
+        None => context.config().map_err(|problem| phrase!("cli.name_a_zone", problem))?.settings.rhythm.zone,
     };
-    let (zone, now) = (
-        args.zone.as_deref().map_or_else(configured, |name| anyhow::Ok(Zone::parse(name).map_err(Phrase::from)?))?,
-        Utc::now(),
-    );
     let schedule = Schedule::parse(&args.expression, zone.clone()).map_err(Phrase::from)?;
-    let times = std::iter::successors(
-        schedule.after(parse_time(&args.from, now, now, &zone).map_err(Phrase::from)?),
-        |&time| schedule.after(time),
-    )
-    .take(args.count.into());
+    let now = Time::now();
+    let from = parse_time(&args.from, now, now, &zone).map_err(Phrase::from)?;
+    let times = std::iter::successors(schedule.after(from), |&time| schedule.after(time)).take(args.count.into());
     if context.json {
-        return print_json(&times.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)).collect::<Vec<_>>());
+        return print_json(&times.map(|time| format!("{time:.0}")).collect::<Vec<_>>());
     }
+    let speech = context.speech();
+    let texts = speech.texts.with_globals(Globals { zone, ..Globals::default() });
     for time in times {
-        say!("{}", zone.show(time));
+        say!("{}", texts.word(speech.language, &phrase!("time.briefly", time)));
     }
     Ok(())
 }

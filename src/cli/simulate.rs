@@ -3,13 +3,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Context;
+use super::context::Context;
 use crate::files::source::Source;
+use crate::i18n::phrase;
 use crate::scenario::{self, Turn};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scenario: a campaign file with [[turn]] sections
     file: PathBuf,
 }
 
@@ -19,7 +19,8 @@ struct Played {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let (source, mut turns) = (Source::read(&args.file)?, Vec::new());
+    let source = Source::read(&args.file)?;
+    let mut turns = Vec::new();
     scenario::run(&source, context.json, |turn| {
         if context.json {
             turns.push(turn);
@@ -29,7 +30,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             say!("{text}\n\n");
         }
         for why in &turn.refused_reports {
-            say!("A battle report was refused. {why}\n");
+            say!("{}\n", context.word(phrase!("cli.report_refused", why)));
         }
         Ok(())
     })?;

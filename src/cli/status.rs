@@ -1,101 +1,46 @@
 use anyhow::Result;
-use chrono::Utc;
 use serde::Serialize;
 
-use super::{Context, print_json};
-use crate::campaign::status::{State, Status};
+use super::context::{Context, print_json};
+use crate::campaign::gm::status::{self, Status};
 use crate::daemon::presence;
-use crate::stage::Phase;
+use crate::i18n::{Language, phrase};
+use crate::time::Time;
 
 #[derive(Serialize)]
 struct Shown {
     #[serde(flatten)]
-    status: Status,
+    status: Status<String>,
     running: bool,
 }
 
 pub fn run(context: &Context) -> Result<()> {
-    let host = context.host()?;
-    let shown =
-        Shown { status: host.desk(Utc::now())?.status()?, running: presence::is_running(&host.config.database) };
+    let campaign = context.campaign()?;
+    let language = if context.json { Language::ENGLISH } else { campaign.settings.gm.language };
+    let word = |phrase| campaign.texts.word(language, &phrase);
+    let status = campaign.look(Time::now(), |snapshot| status::of(snapshot, &snapshot.log()?, word))?;
+    let running = presence::is_running(&campaign.settings.database);
     if context.json {
-        return print_json(&shown);
+        return print_json(&Shown { status, running });
     }
-    let (status, when) =
-        (&shown.status, |time: Option<_>| time.map_or("never".into(), |time| host.config.rhythm.zone.show(time)));
-    say!("{}, turn {}: {}", status.campaign, status.turn, status.phase);
-    match status.state {
-        State::SignUp => say!("The sign-up is open. Open the first turn with `turnwarden start`."),
-        State::Paused => say!("Paused. Go on with `turnwarden resume`."),
-        _ if status.grace.is_some() => say!("Those who sent nothing have until {}.", when(status.grace)),
-        State::Open => say!("Open until {}.", when(status.deadline)),
-        State::Closing => {
-            say!("The deadline was {}. The draft comes once the thread has been read.", when(status.deadline))
-        }
-        State::Draft => {
-            say!("Draft {} awaits you. Read it with `turnwarden draft`.", status.draft.as_deref().unwrap_or_default())
-        }
-        State::Over => say!("The campaign is over."),
-    }
-    say!(
-        "The daemon is {}. The thread was last read: {}.\n",
-        if shown.running { "running" } else { "NOT running" },
-        when(status.last_read)
-    );
+    say!("{}\n", word(phrase!("status.heading", status, running)));
     let width = status.players.iter().map(|player| player.name.as_str().chars().count()).max().unwrap_or(0);
     for player in &status.players {
-        let orders = match (player.lines, player.refused) {
-            _ if player.out => "out".into(),
-            _ if status.phase == Phase::Battles => String::new(),
-            (None, _) => "no orders".into(),
-            (Some(lines), 0) => format!("order lines: {lines}"),
-            (Some(lines), refused) => format!("order lines: {lines}, refused: {refused}"),
-        };
+        let holdings = phrase!(
+            "status.holdings",
+            treasury = format!("{:>5}", player.treasury),
+            territories = format!("{:>3}", player.territories)
+        );
         say!(
-            "  {:width$}  {:>5} pts  {:>3} territories  {orders}{}",
+            "  {:width$}  {}  {}",
             player.name.as_str(),
-            player.treasury,
-            player.territories,
-            if player.ready { ", ready" } else { "" }
+            word(holdings),
+            word(phrase!("status.orders", player, phase = status.phase))
         );
     }
-    for battle in &status.battles {
-        say!(
-            "Battle {} at {}, {} against {}: {}.",
-            battle.number,
-            battle.place,
-            battle.attacker,
-            battle.defender,
-            crate::i18n::Phrase::of("battle_state", &battle.state)
-        );
-    }
-    for late in &status.late_changes {
-        say!(
-            "A late change from {}: `turnwarden accept-late {}` lets it count.",
-            late.player.as_ref().map_or("", |name| name.as_str()),
-            late.number
-        );
-    }
-    if !status.to_paste.is_empty() {
-        say!("A post waits for you to paste it into the thread. See it with `turnwarden paste`.");
-    }
-    if status.applications > 0 {
-        say!("Applications waiting: {}. See `turnwarden application list`.", status.applications);
-    }
-    for unsent in &status.outbox {
-        say!(
-            "Not sent yet: {}{}",
-            unsent.what,
-            unsent.error.as_ref().map(|error| format!(" ({error})")).unwrap_or_default()
-        );
-    }
-    for trouble in status.troubles.values() {
-        say!(
-            "Trouble with {} since {}: {}",
-            crate::i18n::Phrase::of("topic", &trouble.topic),
-            when(Some(trouble.since)),
-            trouble.detail
-        );
+    let pending = word(phrase!("status.pending", status));
+    if !pending.is_empty() {
+        say!("{pending}");
     }
     Ok(())
 }

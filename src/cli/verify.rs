@@ -1,25 +1,23 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Context, print_json};
+use super::context::{Context, print_json};
+use crate::campaign::recovery::verify::verify;
+use crate::i18n::phrase;
+use crate::time::Time;
 
 pub fn run(context: &Context) -> Result<()> {
-    let replays = context.host()?.verify()?;
-    let differing = replays.iter().filter(|replay| !replay.matches).count();
+    let replays = context.campaign()?.look(Time::now(), verify)?;
+    let differing: Vec<_> = replays.iter().filter(|replay| !replay.matches).collect();
     if context.json {
-        print_json(&json!({ "ok": differing == 0, "stages": replays }))?;
+        print_json(&json!({ "ok": differing.is_empty(), "stages": replays }))?;
     } else {
-        for replay in replays.iter().filter(|replay| !replay.matches) {
-            let other_release = replay.resolved_by != env!("CARGO_PKG_VERSION");
-            let cause = if other_release {
-                format!("It was resolved by release {}, and stands as published", replay.resolved_by)
-            } else {
-                "The database has been altered".into()
-            };
-            say!("Turn {}, {}: the replay differs. {cause}.", replay.turn, replay.phase);
+        for replay in &differing {
+            let release = Some(&replay.resolved_by).filter(|release| *release != env!("CARGO_PKG_VERSION"));
+            context.say(phrase!("cli.replay_differs", turn = replay.turn, phase = replay.phase, release))?;
         }
-        say!("{} of {} published stages replay exactly.", replays.len() - differing, replays.len());
+        context.say(phrase!("cli.replayed", exactly = replays.len() - differing.len(), all = replays.len()))?;
     }
-    ensure!(differing == 0, "the replay differs from the stored campaign");
+    ensure!(differing.is_empty(), phrase!("cli.not_verified"));
     Ok(())
 }

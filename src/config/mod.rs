@@ -3,48 +3,39 @@
 mod forum;
 mod mail;
 mod schedule;
+pub mod speech;
 mod values;
 mod web;
 
-use std::path::{Path, PathBuf};
+use std::net::SocketAddr;
+use std::path::Path;
 
 use serde::Deserialize;
 use toml::Spanned;
-use url::Url;
 
 use self::web::Web;
-use crate::campaign::settings::Rhythm;
+use crate::campaign::Campaign;
+use crate::campaign::settings::{Gm, Settings};
+use crate::campaign::venue::Venue;
 use crate::files::source::{Loose, Source};
 use crate::files::templates;
 use crate::files::values::{account, email};
-use crate::i18n::{Globals, Language, Overrides, Phrase, Texts, phrase};
+use crate::i18n::{Globals, Language, Phrase, Texts, phrase};
+use crate::venues::forum::ForumVenue;
+use crate::venues::forum::client::Forum;
 use crate::venues::forum::settings::ForumConfig;
+use crate::venues::mail::MailVenue;
 use crate::venues::mail::settings::MailConfig;
 
 pub const EXAMPLE: &str = include_str!("../../config.toml.example");
 
 #[derive(Clone)]
 pub struct Config {
-    pub campaign: PathBuf,
-    pub ruleset: Option<PathBuf>,
-    pub database: PathBuf,
-    pub backups: PathBuf,
-    pub overrides: Overrides,
-    pub language: Language,
-    pub private_orders: bool,
-    pub pictures: bool,
-    pub gm: Gm,
+    pub settings: Settings,
     pub forum: ForumConfig,
-    pub rhythm: Rhythm,
     pub mail: MailConfig,
-    pub web: Web,
-}
-
-#[derive(Clone)]
-pub struct Gm {
-    pub account: Option<String>,
-    pub email: String,
-    pub language: Language,
+    /// Where the web pages are served.
+    pub listen: Option<SocketAddr>,
 }
 
 #[derive(Deserialize)]
@@ -96,66 +87,51 @@ impl Config {
                 .map(|typed| source.check(typed, |typed| Language::find(typed, &texts.languages())))
                 .transpose()
         };
-        let language = language_of(&file.language)?.unwrap_or(Language::ENGLISH);
-        Ok(Self {
-            campaign: path(&file.campaign).unwrap_or_else(|| source.beside("campaign.toml")),
-            ruleset: path(&file.ruleset),
+        let language = language_of(&file.language)?;
+        let gm = Gm {
+            account: file.gm.account_id.map(|id| source.check(&id, |id| account(&id.0))).transpose()?,
+            email: source.check(&file.gm.email, |typed| email(typed))?,
+            language: language_of(&file.gm.language)?.or(language).unwrap_or_else(Language::of_system),
+        };
+        let forum = file.forum.build(source, file.engine)?;
+        let rhythm = file.schedule.build(source)?;
+        let mail = file.mail.build(source)?;
+        let Web { listen, public_url } = file.web.build(source)?;
+        let settings = Settings {
+            campaign_file: path(&file.campaign).unwrap_or_else(|| source.beside("campaign.toml")),
+            ruleset_file: path(&file.ruleset),
             database: path(&file.database).unwrap_or_else(|| source.beside("campaign.db")),
             backups: path(&file.backups).unwrap_or_else(|| source.beside("backups")),
+            overrides,
+            language: language.unwrap_or(Language::ENGLISH),
             private_orders: file.private_orders,
             pictures: file.pictures.unwrap_or(true),
-            overrides,
-            language,
-            gm: Gm {
-                account: file.gm.account_id.map(|id| source.check(&id, |id| account(&id.0))).transpose()?,
-                email: source.check(&file.gm.email, |typed| email(typed))?,
-                language: language_of(&file.gm.language)?.unwrap_or(language),
-            },
-            forum: file.forum.build(source, file.engine)?,
-            rhythm: file.schedule.build(source)?,
-            mail: file.mail.build(source)?,
-            web: file.web.build(source)?,
-        })
-    }
-
-    /// The wording, which knows what ways this campaign gives its players.
-    pub fn texts(&self, campaign: &str) -> Result<Texts, Phrase> {
-        let globals = Globals {
-            campaign: campaign.into(),
-            zone: self.rhythm.zone.clone(),
-            private_orders: self.private_orders,
-            mailbox: self.mail.imap.is_some(),
-            public_url: self.web.public_url.as_ref().map_or("", Url::as_str).into(),
-            in_console: false,
+            gm,
+            rhythm,
+            thread: forum.thread.clone(),
+            account_name: forum.login.as_ref().map(|login| login.username.clone()),
+            reads_replies: mail.imap.is_some(),
+            public_url,
         };
-        Ok(Texts::new(globals, self.overrides.clone()))
+        Ok(Self { settings, forum, mail, listen })
     }
-}
 
-impl crate::venues::mail::outgoing::Letter {
-    /// One that does not go through the outbox.
-    pub fn to_gm(
-        config: &Config,
-        campaign: &str,
-        texts: &Texts,
-        notice: &crate::report::notice::Notice,
-        date: crate::time::Time,
-    ) -> Result<Self, Phrase> {
-        let (language, id) = (config.gm.language, format!("gm-{:016x}", rand::random::<u64>()));
-        let (document, address) = (texts.say(language, "notice", notice)?, config.gm.email.clone());
-        let subject = format!("[{campaign}] {}", document.title());
-        Ok(Self {
-            file_name: id.clone(),
-            id,
-            date,
-            name: None,
-            address,
-            reply_to: None,
-            subject,
-            language,
-            document,
-            picture: None,
-        })
+    /// The thread's is first. `heartbeat` is called at each request to it.
+    pub fn venues(&self, campaign: &Campaign, heartbeat: fn()) -> anyhow::Result<Vec<Box<dyn Venue>>> {
+        let mut venues: Vec<Box<dyn Venue>> = vec![
+            Box::new(ForumVenue::new(&self.forum, campaign, heartbeat)?),
+            Box::new(MailVenue::sending(&self.mail)?),
+        ];
+        if let Some(mailbox) = MailVenue::receiving(&self.mail, self.forum.poll)? {
+            venues.push(Box::new(mailbox));
+        }
+        Ok(venues)
+    }
+
+    /// The passwords and certificates that cannot be had.
+    pub fn missing_credentials(&self) -> impl Iterator<Item = Phrase> {
+        let mailbox = MailVenue::receiving(&self.mail, self.forum.poll);
+        [Forum::new(&self.forum).err(), MailVenue::sending(&self.mail).err(), mailbox.err()].into_iter().flatten()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Values that several sections have.
 
-use chrono::TimeDelta;
+use crate::time::Span;
 use toml::Spanned;
 
 use crate::files::source::{Loose, Source};
@@ -19,8 +19,8 @@ pub fn number(
     written.map_or(Ok(default), |written| source.check(written, within))
 }
 
-pub fn seconds(seconds: f64) -> TimeDelta {
-    TimeDelta::milliseconds((seconds * 1000.0) as i64)
+pub fn seconds(seconds: f64) -> Span {
+    Span::from_millis((seconds * 1000.0) as i64)
 }
 
 /// From a section's `password`, `password_env` and `password_file`, of which at most one is given.

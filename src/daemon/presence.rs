@@ -5,8 +5,9 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
+use crate::i18n::{Phrase, phrase};
 use crate::store::Store;
 
 /// Held for as long as a daemon runs a campaign.
@@ -24,26 +25,22 @@ fn lock_path(database: &Path) -> PathBuf {
 impl Presence {
     pub fn claim(database: &Path) -> Result<Self> {
         let path = lock_path(database);
-        let lock = File::options()
-            .append(true)
-            .create(true)
-            .open(&path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let cannot_write = |error| phrase!("file.cannot_write", path, problem = Phrase::from(error));
+        let lock = File::options().write(true).create(true).truncate(false).open(&path).map_err(cannot_write)?;
         // `status` holds the lock for an instant.
         for _ in 0..10 {
             match lock.try_lock() {
                 Ok(()) => return Ok(Self { _lock: lock, bell: UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))? }),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(50)),
-                Err(TryLockError::Error(error)) => {
-                    return Err(error).with_context(|| format!("cannot lock {}", path.display()));
-                }
+                Err(TryLockError::Error(error)) => bail!(cannot_write(error)),
             }
         }
-        bail!("another turnwarden is running this campaign already. Stop that one first")
+        bail!(phrase!("database.already_running"))
     }
 
     pub fn advertise(&self, store: &Store) -> Result<()> {
-        store.set_note("bell", &self.bell.local_addr()?.port())
+        let port = self.bell.local_addr()?.port();
+        store.write(|store| store.set_bell(Some(port)))
     }
 
     /// Calls `wake` at each ring, for ever. A ring carries nothing: the news is in the database.
@@ -67,7 +64,7 @@ pub fn is_running(database: &Path) -> bool {
 
 /// Tells a running daemon that there is something new to do. If this fails, it notices within a minute.
 pub fn ring(store: &Store) {
-    if let Ok(Some(port)) = store.note::<u16>("bell") {
+    if let Ok(Some(port)) = store.read(|store| store.bell()) {
         let _ = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))
             .and_then(|socket| socket.send_to(b"!", (Ipv4Addr::LOCALHOST, port)));
     }
@@ -115,7 +112,8 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
         Ok(async move {
             tokio::select! {
                 _ = interrupt.recv() => {}

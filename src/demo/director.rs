@@ -1,31 +1,30 @@
 //! Plays the demo's other parts: the rivals, and with nobody watching, the visitor and the GM too.
 
-use std::path::Path;
-use std::rc::Rc;
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use std::collections::HashSet;
+use tokio::time::Instant;
 
+use super::board::{Board, GM, Hint, visitor};
 use super::rival::Rival;
-use super::{Board, GM, Hint};
-use crate::campaign::{Desk, Host};
-use crate::daemon::{Clock, presence};
-use crate::i18n::Language;
+use crate::campaign::gm::{Failure, GmCommand};
+use crate::campaign::inputs::log::Log;
+use crate::campaign::{Campaign, Snapshot, changes};
+use crate::daemon::presence;
+use crate::i18n::{Language, Phrase, phrase};
 use crate::rules::battle::Role;
 use crate::rules::state::PlayerId;
 use crate::stage::Phase;
+use crate::store::records::{Channel, Reason};
+use crate::time::Clock;
 
 /// Unattended, a demo that does nothing for this long has failed.
 const STALLED: Duration = Duration::from_secs(120);
 
-/// The account and the address of the army that the visitor plays.
-pub fn visitor(language: Language) -> (u32, &'static str) {
-    if language == Language::RUSSIAN { (103, "dozor@example.org") } else { (101, "ember@example.org") }
-}
-
 pub struct Director {
-    host: Rc<Host>,
+    campaign: Arc<Campaign>,
     board: Board,
     clock: Clock,
     /// With a last turn, nobody is watching.
@@ -34,41 +33,39 @@ pub struct Director {
     done: HashSet<String>,
 }
 
+/// The script for a player.
+struct Part<'a> {
+    rival: Rival<'a>,
+    account: u32,
+    is_visitors: bool,
+}
+
 impl Director {
-    pub fn new(host: Rc<Host>, board: Board, clock: Clock, last_turn: Option<u32>) -> Self {
-        Self { host, board, clock, last_turn, done: HashSet::new() }
+    pub fn new(campaign: Arc<Campaign>, board: Board, clock: Clock, last_turn: Option<u32>) -> Self {
+        Self { campaign, board, clock, last_turn, done: HashSet::new() }
     }
 
-    fn words(&self, english: &str, russian: &str) -> String {
-        if self.host.config.language == Language::RUSSIAN { russian } else { english }.to_owned()
-    }
-
-    pub fn welcome(&self, console: &str, address: &str, dir: &Path) -> String {
-        let config = dir.join("config.toml");
-        let english = format!(
-            "The demo is running. Open the GM's console in a browser:\n\n  {console}\n\nYou are the GM, and you play the Ember Guard too. The console leads you through a turn.\nThe practice forum, with your first orders ready to post and your mail, is at {address}\n\nThe GM's commands work from another terminal, for example:\n  turnwarden status --config {}\n\nPress Ctrl-C to stop.\n",
-            config.display()
-        );
-        let russian = format!(
-            "Учебная кампания запущена. Откройте в браузере пульт мастера:\n\n  {console}\n\nВы мастер, и вы же играете за Северный Дозор. Пульт проведёт вас по первому ходу.\nУчебный форум с заготовкой приказов и вашей почтой: {address}\n\nКоманды мастера работают из другого терминала, например:\n  turnwarden status --config {}\n\nЧтобы остановить, нажмите Ctrl-C.\n",
-            config.display()
-        );
-        self.words(&english, &russian)
+    fn word(&self, phrase: Phrase) -> String {
+        self.campaign.texts.word(self.campaign.settings.language, &phrase)
     }
 
     /// Returns when the last turn is published and all its mail has gone.
     pub async fn run(&mut self, mut tell: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        let (mut progress, mut told) = ((0, tokio::time::Instant::now()), String::new());
+        let campaign = self.campaign.clone();
+        let mut last_progress = Instant::now();
+        let mut told = String::new();
         loop {
             tokio::time::sleep(Duration::from_millis(if self.last_turn.is_some() { 20 } else { 200 })).await;
-            if self.done.len() != progress.0 {
-                progress = (self.done.len(), tokio::time::Instant::now());
+            ensure!(self.last_turn.is_none() || last_progress.elapsed() < STALLED, phrase!("demo.stalled"));
+            let done_before = self.done.len();
+            let news = campaign.look((self.clock)(), |snapshot| {
+                let is_busy = snapshot.stage.draft_is_due || !snapshot.store.waiting()?.is_empty();
+                if is_busy { Ok(Some(told.clone())) } else { self.act(snapshot) }
+            });
+            let Some(news) = news? else { return tell(&self.word(phrase!("demo.done"))) };
+            if self.done.len() > done_before {
+                last_progress = Instant::now();
             }
-            ensure!(self.last_turn.is_none() || progress.1.elapsed() < STALLED, "the demo has stalled");
-            if !self.host.store.waiting()?.is_empty() {
-                continue;
-            }
-            let Some(news) = self.act()? else { return tell(&self.words("Done.", "Готово.")) };
             if news != told {
                 tell(&news)?;
                 told = news;
@@ -77,51 +74,52 @@ impl Director {
     }
 
     /// Does whatever the stage calls for, and says where things stand. None when the demo is over.
-    pub fn act(&mut self) -> Result<Option<String>> {
-        let host = self.host.clone();
-        let desk = host.desk((self.clock)())?;
-        let (turn, unattended) = (desk.stage.turn, self.last_turn.is_some());
-        if desk.is_over() || self.last_turn.is_some_and(|last| turn > last) {
+    fn act(&mut self, snapshot: &Snapshot) -> Result<Option<String>> {
+        let turn = snapshot.stage.turn;
+        let is_unattended = self.last_turn.is_some();
+        if snapshot.is_over() || self.last_turn.is_some_and(|last| turn > last) {
             return Ok(None);
         }
-        let hint = match (desk.waiting_draft()?, desk.stage.phase) {
+        let log = snapshot.log()?;
+        let hint = match (snapshot.waiting_draft()?, snapshot.stage.phase) {
             (Some(draft), _) => {
-                let text = format!("{} {turn} {}", self.words("APPROVE", "УТВЕРДИТЬ"), draft.code);
-                if unattended {
+                let text = format!("{} {turn} {}", self.word(phrase!("order_word.approve")), draft.code);
+                if is_unattended {
                     self.post_once(GM, &text, &text);
                 }
-                let advice = self.words(
-                    "The draft is ready. As the GM, approve it in the console, or read it in your mail and post this line.",
-                    "Черновик готов. Утвердите его на пульте или прочтите в почте мастера и отправьте эту строку.",
-                );
-                Hint { advice, account: GM, text, may_skip: false }
+                Hint { advice: self.word(phrase!("demo.approve")), account: GM, text, may_skip: false }
             }
-            (None, Phase::Orders) => self.give_orders(&desk)?,
-            (None, Phase::Battles) => self.fight(&desk)?,
+            (None, Phase::Orders) => self.give_orders(snapshot, &log)?,
+            (None, Phase::Battles) => self.fight(snapshot, &log)?,
         };
-        let all_ordered =
-            || anyhow::Ok(desk.status()?.players.iter().all(|player| player.out || player.lines.is_some()));
-        let was_read = host.store.note("last read")? > self.board.contents().posts.last().map(|post| post.time);
-        let skip = std::mem::take(&mut self.board.contents().skip)
-            || (unattended && desk.stage.phase == Phase::Orders && was_read && all_ordered()?);
-        if skip && hint.may_skip && desk.stage.deadline > desk.now {
-            host.work(desk.now, |desk| desk.move_deadline(desk.now, "the demo"))?;
-            presence::ring(&host.store);
+        let is_asked = std::mem::take(&mut self.board.contents().skip);
+        let skips = is_asked || (is_unattended && self.are_all_orders_in(snapshot, &log)?);
+        if skips && hint.may_skip && snapshot.stage.deadline > snapshot.now && !snapshot.is_paused() {
+            self.command(&GmCommand::Resolve { unread: false })?;
         }
-        let kinds: Vec<String> = desk
-            .game
-            .battles
-            .iter()
-            .map(|battle| Ok(host.texts.say(host.config.language, "battle_kind", &battle.kind)?.plain()))
-            .collect::<Result<_>>()?;
-        let stage = if kinds.is_empty() {
-            self.words("orders", "приказы")
-        } else {
-            format!("{} ({})", self.words("battles", "бои"), kinds.join(", "))
-        };
-        let news = format!("{} {turn}: {}", self.words("Turn", "Ход"), if unattended { &stage } else { &hint.advice });
+        let kinds: Vec<_> = snapshot.game.battles.iter().map(|battle| battle.kind).collect();
+        let news = self.word(phrase!("demo.news", turn, kinds, advice = Some(&hint.advice).filter(|_| !is_unattended)));
         self.board.contents().hint = hint;
         Ok(Some(news))
+    }
+
+    fn are_all_orders_in(&self, snapshot: &Snapshot, log: &Log) -> Result<bool> {
+        let last_post = self.board.contents().posts.last().map(|post| post.time);
+        let is_read = snapshot.store.channel(Channel::Thread)?.read_at > last_post;
+        let orders = log.orders();
+        Ok(snapshot.stage.phase == Phase::Orders
+            && is_read
+            && snapshot.active_players().all(|(_, name)| orders.contains_key(name)))
+    }
+
+    /// The visitor may have changed the campaign since it was looked at, so a refusal is no fault.
+    fn command(&self, command: &GmCommand) -> Result<()> {
+        if let Err(Failure::Internal(error)) = changes::command(&self.campaign, (self.clock)(), command, &Reason::Demo)
+        {
+            return Err(error);
+        }
+        presence::ring(&self.campaign.store);
+        Ok(())
     }
 
     fn post_once(&mut self, account: u32, occasion: &str, text: &str) {
@@ -130,72 +128,55 @@ impl Director {
         }
     }
 
-    /// The script for a player, their account, and whether the visitor is playing them.
-    fn rival<'a>(&self, desk: &'a Desk, id: PlayerId) -> Result<(Rival<'a>, u32, bool)> {
-        let contact = self.host.contact(&desk.game[id].name)?;
-        let account =
-            contact.account.and_then(|id| id.parse().ok()).context("a player has no account on the practice forum")?;
-        let rival = Rival {
-            world: desk.world(),
-            game: &desk.game,
-            id,
-            language: contact.language.unwrap_or(Language::ENGLISH),
-        };
-        Ok((rival, account, self.last_turn.is_none() && account == visitor(self.host.config.language).0))
+    fn part<'a>(&self, snapshot: &'a Snapshot, id: PlayerId) -> Result<Part<'a>> {
+        let contact = snapshot.store.contact(&snapshot.game[id].name)?;
+        let account = contact.account.and_then(|id| id.parse().ok()).context(phrase!("demo.no_account"))?;
+        let language = contact.language.unwrap_or(Language::ENGLISH);
+        let is_visitors = self.last_turn.is_none() && account == visitor(self.campaign.settings.language).0;
+        Ok(Part { rival: Rival { world: snapshot.world(), game: &snapshot.game, id, language }, account, is_visitors })
     }
 
-    fn give_orders(&mut self, desk: &Desk) -> Result<Hint> {
+    fn give_orders(&mut self, snapshot: &Snapshot, log: &Log) -> Result<Hint> {
+        let stage = snapshot.stage.id;
         let mut hint = Hint { may_skip: true, ..Hint::default() };
-        for id in desk.game.player_ids().into_iter().filter(|&id| !desk.game[id].out) {
-            let (rival, account, is_visitor) = self.rival(desk, id)?;
+        for (id, name) in snapshot.active_players() {
+            let Part { rival, account, is_visitors } = self.part(snapshot, id)?;
+            let standing = log.orders_of(name, None);
             let (public, private) = rival.orders();
-            let private = private.filter(|_| desk.standing(id).is_ok_and(|standing| standing.private.is_empty()));
-            if let Some(private) = private.filter(|_| self.done.insert(format!("{account} private {}", desk.stage.id)))
+            if let Some(text) = private
+                && standing.private.is_empty()
+                && self.done.insert(format!("{account} private {stage}"))
             {
-                self.host.work(desk.now, |desk| desk.submit(id, &private, "the demo"))?;
-                presence::ring(&self.host.store);
+                self.command(&GmCommand::Submit { player: name.to_string(), text })?;
             }
-            if !is_visitor {
-                self.post_once(account, &format!("orders {}", desk.stage.id), &public);
-                continue;
+            if is_visitors {
+                let advice = if standing.public.is_empty() {
+                    phrase!("demo.post_orders")
+                } else {
+                    phrase!("demo.orders_posted")
+                };
+                hint = Hint { advice: self.word(advice), account, text: public, may_skip: true };
+            } else {
+                self.post_once(account, &format!("orders {stage}"), &public);
             }
-            let has_posted = !desk.standing(id)?.public.is_empty();
-            hint.advice = match has_posted {
-                false => self.words(
-                    "Post your orders. Change them as you like, or make a mistake and see the receipt. Your hidden groups have had theirs.",
-                    "Отправьте приказы. Меняйте их как угодно или ошибитесь и посмотрите квитанцию. Скрытые группировки свои приказы уже получили.",
-                ),
-                true => self.words(
-                    "Your receipt is in the mail. Post again to change your orders, or skip to the deadline.",
-                    "Квитанция уже в почте. Отправьте новые приказы или перемотайте время к сроку.",
-                ),
-            };
-            (hint.account, hint.text) = (account, public);
         }
         Ok(hint)
     }
 
-    fn fight(&mut self, desk: &Desk) -> Result<Hint> {
-        let advice = self.words(
-            "The battles are being reported. Reload in a moment.",
-            "Идут отчёты о боях. Обновите страницу через пару секунд.",
-        );
-        let mut hint = Hint { advice, may_skip: true, ..Hint::default() };
-        for battle in &desk.game.battles {
-            let dossier = desk.dossier(battle)?;
+    fn fight(&mut self, snapshot: &Snapshot, log: &Log) -> Result<Hint> {
+        let mut hint = Hint { advice: self.word(phrase!("demo.being_reported")), may_skip: true, ..Hint::default() };
+        for battle in &snapshot.game.battles {
+            let dossier = log.dossier(snapshot.world(), &snapshot.game, battle);
             for role in Role::BOTH.into_iter().filter(|_| dossier.ruling().is_none()) {
-                let (rival, account, is_visitor) = self.rival(desk, battle.side(role).player)?;
-                let faces_visitor = self.rival(desk, battle.side(role.other()).player)?.2;
-                match (dossier.to_confirm(battle, role), is_visitor) {
+                let Part { rival, account, is_visitors } = self.part(snapshot, battle.side(role).player)?;
+                let faces_visitor = self.part(snapshot, battle.side(role.other()).player)?.is_visitors;
+                match (dossier.to_confirm(battle, role), is_visitors) {
                     (Some(code), false) => self.post_once(account, &code, &rival.confirmation(battle, &code)),
                     (None, false) if role == Role::Attacker || faces_visitor => {
                         self.post_once(account, &battle.number, &rival.report(battle))
                     }
                     (Some(code), true) => {
-                        let advice = self.words(
-                            "You have a battle, and your rival has reported it. Confirm the report, or send your own from the battle sheet in your mail.",
-                            "У вас бой, и соперник уже прислал отчёт. Подтвердите его или отправьте свой по листу боя из почты.",
-                        );
+                        let advice = self.word(phrase!("demo.confirm"));
                         hint = Hint { advice, account, text: rival.confirmation(battle, &code), may_skip: true };
                     }
                     (None, _) => {}

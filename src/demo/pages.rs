@@ -10,7 +10,9 @@ use minijinja::value::Serde;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
-use super::{ACCOUNTS, Board, PASSWORD, Post, bbcode};
+use super::bbcode;
+use super::board::{self, ACCOUNTS, Board, PASSWORD, Post};
+use crate::i18n::html;
 
 const PAGE_SIZE: usize = 10;
 const MAILS_LISTED: usize = 8;
@@ -39,9 +41,9 @@ fn number(fields: &Fields, name: &str) -> Option<u32> {
 }
 
 impl Board {
-    fn render(&self, mut values: Value) -> Result<String> {
-        values["ru"] = json!(self.language == crate::i18n::Language::RUSSIAN);
-        Ok(minijinja::Environment::new().render_named_str("page.html", include_str!("page.html"), Serde(values))?)
+    fn render(&self, values: Value) -> Result<String> {
+        let environment = html::environment(self.texts.clone(), self.language);
+        Ok(environment.get_template("practice.html")?.render(Serde(values))?)
     }
 
     fn page(&self, values: Value) -> Response {
@@ -75,7 +77,7 @@ impl Board {
             .filter_map(|entry| entry.file_name().into_string().ok())
             .collect();
         names.sort();
-        let readers = [super::director::visitor(self.language).1, "gm@example.org"];
+        let readers = [board::visitor(self.language).1, "gm@example.org"];
         let listed = |name: &String| {
             let bytes = std::fs::read(self.mail.join(name)).ok().filter(|_| name.ends_with(".eml"))?;
             let mail = mail_parser::MessageParser::default().parse_headers(&bytes)?;
@@ -90,7 +92,7 @@ impl Board {
 }
 
 fn shown(posts: &[Post]) -> Vec<Value> {
-    let show = |post: &Post| json!({ "id": post.id, "account": post.account, "author": name_of(post.account), "time": post.time.to_rfc3339(), "clock": post.time.format("%H:%M:%S").to_string(), "picture": post.picture.is_some(), "html": bbcode::to_html(&post.text) });
+    let show = |post: &Post| json!({ "id": post.id, "account": post.account, "author": name_of(post.account), "time": post.time, "clock": post.time.strftime("%H:%M:%S").to_string(), "picture": post.picture.is_some(), "html": bbcode::to_html(&post.text) });
     posts.iter().map(show).collect()
 }
 
@@ -111,7 +113,7 @@ async fn thread(State(board): State<Board>, Query(query): Query<Fields>, headers
     };
     let posts = shown(posts.chunks(PAGE_SIZE).nth(page - 1).unwrap_or_default());
     // The daemon is logged in, and has no use for the visitor's panel.
-    let panel = member.is_none().then(|| json!({ "hint": hint, "mails": board.mails(), "accounts": ACCOUNTS.iter().filter(|(id, _)| *id != super::DAEMON).collect::<Vec<_>>() }));
+    let panel = member.is_none().then(|| json!({ "hint": hint, "mails": board.mails(), "accounts": ACCOUNTS.iter().filter(|(id, _)| *id != super::board::DAEMON).collect::<Vec<_>>() }));
     board.page(json!({ "member": member, "posts": posts, "page": page, "pages": pages, "panel": panel }))
 }
 
@@ -154,8 +156,9 @@ async fn filled_in(request: Request) -> Option<(Fields, Option<Bytes>)> {
     if !request.headers().get(header::CONTENT_TYPE)?.as_bytes().starts_with(b"multipart") {
         return Some((Form::from_request(request, &()).await.ok()?.0, None));
     }
-    let (mut parts, mut fields, mut picture) =
-        (Multipart::from_request(request, &()).await.ok()?, Fields::default(), None);
+    let mut parts = Multipart::from_request(request, &()).await.ok()?;
+    let mut fields = Fields::default();
+    let mut picture = None;
     while let Some(part) = parts.next_field().await.ok()? {
         match part.name()?.to_owned() {
             name if name == "picture" => picture = Some(part.bytes().await.ok()?),
@@ -176,7 +179,10 @@ async fn reply(State(board): State<Board>, Query(query): Query<Fields>, request:
     let owns = |id| board.contents().posts.iter().any(|post| (post.id, post.account) == (id, account));
     let id = match number(&query, "edit") {
         Some(id) if !owns(id) => return board.page(json!({ "error": "That is not your post." })),
-        Some(id) => (board.edit(id, text), id).1,
+        Some(id) => {
+            board.edit(id, text);
+            id
+        }
         None => board.post(account, text),
     };
     if let Some(post) = board.contents().posts.last_mut().filter(|post| post.id == id && picture.is_some()) {

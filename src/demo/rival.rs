@@ -30,7 +30,8 @@ impl Rival<'_> {
 
     /// The block for the thread, and the one to send privately if there is any.
     pub fn orders(&self) -> (String, Option<String>) {
-        let (mut public, mut private) = (self.spending(), Vec::new());
+        let mut public = self.spending();
+        let mut private = Vec::new();
         for group in &self.army().groups {
             let lines = if group.kind.is_visible() { &mut public } else { &mut private };
             lines.extend(self.upkeep(group));
@@ -45,12 +46,13 @@ impl Rival<'_> {
     }
 
     fn spending(&self) -> Vec<String> {
-        let (army, turn) = (self.army(), self.game.turn);
+        let army = self.army();
+        let turn = self.game.turn;
         let mut lines = Vec::new();
         let site = army.groups.iter().filter_map(Group::visible_at).find(|&at| {
             self.game[at].owner == Some(self.id) && self.game[at].buildings.is_empty() && at != army.citadel
         });
-        if let Some(at) = site.filter(|_| turn % 3 == 0) {
+        if let Some(at) = site.filter(|_| turn.is_multiple_of(3)) {
             lines.push(format!("{} {}", self.word("build outpost", "строить аванпост"), self.world.map.name(at)));
         }
         if army.treasury >= 1000 && army.groups.iter().filter(|group| group.kind == GroupKind::Line).count() < 2 {
@@ -113,8 +115,11 @@ impl Rival<'_> {
 
     /// Line groups make for the richest land near by; raiders and saboteurs for the nearest enemy's.
     fn march(&self, group: &Group) -> Option<String> {
-        let (map, game, from) = (self.world.map, self.game, group.at.filter(|_| !group.leaderless)?);
-        let (steps, speed) = (map.distances([from]), group.speed(self.world.rules));
+        let map = self.world.map;
+        let game = self.game;
+        let from = group.at.filter(|_| !group.leaderless)?;
+        let steps = map.distances([from]);
+        let speed = group.speed(self.world.rules);
         let guarded = |place: Place| self.enemy_groups().any(|enemy| enemy.at == Some(place));
         let target = if group.kind == GroupKind::Line {
             let worth = |place: Place| yield_of(self.world, place) * 100 / u64::from(steps[place.0]).saturating_add(1);

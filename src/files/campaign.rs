@@ -167,10 +167,8 @@ impl PlayerEntry {
         player.codex = self.codex.as_ref().map(|typed| source.check(typed, codex)).transpose()?;
         player.quest = self.quest.build(source, world)?;
         for entry in &self.group {
-            let (name, kind) = (
-                source.check(&entry.name, |typed| name(typed))?,
-                source.check(&entry.kind, |typed| group_kind(typed))?,
-            );
+            let name = source.check(&entry.name, |typed| name(typed))?;
+            let kind = source.check(&entry.kind, |typed| group_kind(typed))?;
             let at = entry.at.as_ref().map(|at| source.check(at, |typed| place(world.map, typed))).transpose()?;
             if player.group(&name).is_some() {
                 return Err(source.error(entry.name.span(), phrase!("campaign_file.group_twice")));

@@ -26,7 +26,8 @@ pub fn measure(world: World, citadels: &[Place], steps: &[Vec<u32>]) -> Vec<Star
     };
     let mut starts: Vec<Start> = steps.iter().map(start).collect();
     for place in world.map.places() {
-        let (income, least) = (yield_of(world, place) as f64, steps.iter().map(|steps| steps[place.0]).min());
+        let income = yield_of(world, place) as f64;
+        let least = steps.iter().map(|steps| steps[place.0]).min();
         let sharers = steps.iter().filter(|steps| Some(steps[place.0]) == least).count() as f64;
         for (start, steps) in starts.iter_mut().zip(steps) {
             start.own += if Some(steps[place.0]) == least { income / sharers } else { 0.0 };
@@ -38,7 +39,8 @@ pub fn measure(world: World, citadels: &[Place], steps: &[Vec<u32>]) -> Vec<Star
 
 /// Each start is a name and a citadel.
 pub fn faults(world: World, starts: &[(String, Place)]) -> Vec<Phrase> {
-    let (map, citadels) = (world.map, starts.iter().map(|&(_, citadel)| citadel).collect::<Vec<_>>());
+    let map = world.map;
+    let citadels = starts.iter().map(|&(_, citadel)| citadel).collect::<Vec<_>>();
     let reach = map.distances([Place(0)]);
     if let Some(place) = map.places().find(|place| reach[place.0] == UNREACHABLE) {
         return vec![phrase!("fairness.in_pieces", one = map.name(place), other = map.name(Place(0)))];

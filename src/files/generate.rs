@@ -37,13 +37,14 @@ struct Planet {
 
 /// A campaign file, which keeps the heading of `starter`.
 pub fn campaign(starter: &str, players: usize, seed: u64, with_armies: bool) -> Result<String, Phrase> {
-    let (rules, mut random) = (ruleset::load(None)?, StdRng::seed_from_u64(seed));
+    let rules = ruleset::load(None)?;
+    let mut random = StdRng::seed_from_u64(seed);
     let planet = (0..200).find_map(|_| Planet::attempt(&rules, players, &mut random));
     let planet = planet.ok_or_else(|| phrase!("fairness.none_found"))?;
     let row = |row: &Vec<Option<String>>| row.iter().flatten().map(|id| format!("{id:11}")).collect::<String>();
     let rows: String = planet.rows.iter().map(|one| row(one).trim_end().to_owned() + "\n").collect();
-    let (heading, citadels) =
-        (starter.split("map = ").next().unwrap_or_default(), planet.map().names(&planet.citadels));
+    let heading = starter.split("map = ").next().unwrap_or_default();
+    let citadels = planet.map().names(&planet.citadels);
     let mut file = format!("{heading}map = \"\"\"\n{rows}\"\"\"\n\n# The fair starts are {}.\n", citadels.join(", "));
     for (number, citadel) in (1..).zip(citadels).filter(|_| with_armies) {
         file += &format!(
@@ -93,7 +94,8 @@ impl Planet {
         let nearest =
             |place: Place| (0..players).filter(|&player| steps[player][place.0] == home[place.0]).collect::<Vec<_>>();
         // A capital lies on a border, where it has to be fought for.
-        let (mut borders, mut served) = (wilds.clone(), Vec::new());
+        let mut borders = wilds.clone();
+        let mut served = Vec::new();
         borders.sort_by_key(|&place| std::cmp::Reverse((grid.neighbours(place).len(), nearest(place).len())));
         for place in borders.into_iter().filter(|&place| nearest(place).len() > 1) {
             if nearest(place).iter().all(|player| !served.contains(player)) {
@@ -168,7 +170,8 @@ mod tests {
     use crate::files::source::Source;
 
     fn faults_of(file: &str) -> (usize, Vec<String>) {
-        let (source, rules) = (Source::new("campaign.toml", file), ruleset::load(None).unwrap());
+        let source = Source::new("campaign.toml", file);
+        let rules = ruleset::load(None).unwrap();
         let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
         let starts: Vec<_> =
             setup.game.players.iter().map(|player| (player.name.to_string(), player.citadel)).collect();

@@ -40,7 +40,8 @@ pub fn build(
 }
 
 fn hexes(source: &Source, rules: &Ruleset, text: &Spanned<String>) -> Result<Map, Phrase> {
-    let (mut rows, mut cells) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut cells = 0;
     for line in text.get_ref().lines().filter(|line| !line.trim().is_empty()) {
         let words = line.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';')).filter(|word| !word.is_empty());
         let cell = |word: &str| {

@@ -107,7 +107,8 @@ impl Source {
 
     /// For an error in a section that was taken apart after parsing, and so knows only its path of keys.
     pub fn error_in(&self, section: &str, error: &toml::de::Error) -> Phrase {
-        let (whole, message) = (error.to_string(), error.message());
+        let whole = error.to_string();
+        let message = error.message();
         let path = whole.rsplit_once("\nin `").map_or("", |(_, path)| path.trim_end_matches(['`', '\n']));
         let unknown = message.strip_prefix("unknown field `").and_then(|rest| rest.split('`').next());
         let find = |from: usize, key: &str| {

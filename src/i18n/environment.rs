@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use chrono::Datelike;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Rest};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, UndefinedBehavior, Value, context};
@@ -20,7 +19,7 @@ pub struct Globals {
     pub zone: Zone,
     pub private_orders: bool,
     /// Replies to mail are read.
-    pub mailbox: bool,
+    pub reads_replies: bool,
     pub public_url: String,
     /// The words are for a web page, where advice names a button and not a command.
     pub in_console: bool,
@@ -44,23 +43,29 @@ fn render(state: &State, name: &str, facts: Value) -> Result<Value, Error> {
     state.env().get_template(name)?.render(facts).map(Value::from_safe_string)
 }
 
-pub fn build(language: Language, globals: &Globals, sources: Sources) -> Environment<'static> {
+/// What documents and web pages share. A variable that is not there is an error.
+pub fn plain() -> Environment<'static> {
     let mut environment = Environment::new();
-    add_wording(&mut environment, language, Arc::new(FixedPhrases::of(&sources)));
-    environment.set_loader(move |name: &str| Ok(sources.get(name).cloned()));
-    environment.set_auto_reload(false);
     let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
     environment.set_syntax(syntax.expect("the usual delimiters"));
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    environment.set_auto_reload(false);
+    environment
+}
+
+pub fn build(language: Language, globals: &Globals, sources: Sources) -> Environment<'static> {
+    let mut environment = plain();
+    add_wording(&mut environment, language, Arc::new(FixedPhrases::of(&sources)));
+    environment.set_loader(move |name: &str| Ok(sources.get(name).cloned()));
     environment.set_auto_escape_callback(|_| AutoEscape::Custom("document".into()));
     environment.set_formatter(write_value);
     environment.add_global("campaign", globals.campaign.clone());
     environment.add_global("private_orders", globals.private_orders);
-    environment.add_global("mailbox", globals.mailbox);
+    environment.add_global("mailbox", globals.reads_replies);
     environment.add_global("public_url", globals.public_url.clone());
     environment.add_global("in_console", globals.in_console);
     environment.add_global("next_deadline", Value::from_safe_string(DEADLINE.into()));
-    for (filter, format) in [("when", "time.format"), ("when_briefly", "time.brief")] {
+    for (filter, format) in [("when", "time.format"), ("when_briefly", "time.brief"), ("in_digits", "time.digits")] {
         let zone = globals.zone.clone();
         environment
             .add_filter(filter, move |state: &State, time: &str| render(state, format, date_parts(time, &zone)?));
@@ -113,11 +118,11 @@ fn date_parts(time: &str, zone: &Zone) -> Result<Value, Error> {
     let time = time.parse().map_err(|_| Error::new(ErrorKind::InvalidOperation, format!("{time} is not a time")))?;
     let local = zone.local(time);
     Ok(context! {
-        weekday => local.weekday().num_days_from_monday(),
+        weekday => local.weekday().to_monday_zero_offset(),
         day => local.day(),
         month => local.month() - 1,
         year => local.year(),
-        clock => local.format("%H:%M").to_string(),
+        clock => local.strftime("%H:%M").to_string(),
         zone => zone.to_string(),
     })
 }

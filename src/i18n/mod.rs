@@ -5,6 +5,7 @@
 pub mod catalogue;
 mod english;
 mod environment;
+pub mod html;
 mod language;
 mod phrase;
 mod texts;

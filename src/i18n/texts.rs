@@ -37,7 +37,15 @@ impl Texts {
     }
 
     pub fn for_console(&self) -> Self {
-        Self::new(Globals { in_console: true, ..self.globals.clone() }, self.overrides.clone())
+        self.with_globals(Globals { in_console: true, ..self.globals.clone() })
+    }
+
+    pub fn with_globals(&self, globals: Globals) -> Self {
+        Self::new(globals, self.overrides.clone())
+    }
+
+    pub fn has(&self, phrase: &Phrase) -> bool {
+        self.environment(Language::ENGLISH).get_template(&phrase.name).is_ok()
     }
 
     pub fn languages(&self) -> Vec<Language> {
@@ -46,8 +54,8 @@ impl Texts {
 
     /// All that makes these texts differ from the built-in ones.
     pub fn particulars(&self) -> impl Serialize {
-        let Globals { campaign, zone, private_orders, mailbox, public_url, in_console: _ } = &self.globals;
-        (campaign, zone.to_string(), private_orders, mailbox, public_url, &self.overrides)
+        let Globals { campaign, zone, private_orders, reads_replies, public_url, in_console: _ } = &self.globals;
+        (campaign, zone.to_string(), private_orders, reads_replies, public_url, &self.overrides)
     }
 
     fn environment(&self, language: Language) -> &Environment<'static> {
@@ -77,13 +85,16 @@ impl Texts {
 
     /// An enum's variant, by its phrase in `section`.
     pub fn say(&self, language: Language, section: &str, message: &impl Serialize) -> Result<Document, Phrase> {
-        let phrase = Phrase::of(section, message);
-        self.render(language, &phrase.name, &phrase)
+        self.document(language, &Phrase::of(section, message))
+    }
+
+    pub fn document(&self, language: Language, phrase: &Phrase) -> Result<Document, Phrase> {
+        self.render(language, &phrase.name, phrase)
     }
 
     /// As plain text. It cannot fail, since it words errors: a broken override gives way to the built-in phrase.
     pub fn word(&self, language: Language, phrase: &Phrase) -> String {
-        let render = |texts: &Self| texts.render(language, &phrase.name, phrase);
+        let render = |texts: &Self| texts.document(language, phrase);
         render(self).or_else(|_| render(Self::built_in())).map_or_else(|_| phrase.name.clone(), |text| text.message())
     }
 

@@ -107,7 +107,8 @@ impl Sheet {
     }
 
     fn harm(&self, role: Role, unit: Name, mut tokens: &[Token]) -> Result<Claim, Mistake> {
-        let (mut harm, mut killer_role) = (Harm::default(), None);
+        let mut harm = Harm::default();
+        let mut killer_role = None;
         while !tokens.is_empty() {
             let (loss, rest) = LOSSES.prefix(tokens).ok_or(Mistake::NotAReportLine)?;
             let is_english = tokens[0].word().is_ascii();
@@ -128,7 +129,10 @@ impl Sheet {
                 Loss::Destroyed => {
                     let (side, killer) =
                         self.unit(BY.prefix(rest).map_or(rest, |(_, name)| name), Some(role.other()))?;
-                    (harm.destroyed, harm.by, killer_role, tokens) = (true, Some(killer), Some(side), &[]);
+                    harm.destroyed = true;
+                    harm.by = Some(killer);
+                    killer_role = Some(side);
+                    tokens = &[];
                 }
             }
         }

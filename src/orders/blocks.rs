@@ -210,8 +210,11 @@ fn short_tokens(line: &str) -> Vec<Token> {
 
 /// The blocks, and the lines outside them. What stands above the first block is story, and is left out.
 fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
-    let (mut blocks, mut loose) = (Vec::<Block>::new(), Vec::new());
-    let (mut open, mut in_code, mut began_in_code) = (false, false, false);
+    let mut blocks = Vec::<Block>::new();
+    let mut loose = Vec::new();
+    let mut open = false;
+    let mut in_code = false;
+    let mut began_in_code = false;
     for (at, piece) in pieces.iter().enumerate() {
         let Piece::Line(line) = piece else {
             in_code = matches!(piece, Piece::CodeBegins);
@@ -227,7 +230,8 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
                 .find_map(|piece| if let Piece::Line(line) = piece { Some(short_tokens(line)) } else { None })
         };
         if let Some(header) = header(line, &tokens, next) {
-            (open, began_in_code) = (!matches!(header, Header::Approve { .. }), in_code);
+            open = !matches!(header, Header::Approve { .. });
+            began_in_code = in_code;
             loose.retain(|_| !blocks.is_empty());
             blocks.push(Block { header, lines: Vec::new() });
         } else if HEADINGS.whole(&tokens) == Some(Heading::End) {

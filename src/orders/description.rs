@@ -144,7 +144,8 @@ impl Reader<'_> {
         if !details.figures.contains_key(&Figure::Points) {
             return Err(Mistake::NoPoints);
         }
-        let (kind, size) = (details.kind.unwrap_or(UnitKind::Infantry), figure(Figure::Models, 1, 1, 1000)?);
+        let kind = details.kind.unwrap_or(UnitKind::Infantry);
+        let size = figure(Figure::Models, 1, 1, 1000)?;
         if kind == UnitKind::Vehicle && size > 1 {
             return Err(Mistake::VehicleIsOneModel);
         } else if kind != UnitKind::Vehicle && details.condition != Condition::Ok {
@@ -169,7 +170,8 @@ impl Reader<'_> {
             tags: details.tags,
             transport: details.transport,
         };
-        let (lost, xp) = (figure(Figure::Lost, 0, 0, size - 1)?, figure(Figure::Xp, 0, 0, 100_000)?);
+        let lost = figure(Figure::Lost, 0, 0, size - 1)?;
+        let xp = figure(Figure::Xp, 0, 0, 100_000)?;
         Ok(Unit { lost, xp, condition: details.condition, upgrades: details.upgrades, ..Unit::new(description.into()) })
     }
 }

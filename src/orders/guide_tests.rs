@@ -32,7 +32,8 @@ fn the_guides_examples_are_understood() {
     for (guide, names) in
         [(include_str!("../../docs/players.en.md"), english), (include_str!("../../docs/players.ru.md"), russian)]
     {
-        let (source, rules) = (Source::new("guide", &campaign(names)), crate::files::ruleset::load(None).unwrap());
+        let source = Source::new("guide", &campaign(names));
+        let rules = crate::files::ruleset::load(None).unwrap();
         let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
         let world = World { rules: &rules, map: &setup.map };
         let attack = Inputs {

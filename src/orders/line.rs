@@ -153,7 +153,8 @@ impl<'a> LineReader<'a> {
     }
 
     fn path(&self, mut tokens: &[Token]) -> Reading<Vec<Place>> {
-        let (mut path, mut ends_in_a_detour) = (Vec::new(), false);
+        let mut path = Vec::new();
+        let mut ends_in_a_detour = false;
         while let Some(first) = tokens.first() {
             tokens = if let Some((place, rest)) = self.place(tokens) {
                 path.push(place);

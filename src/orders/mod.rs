@@ -5,6 +5,8 @@ pub mod blocks;
 pub mod body;
 pub mod description;
 #[cfg(test)]
+mod fuzz_tests;
+#[cfg(test)]
 mod guide_tests;
 mod line;
 pub mod mistake;

@@ -51,7 +51,8 @@ impl Names {
 
 impl<'a> FromIterator<&'a Name> for Names {
     fn from_iter<I: IntoIterator<Item = &'a Name>>(names: I) -> Self {
-        let (mut all, names) = (Self::default(), Vec::from_iter(names));
+        let mut all = Self::default();
+        let names = Vec::from_iter(names);
         all.exact.reserve(names.len());
         all.loose.reserve(names.len());
         names.into_iter().for_each(|name| all.add(name));

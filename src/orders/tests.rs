@@ -29,7 +29,8 @@ group = [
 "#;
 
 fn read_standing(standing: &Standing) -> Vec<Result<Order, Mistake>> {
-    let (source, rules) = (Source::new("army", ARMY), ruleset::load(None).unwrap());
+    let source = Source::new("army", ARMY);
+    let rules = ruleset::load(None).unwrap();
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
     let lines = sheet::read(World { rules: &rules, map: &setup.map }, &setup.game[PlayerId(0)], standing);
     lines.into_iter().map(|line| line.reading).collect()
@@ -213,7 +214,8 @@ fn headers_are_found_among_the_story() {
 
 #[test]
 fn a_block_ends_with_its_code_box_and_the_last_one_stands() {
-    let (prose, code) = (|text: &str| Passage::Prose(text.into()), |text: &str| Passage::Code(text.into()));
+    let prose = |text: &str| Passage::Prose(text.into());
+    let code = |text: &str| Passage::Code(text.into());
     assert_eq!(lines_of(&blocks::read(&Body(vec![code("ORDERS 3\nhold"), prose("build later")]))), [["hold"]]);
     assert_eq!(
         lines_of(&blocks::read(&Body(vec![prose("ORDERS 3"), code("hold"), prose("ready")]))),

@@ -64,7 +64,8 @@ pub struct OrdersView {
 impl OrdersView {
     pub fn of(judged: &Judged) -> Self {
         let account = &judged.account;
-        let (mut verdicts, mut left) = (account.verdicts.iter(), account.opening + account.income);
+        let mut verdicts = account.verdicts.iter();
+        let mut left = account.opening + account.income;
         let line = |line: &Line<_>| {
             let mut view = LineView::unjudged(line);
             match line.reading.as_ref().ok().and_then(|_| verdicts.next()) {
@@ -77,8 +78,8 @@ impl OrdersView {
             LineView { left, ..view }
         };
         let lines: Vec<LineView> = judged.lines.iter().map(line).collect();
-        let (refused, spent) =
-            (lines.iter().filter(|line| line.is_refused()).count(), lines.iter().map(|line| line.cost).sum());
+        let refused = lines.iter().filter(|line| line.is_refused()).count();
+        let spent = lines.iter().map(|line| line.cost).sum();
         Self {
             lines,
             refused,

@@ -1,9 +1,10 @@
-//! The daemon's shorter messages and its receipts. They are worded in `templates/*/notices.toml` and the `.txt` files.
+//! The daemon's shorter messages and its receipts. They are worded in `templates/*/notices.toml` and the layouts.
 
-use chrono::{DateTime, Utc};
+use crate::time::Time;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{LineView, OrdersView};
+use crate::i18n::{Phrase, phrase};
 use crate::rules::battle::Battle;
 use crate::rules::battle::report::{Harm, Report, ReportFault};
 use crate::rules::dice::Throw;
@@ -18,156 +19,46 @@ use crate::stage::Phase;
 #[serde(tag = "id", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Notice {
-    WrongTurn {
-        turn: u32,
-        expected: u32,
-    },
-    Late {
-        turn: u32,
-        deadline: DateTime<Utc>,
-    },
-    Kept {
-        turn: u32,
-    },
-    CannotCheck {
-        turn: u32,
-    },
-    NotRead {
-        warning: crate::orders::blocks::Warning,
-        turn: u32,
-    },
-    NoSuchBattle {
-        typed: String,
-        battles: Vec<String>,
-    },
+    WrongTurn { turn: u32, expected: u32 },
+    Late { turn: u32, deadline: Time },
+    Kept { turn: u32 },
+    CannotCheck { turn: u32 },
+    NotRead { warning: crate::orders::blocks::Warning, turn: u32 },
+    NoSuchBattle { typed: String, battles: Vec<String> },
     AlreadyPlaying,
-    DeadlineMoved {
-        turn: u32,
-        phase: Phase,
-        deadline: DateTime<Utc>,
-        reopened: bool,
-    },
-    OrdersReminder {
-        turn: u32,
-        deadline: DateTime<Utc>,
-    },
-    BattleReminder {
-        number: String,
-        place: String,
-        deadline: DateTime<Utc>,
-        confirm: Option<String>,
-    },
-    Accepted {
-        name: Name,
-        citadel: String,
-    },
-    SignUp {
-        points: crate::rules::Points,
-        codices: Vec<String>,
-    },
-    Declined {
-        reason: String,
-    },
-    TooMany {
-        limit: u32,
-    },
+    DeadlineMoved { turn: u32, phase: Phase, deadline: Time, reopened: bool },
+    OrdersReminder { turn: u32, deadline: Time },
+    BattleReminder { number: String, place: String, deadline: Time, confirm: Option<String> },
+    Accepted { name: Name, citadel: String },
+    SignUp { points: crate::rules::Points, codices: Vec<String> },
+    Declined { reason: String },
+    TooMany { limit: u32 },
     NoKey,
     NotAPlayer,
-    Stranger {
-        name: String,
-        account: String,
-    },
-    NewSecrets {
-        leaked: bool,
-    },
-    ConfirmAddress {
-        name: String,
-        code: String,
-    },
-    ConfirmationSent {
-        email: String,
-    },
-    TooManyCodes {
-        limit: usize,
-    },
-    AddressConfirmed {
-        email: String,
-    },
-    Grace {
-        turn: u32,
-        until: DateTime<Utc>,
-        left: usize,
-    },
-    Paused {
-        reason: String,
-    },
-    Resumed {
-        turn: u32,
-        phase: Phase,
-        deadline: Option<DateTime<Utc>>,
-    },
-    RolledBack {
-        turn: u32,
-        phase: Phase,
-        deadline: DateTime<Utc>,
-        key_hash: String,
-        voided_turn: Option<u32>,
-        reason: String,
-    },
-    Moved {
-        turn: u32,
-        phase: Phase,
-        deadline: Option<DateTime<Utc>>,
-        thread: String,
-        last_read: Option<DateTime<Utc>>,
-    },
-    SendAgain {
-        since: DateTime<Utc>,
-    },
+    Stranger { name: String, account: String },
+    NewSecrets { leaked: bool },
+    ConfirmAddress { name: String, code: String },
+    ConfirmationSent { email: String },
+    TooManyCodes { limit: usize },
+    AddressConfirmed { email: String },
+    Grace { turn: u32, until: Time, left: usize },
+    Paused { reason: String },
+    Resumed { turn: u32, phase: Phase, deadline: Option<Time> },
+    RolledBack { turn: u32, phase: Phase, deadline: Time, key_hash: String, voided_turn: Option<u32>, reason: String },
+    Moved { turn: u32, phase: Phase, deadline: Option<Time>, thread: String, last_read: Option<Time> },
+    SendAgain { since: Time },
 
-    LateChange {
-        player: Name,
-        turn: u32,
-        submission: i64,
-        lines: Vec<String>,
-    },
-    ApprovalRefused {
-        typed: String,
-        waiting: Option<(u32, String)>,
-    },
-    Trouble {
-        topic: Topic,
-        detail: String,
-    },
-    TroubleOver {
-        topic: Topic,
-    },
+    LateChange { player: Name, turn: u32, submission: i64, lines: Vec<String> },
+    ApprovalRefused { typed: String, waiting: Option<(u32, String)> },
+    Trouble { topic: Topic, detail: String },
+    TroubleOver { topic: Topic },
     TestMail,
-    Words {
-        name: String,
-        lines: Vec<String>,
-    },
-    Bounced {
-        player: Name,
-        email: String,
-    },
-    PostByHand {
-        title: String,
-        parts: Vec<Vec<String>>,
-    },
-    DraftWaiting {
-        turn: u32,
-        code: String,
-        automatic: Option<DateTime<Utc>>,
-    },
-    Absent {
-        player: Name,
-        turns: u32,
-    },
-    Restored {
-        turn: u32,
-        later_posts: Vec<String>,
-    },
+    Words { name: String, lines: Vec<String> },
+    Bounced { player: Name, email: String },
+    PostByHand { title: String, parts: Vec<Vec<String>> },
+    DraftWaiting { turn: u32, code: String, automatic: Option<Time> },
+    Absent { player: Name, turns: u32 },
+    Restored { turn: u32, later_posts: Vec<String> },
 }
 
 /// What can go wrong while nobody is watching.
@@ -191,6 +82,29 @@ pub enum Topic {
     Backup,
 }
 
+impl Topic {
+    /// The GM cannot be told of it at their address.
+    pub fn stops_letters(self) -> bool {
+        self == Self::Mail
+    }
+}
+
+/// How a player can answer a letter.
+#[derive(Serialize)]
+pub struct Footer<'a> {
+    #[serde(rename = "by_mail")]
+    pub is_by_address: bool,
+    /// The daemon's own, if it takes private messages.
+    pub account: Option<&'a str>,
+    pub link: Option<String>,
+    pub key: Option<&'a str>,
+}
+
+/// What stands above each part of a draft.
+pub fn draft_heading(reader: Option<&Name>) -> Phrase {
+    reader.map_or_else(|| phrase!("footer.draft_post"), |player| phrase!("footer.draft_mail", player))
+}
+
 /// What the GM should look at before approving.
 #[derive(Clone, Debug, Serialize, Deserialize, strum::VariantNames)]
 #[serde(tag = "id", rename_all = "snake_case")]
@@ -212,7 +126,7 @@ pub struct Receipt {
     pub player: Name,
     pub turn: u32,
     /// None once it has passed.
-    pub deadline: Option<DateTime<Utc>>,
+    pub deadline: Option<Time>,
     pub dry_run: bool,
     /// A post that held orders was deleted, or no longer holds any.
     pub withdrawn: bool,
@@ -277,7 +191,7 @@ impl ReportView {
 pub struct BattleReceipt {
     pub number: String,
     pub place: String,
-    pub deadline: Option<DateTime<Utc>>,
+    pub deadline: Option<Time>,
     /// Who wrote what this answers, unless it was the reader.
     pub author: Option<Name>,
     pub for_gm: bool,
@@ -293,7 +207,8 @@ pub struct BattleReceipt {
 impl BattleReceipt {
     /// The GM's copy, in answer to nothing.
     pub fn of(world: crate::rules::World, battle: &Battle, dossier: DossierView) -> Self {
-        let (number, place) = (battle.number.clone(), world.map.name(battle.place));
+        let number = battle.number.clone();
+        let place = world.map.name(battle.place);
         Self {
             number,
             place,

@@ -86,15 +86,16 @@ struct SheetGroup {
 
 impl PlayerView {
     /// A first report, on a game in which this phase is open.
-    pub fn welcome(world: World, game: &Game, id: PlayerId, open: Phase) -> Self {
-        let played = Played::nothing(game.clone(), Phase::Battles);
-        let next = Next { phase: open, ..Next::after(&played) };
-        Self { welcome: true, next, ..Self::of(&Common::of(world, game), &played, id) }
+    pub fn welcome(common: &Common, unplayed: &Played, id: PlayerId, open: Phase) -> Self {
+        let next = Next { phase: open, ..Next::after(unplayed) };
+        Self { welcome: true, next, ..Self::of(common, unplayed, id) }
     }
 
     /// `common` is the public knowledge of `played.game`.
     pub fn of(common: &Common, played: &Played, id: PlayerId) -> Self {
-        let (world, game, chronicle) = (common.world, &played.game, &played.chronicle);
+        let world = common.world;
+        let game = &played.game;
+        let chronicle = &played.chronicle;
         let player = &game[id];
         let outcomes = chronicle
             .outcomes
@@ -158,7 +159,8 @@ impl Step {
 impl BattleSheet {
     pub fn of(world: World, game: &Game, battle: &Battle) -> Self {
         let sides = Role::BOTH.map(|role| {
-            let (side, other) = (battle.side(role), battle.side(role.other()));
+            let side = battle.side(role);
+            let other = battle.side(role.other());
             let groups = side.groups().filter_map(|name| game[side.player].group(name)).map(|group| SheetGroup {
                 name: group.name.clone(),
                 kind: group.kind,

@@ -136,7 +136,8 @@ impl PublicView {
 
     /// `earlier_secret_dice` is shown only if the campaign ends here.
     pub fn of(world: World, played: &Played, keys: &Keys, story: &str, earlier_secret_dice: Vec<Throw>) -> Self {
-        let (game, chronicle) = (&played.game, &played.chronicle);
+        let game = &played.game;
+        let chronicle = &played.chronicle;
         let mut players = Standing::all(world, game);
         for (standing, id) in players.iter_mut().zip(game.player_ids()) {
             standing.events = chronicle.public.get(&id).cloned().unwrap_or_default();

@@ -24,7 +24,9 @@ const CAMPAIGN: &str =
 
 fn public_events() -> Vec<PublicEvent> {
     use PublicEvent::*;
-    let (group, place, route) = (|| Name::new("Hammer"), || "P1".to_owned(), || vec!["P1".to_owned(), "P2".to_owned()]);
+    let group = || Name::new("Hammer");
+    let place = || "P1".to_owned();
+    let route = || vec!["P1".to_owned(), "P2".to_owned()];
     let building = || Bilingual { en: "tower".into(), ru: "башня".into() };
     let test = Dice::new(1, Key::new(b"a"), Key::new(b"b")).test(Purpose::Outwit, "label", 5);
     vec![
@@ -53,7 +55,9 @@ fn public_events() -> Vec<PublicEvent> {
 
 fn private_events() -> Vec<PrivateEvent> {
     use PrivateEvent::*;
-    let (group, unit, place) = (|| Name::new("Ghosts"), || Name::new("Snipers"), || "S1".to_owned());
+    let group = || Name::new("Ghosts");
+    let unit = || Name::new("Snipers");
+    let place = || "S1".to_owned();
     vec![
         Crept { group: group(), route: vec![place(), "S2".into()] },
         Stopped { group: group(), place: place(), why: Stop::Crowded },
@@ -77,16 +81,20 @@ fn private_events() -> Vec<PrivateEvent> {
 
 #[test]
 fn a_turn_with_one_event_of_every_kind_tells_each_where_it_belongs() {
-    let (public, private) = (public_events(), private_events());
+    let public = public_events();
+    let private = private_events();
     assert_eq!((public.len(), private.len()), (PublicEvent::VARIANTS.len(), PrivateEvent::VARIANTS.len()));
-    let (source, rules) = (Source::new("f", CAMPAIGN), crate::files::ruleset::load(None).unwrap());
+    let source = Source::new("f", CAMPAIGN);
+    let rules = crate::files::ruleset::load(None).unwrap();
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
-    let (world, key) = (World { rules: &rules, map: &setup.map }, Key::new(b"key"));
+    let world = World { rules: &rules, map: &setup.map };
+    let key = Key::new(b"key");
     let mut played = Played::nothing(setup.game.clone(), Phase::Orders);
     played.chronicle.public.insert(PlayerId(0), public.clone());
     played.chronicle.private.insert(PlayerId(0), private.clone());
     for language in Language::built_in() {
-        let (texts, common) = (Texts::built_in(), Common::of(world, &played.game));
+        let texts = Texts::built_in();
+        let common = Common::of(world, &played.game);
         let view = PublicView::of(world, &played, &Keys { stage: &key, next: &key, campaign: &key }, "", Vec::new());
         let post = texts.render(language, "results.txt", &view).unwrap().plain();
         let [own, rivals] = [0, 1].map(|id| {

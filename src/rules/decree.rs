@@ -233,7 +233,8 @@ impl Edit<'_> {
     fn group(&mut self, id: PlayerId, name: &Name, to: Option<Place>) -> Result<(), Objection> {
         let index = self.game[id].group_index(name).ok_or_else(|| Objection::NoSuchGroup { group: name.clone() })?;
         self.check_at_peace(id, name)?;
-        let (group, kind) = (self.game[id].groups[index].name.clone(), self.game[id].groups[index].kind);
+        let group = self.game[id].groups[index].name.clone();
+        let kind = self.game[id].groups[index].kind;
         match to {
             Some(_) if kind == GroupKind::Patrol => return Err(Objection::PatrolHasNoPlace { group }),
             Some(place) => {

@@ -196,7 +196,8 @@ mod tests {
 
     #[test]
     fn secret_purposes_use_the_campaign_key_and_stay_off_the_public_record() {
-        let (stage, campaign) = (Key::new(b"stage"), Key::new(b"campaign"));
+        let stage = Key::new(b"stage");
+        let campaign = Key::new(b"campaign");
         let mut dice = Dice::new(2, stage.clone(), campaign.clone());
         assert_eq!(dice.throw(Purpose::Detect, "x", 1, 1000, None), [campaign.roll("turn2/detect/x/1", 1000)]);
         assert_eq!(dice.throw(Purpose::Tie, "x", 1, 1000, None), [stage.roll("turn2/tie/x/1", 1000)]);

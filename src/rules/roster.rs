@@ -28,7 +28,9 @@ pub fn muster(
     id_salt: String,
     orders: &[&Order],
 ) -> (Plan, Vec<Gap>) {
-    let (map, id, citadel) = (Map::hexes(&[vec![Some(String::new())]]), PlayerId(0), Place(0));
+    let map = Map::hexes(&[vec![Some(String::new())]]);
+    let id = PlayerId(0);
+    let citadel = Place(0);
     let mut game = Game::new(1, &map);
     game[citadel].owner = Some(id);
     let common = Common::of(World { rules, map: &map }, &game);

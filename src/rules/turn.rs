@@ -29,7 +29,9 @@ pub fn play_orders(
             );
         }
     }
-    let (mut accounts, mut marches, mut builds) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    let mut accounts = BTreeMap::new();
+    let mut marches = BTreeMap::new();
+    let mut builds = Vec::new();
     for (id, plan) in plans {
         announce_groups(world, id, &game[id], &plan.army, chronicle);
         accounts.insert(id, plan.account);
@@ -69,7 +71,8 @@ fn announce_groups(world: World, id: PlayerId, before: &Player, after: &Player, 
 }
 
 pub(super) fn capture(world: World, game: &mut Game, at: Place, id: PlayerId, chronicle: &mut Chronicle) {
-    let (place, loser) = (world.map.name(at), game[at].owner);
+    let place = world.map.name(at);
+    let loser = game[at].owner;
     if let Some(loser) = loser {
         chronicle.tell(loser, PrivateEvent::LostLand { place: place.clone(), to: game[id].name.clone() });
     }

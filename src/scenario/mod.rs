@@ -136,7 +136,8 @@ impl Table<'_> {
             .iter()
             .map(|(&purpose, written)| Ok((purpose, self.source.check(written, face)?)))
             .collect::<Result<_>>()?;
-        let (stage, campaign) = (self.key(&format!("{} {phase}", game.turn)), self.key("campaign"));
+        let stage = self.key(&format!("{} {phase}", game.turn));
+        let campaign = self.key("campaign");
         let dice = Dice::new(game.turn, stage.clone(), campaign.clone()).with_fixed(fixed);
         let played = stage::play(self.world, game, phase, inputs, dice);
         let keys = Keys {
@@ -149,7 +150,8 @@ impl Table<'_> {
         let readers: Vec<_> = [None].into_iter().chain(played.game.player_ids().into_iter().map(Some)).collect();
         let name = |id: PlayerId| played.game[id].name.as_str();
         let texts = readers.par_iter().map(|reader| {
-            let (texts, language) = (&self.texts, self.language);
+            let texts = &self.texts;
+            let language = self.language;
             let (earlier, document) = match *reader {
                 None => {
                     let view = PublicView::of(self.world, &played, &keys, "", Vec::new());
@@ -199,10 +201,14 @@ impl Table<'_> {
 
     /// `judged` and `moves` are from the turn's stage of orders.
     fn player_facts(&self, end: &Game, id: PlayerId, judged: &Judged, moves: &Chronicle) -> Value {
-        let (rules, map, player) = (self.world.rules, self.world.map, &end[id]);
+        let rules = self.world.rules;
+        let map = self.world.map;
+        let player = &end[id];
         let refused: Vec<usize> =
             OrdersView::of(judged).lines.iter().filter(|line| line.is_refused()).map(|line| line.number).collect();
-        let (mut groups, mut units, mut intel) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        let mut groups = BTreeMap::new();
+        let mut units = BTreeMap::new();
+        let mut intel = BTreeMap::new();
         for group in &player.groups {
             let at = group.at.map(|place| map.name(place));
             groups.insert(

@@ -123,6 +123,16 @@ pub fn rehearse(world: World, game: &Game, id: PlayerId, standing: &Standing) ->
     Judged { account: plan.account, lines }
 }
 
+/// The same for many players at once.
+pub fn rehearse_all(world: World, game: &Game, orders: &BTreeMap<PlayerId, Standing>) -> BTreeMap<PlayerId, Judged> {
+    let common = Common::of(world, game);
+    let judge = |(&id, standing)| {
+        let (lines, plan) = read_and_plan(&common, game, id, standing);
+        (id, Judged { account: plan.account, lines })
+    };
+    orders.iter().map(judge).collect()
+}
+
 fn read_and_plan(common: &Common, game: &Game, id: PlayerId, standing: &Standing) -> (Vec<Line<Order>>, Plan) {
     let lines = sheet::read(common.world, &game[id], standing);
     let plan = economy::plan(common, game, id, &sheet::understood(&lines));

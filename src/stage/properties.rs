@@ -15,7 +15,7 @@ use crate::i18n::{Language, Texts};
 use crate::orders::blocks;
 use crate::orders::body::Body;
 use crate::report::lines::OrdersView;
-use crate::report::picture::Chart;
+use crate::report::picture::{Captions, Chart, Picture, Secrets};
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
 use crate::rules::battle::Role;
@@ -41,7 +41,8 @@ fn army(seed: u64, (name, citadel): (&str, &str)) -> String {
     for (group, kind) in
         [("One", "line"), ("Two", "line"), ("Fast", "raider"), ("Quiet", "stealth"), ("Watch", "patrol")]
     {
-        let (speed, price) = ([12, 12, 18].choose(&mut random).unwrap(), [200, 200, 240].choose(&mut random).unwrap());
+        let speed = [12, 12, 18].choose(&mut random).unwrap();
+        let price = [200, 200, 240].choose(&mut random).unwrap();
         let skill = ["outwitted", "replenishment", "tactical-withdrawal"].choose(&mut random).unwrap();
         let chief = format!("'{group}Chief hq 100 pts speed {speed} scout character xp 4 has {skill}'");
         let squad = format!("'{group}Squad troops 10 models {price} pts speed {speed} scout min 3'");
@@ -101,7 +102,8 @@ impl Campaign {
 
     /// Lines of every kind, sound and unsound.
     fn orders(&self, game: &Game, id: PlayerId) -> Standing {
-        let (army, mut lines) = (&game[id], Vec::new());
+        let army = &game[id];
+        let mut lines = Vec::new();
         for group in &army.groups {
             let mut random = random(self.seed, &format!("{} {} {}", game.turn, army.name, group.name));
             let walk = std::iter::successors(group.at, |&at| self.map.neighbours(at).choose(&mut random).copied());
@@ -116,12 +118,11 @@ impl Campaign {
                 group.name,
                 self.map.names(&path[..random.random_range(0..=path.len())]).join(" ")
             ));
-            let (unit, other) = (
-                &group.units.choose(&mut random).unwrap().name,
-                ["One", "Two", "Fast", "Watch"].choose(&mut random).unwrap(),
-            );
-            let (name, place, new) =
-                (&group.name, self.map.name(army.station(group)), format!("New{}{}", game.turn, group.name));
+            let unit = &group.units.choose(&mut random).unwrap().name;
+            let other = ["One", "Two", "Fast", "Watch"].choose(&mut random).unwrap();
+            let name = &group.name;
+            let place = self.map.name(army.station(group));
+            let new = format!("New{}{}", game.turn, group.name);
             let choices = [
                 format!("evade {name}"),
                 format!("replenish \"{unit}\""),
@@ -178,7 +179,9 @@ impl Campaign {
 
     /// Every stage: the state before it, its inputs, and what came of them.
     fn stages(&self) -> Vec<(Game, Inputs, Played)> {
-        let (mut game, mut phase, mut stages) = (self.start.clone(), Phase::Orders, Vec::new());
+        let mut game = self.start.clone();
+        let mut phase = Phase::Orders;
+        let mut stages = Vec::new();
         while game.turn <= TURNS {
             let inputs = self.inputs(&game, phase);
             let played = self.play(&game, phase, &inputs);
@@ -190,7 +193,8 @@ impl Campaign {
 
     /// All that is published, by reader; the thread's is under the empty name.
     fn texts(&self, language: Language, with_maps: bool) -> BTreeMap<String, String> {
-        let (texts, key) = (Texts::built_in(), Key::new(b"key"));
+        let texts = Texts::built_in();
+        let key = Key::new(b"key");
         let mut all: BTreeMap<String, String> = BTreeMap::new();
         for (_, _, played) in self.stages() {
             let view = PublicView::of(
@@ -201,13 +205,13 @@ impl Campaign {
                 Vec::new(),
             );
             *all.entry(String::new()).or_default() += &texts.render(language, "results.txt", &view).unwrap().plain();
-            let chart = Chart::public(self.world(), &played);
-            let draw = |chart: &Chart| {
-                if with_maps { chart.svg(self.world(), &texts, language).unwrap() } else { String::new() }
+            let chart = Picture::public(Chart::public(self.world(), &played));
+            let draw = |chart: &Picture| {
+                if with_maps { chart.svg(self.world(), Captions { texts, language }) } else { String::new() }
             };
             *all.entry(String::new()).or_default() += &draw(&chart);
             for id in played.game.player_ids() {
-                let own = chart.clone().with_secrets_of(self.world(), &played, id);
+                let own = chart.with(Secrets::of(self.world(), &played, id));
                 *all.entry(played.game[id].name.to_string()).or_default() += &draw(&own);
                 let view = PlayerView::of(&Common::of(self.world(), &played.game), &played, id);
                 *all.entry(played.game[id].name.to_string()).or_default() +=

@@ -3,89 +3,112 @@
 use anyhow::Result;
 use rusqlite::Row;
 
-use super::records::{Lane, Message, Outgoing, Recipient, Time};
-use super::{Json, Store, json};
+use super::columns::{At, Columns, Json, Packed};
+use super::connection::{Reader, Writer};
+use super::records::{Channel, Kind, Label, Message, Outgoing, Recipient};
+use crate::i18n::Phrase;
+use crate::time::Time;
 
 fn outgoing(row: &Row) -> rusqlite::Result<Outgoing> {
     Ok(Outgoing {
-        id: row.get(0)?,
-        label: row.get(1)?,
-        message: json(row, 3)?,
-        queued_at: row.get(4)?,
-        tries: row.get(6)?,
-        next_try: row.get(7)?,
-        error: row.get(8)?,
-        parts_sent: row.get(9)?,
+        id: row.get("id")?,
+        label: Label { kind: row.json("kind")?, about: row.get("about")?, text: row.get("label")? },
+        channel: row.json("channel")?,
+        message: row.packed("message")?,
+        queued_at: row.time("queued_at")?,
+        tries: row.get("tries")?,
+        error: row.json("error")?,
+        parts_sent: row.get("parts_sent")?,
     })
 }
 
-impl Store {
-    /// A label is queued once. Only a minor post can be queued again, with new words.
-    pub fn queue(&self, label: &str, message: &Message, now: Time) -> Result<()> {
-        let sql = "INSERT INTO outbox (label, lane, message, queued_at, next_try) VALUES (?1, ?2, ?3, ?4, ?4)
-                   ON CONFLICT DO UPDATE SET message = ?3, done = 0, tries = 0 WHERE ?5 AND message != ?3";
-        let (lane, minor) = match message {
-            Message::Post { minor, .. } => (Lane::Post, *minor),
-            Message::Letter { to: Recipient::Account(_), .. } => (Lane::Message, false),
-            Message::Letter { .. } => (Lane::Mail, false),
-        };
-        self.run(sql, (label, <&str>::from(lane), Json(message), now, minor)).map(drop)
+impl Reader {
+    pub fn was_queued(&self, label: &Label) -> Result<bool> {
+        self.exists("SELECT 1 FROM outbox WHERE label = ?", [&label.text])
     }
 
-    pub fn was_queued(&self, label: &str) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM outbox WHERE label = ?", [label], |_| Ok(()))?.is_some())
-    }
-
-    /// Takes back what waits under this label, or under one that begins with it and a space.
-    pub fn cancel(&self, label: &str) -> Result<()> {
-        let sql = "UPDATE outbox SET done = 1, error = 'no longer needed' WHERE NOT done AND instr(label || ' ', ? || ' ') = 1";
-        self.run(sql, [label]).map(drop)
+    pub fn is_waiting(&self, label: &Label) -> Result<bool> {
+        self.exists("SELECT 1 FROM outbox WHERE label = ? AND NOT done", [&label.text])
     }
 
     pub fn waiting(&self) -> Result<Vec<Outgoing>> {
         self.all("SELECT * FROM outbox WHERE NOT done ORDER BY id", [], outgoing)
     }
 
-    /// Posts go out strictly in order; letters do not wait for one another.
-    /// While a restored campaign awaits the GM's word, only the word of that goes out, and alerts.
-    pub fn next_in(&self, lane: Lane) -> Result<Option<Outgoing>> {
-        let sql = "SELECT * FROM outbox WHERE NOT done AND lane = ?1
-                   AND (label LIKE 'restored %' OR label LIKE 'trouble %'
-                        OR NOT EXISTS (SELECT 1 FROM notes WHERE name = 'restored' AND value != 'null'))
-                   ORDER BY iif(?1 = 'post', '', next_try), id";
-        self.one(sql, [<&str>::from(lane)], outgoing)
+    /// With the time for its next try. Posts go out strictly in order; letters do not wait for one another.
+    pub fn next_in(&self, channel: Channel) -> Result<Option<(Outgoing, Time)>> {
+        let sql = "SELECT * FROM outbox WHERE NOT done AND channel = ?1
+                   AND (kind IN (?3, ?4) OR (SELECT restored IS NULL FROM progress))
+                   ORDER BY iif(?2, 0, next_try), id LIMIT 1";
+        let [restored, trouble] = Kind::ALERTS.map(Json);
+        let values = (Json(channel), channel == Channel::Thread, restored, trouble);
+        self.one(sql, values, |row| Ok((outgoing(row)?, row.time("next_try")?)))
+    }
+}
+
+/// A message is found by its label and not its id, since a restore may have renumbered the rows while it was being sent.
+impl Writer {
+    /// A label is queued once. Only a post that is kept up to date can be queued again, with new words.
+    pub fn queue(&self, label: &Label, message: &Message, now: Time) -> Result<()> {
+        let channel = match &message.reader {
+            None => Channel::Thread,
+            Some((Recipient::Account(_), _)) => Channel::Account,
+            Some(_) => Channel::Address,
+        };
+        if label.kind.is_kept_up_to_date() && self.words_of(label)?.is_some_and(|earlier| earlier != *message) {
+            let sql = "UPDATE outbox SET message = ?, done = 0, tries = 0 WHERE label = ?";
+            return self.run(sql, (Packed(message), &label.text));
+        }
+        let sql = "INSERT OR IGNORE INTO outbox (label, kind, about, channel, message, queued_at, next_try)
+                   VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)";
+        self.run(sql, (&label.text, Json(label.kind), label.about, Json(channel), Packed(message), At(now)))
     }
 
-    pub fn reroute(&self, letter: &Outgoing, lane: Lane) -> Result<()> {
-        self.run("UPDATE outbox SET lane = ? WHERE label = ?", (<&str>::from(lane), &letter.label)).map(drop)
+    fn words_of(&self, label: &Label) -> Result<Option<Message>> {
+        let sql = "SELECT message FROM outbox WHERE label = ? AND message IS NOT NULL";
+        self.one(sql, [&label.text], |row| row.packed("message"))
     }
 
-    /// A post whose words changed while it was being sent stays in the queue.
+    /// Takes back all of one kind that is about this stage or draft.
+    pub fn cancel(&self, kind: Kind, about: i64) -> Result<()> {
+        let sql = "UPDATE outbox SET done = 1, error = NULL, message = NULL WHERE message IS NOT NULL AND kind = ? AND about = ?";
+        self.run(sql, (Json(kind), about))
+    }
+
+    /// It has gone, or is given up. A post whose words have changed meanwhile stays in the queue.
     pub fn finish(&self, sent: &Outgoing) -> Result<()> {
-        let sql = "UPDATE outbox SET done = 1, error = NULL WHERE label = ? AND (NOT ? OR message = ?)";
-        let minor = matches!(sent.message, Message::Post { minor: true, .. });
-        self.run(sql, (&sent.label, minor, Json(&sent.message))).map(drop)
+        let keeps_words = sent.label.kind.is_kept_up_to_date();
+        if keeps_words && self.words_of(&sent.label)?.is_some_and(|latest| latest != sent.message) {
+            return Ok(());
+        }
+        let sql = "UPDATE outbox SET done = 1, error = NULL, message = iif(?, message, NULL) WHERE label = ?";
+        self.run(sql, (keeps_words, &sent.label.text))
     }
 
     pub fn finish_part(&self, sent: &Outgoing) -> Result<()> {
-        self.run(
-            "UPDATE outbox SET parts_sent = ?, next_try = queued_at WHERE label = ?",
-            (sent.parts_sent + 1, &sent.label),
-        )
-        .map(drop)
+        let sql = "UPDATE outbox SET parts_sent = ?, next_try = queued_at WHERE label = ?";
+        self.run(sql, (sent.parts_sent + 1, &sent.label.text))
     }
 
-    pub fn postpone(&self, id: i64, until: Time, error: &str) -> Result<()> {
-        self.run("UPDATE outbox SET tries = tries + 1, next_try = ?, error = ? WHERE id = ?", (until, error, id))
-            .map(drop)
+    pub fn reroute(&self, letter: &Outgoing, channel: Channel) -> Result<()> {
+        self.run("UPDATE outbox SET channel = ? WHERE label = ?", (Json(channel), &letter.label.text))
     }
 
-    pub fn try_at(&self, id: i64, time: Time) -> Result<()> {
-        self.run("UPDATE outbox SET next_try = ? WHERE id = ?", (time, id)).map(drop)
+    pub fn reroute_all(&self, from: Channel, to: Channel) -> Result<()> {
+        self.run("UPDATE outbox SET channel = ? WHERE NOT done AND channel = ?", (Json(to), Json(from)))
+    }
+
+    pub fn postpone(&self, failed: &Outgoing, until: Time, error: &Phrase) -> Result<()> {
+        let sql = "UPDATE outbox SET tries = tries + 1, next_try = ?, error = ? WHERE label = ?";
+        self.run(sql, (At(until), Json(error), &failed.label.text))
+    }
+
+    pub fn try_at(&self, waiting: &Outgoing, time: Time) -> Result<()> {
+        self.run("UPDATE outbox SET next_try = ? WHERE label = ?", (At(time), &waiting.label.text))
     }
 
     /// After a restart or a new address, whatever is waiting is worth trying at once.
     pub fn hurry(&self, now: Time) -> Result<()> {
-        self.run("UPDATE outbox SET next_try = ?1 WHERE NOT done AND next_try > ?1", [now]).map(drop)
+        self.run("UPDATE outbox SET next_try = ?1 WHERE NOT done AND next_try > ?1", [At(now)])
     }
 }

@@ -1,77 +1,66 @@
 //! Every version of every post that has been seen, and the posts that the daemon has tried to make.
+//!
+//! All of it is about the thread that the campaign is in now.
 
 use anyhow::Result;
 use rusqlite::Row;
 
-use super::records::{Posting, Time};
-use super::{Json, Store, json};
+use super::columns::{At, Columns, Packed};
+use super::connection::{Reader, Writer};
+use super::records::{Posting, Thread};
 use crate::orders::body::Body;
-use crate::venues::forum::{Post, Reach};
+use crate::time::Time;
 
-const ANCHORS: u32 = 5;
+const CURRENT: &str = "(SELECT max(id) FROM threads)";
 
 fn posting(row: &Row) -> rusqlite::Result<Posting> {
     Ok(Posting {
-        reference: row.get(0)?,
-        sent_at: row.get(1)?,
-        landed: row.get(2)?,
-        post: row.get(3)?,
-        text: row.get(4)?,
-        seen: row.get(5)?,
+        reference: row.get("reference")?,
+        sent_at: row.time("sent_at")?,
+        landed: row.get("landed")?,
+        post: row.get("post")?,
+        text: row.packed("text")?,
+        seen: row.get("seen")?,
     })
 }
 
-/// Everything here is about the thread that the campaign is in now.
-impl Store {
-    /// Its number, from 1, and what [`crate::venues::forum::site::Site::identity`] gave for it.
-    pub fn thread(&self) -> Result<(u32, String)> {
-        let last =
-            self.one("SELECT id, identity FROM threads ORDER BY id DESC", [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        Ok(last.unwrap_or_default())
+/// A post as it was last seen.
+pub struct Version {
+    pub body: Body,
+    pub counts_at: Time,
+    pub is_gone: bool,
+}
+
+impl Reader {
+    pub fn thread(&self) -> Result<Thread> {
+        let read = |row: &Row| Ok(Thread { number: row.get("id")?, identity: row.get("identity")? });
+        Ok(self.one("SELECT * FROM threads ORDER BY id DESC", [], read)?.unwrap_or_default())
     }
 
-    pub fn add_thread(&self, identity: &str) -> Result<()> {
-        self.insert("INSERT INTO threads VALUES (NULL, ?)", [identity]).map(drop)
+    pub fn last_version(&self, post: &str) -> Result<Option<Version>> {
+        let sql = format!(
+            "SELECT body, v.counts_at, gone FROM post_versions v JOIN posts p ON (p.thread, p.id) = (v.thread, v.post)
+             WHERE v.thread = {CURRENT} AND v.post = ? ORDER BY v.id DESC"
+        );
+        self.one(&sql, [post], |row| {
+            Ok(Version { body: row.packed("body")?, counts_at: row.time("counts_at")?, is_gone: row.get("gone")? })
+        })
     }
 
-    /// Keeps the post's text if it is new, and returns the time from which that text counts.
-    pub fn see_post(&self, post: &Post, seen_at: Time) -> Result<Time> {
-        let sql = "SELECT v.body, v.counts_at, p.gone FROM post_versions v JOIN posts p ON (p.thread, p.id) = (v.thread, v.post)
-                   WHERE (v.thread, v.post) = (?, ?) ORDER BY v.id DESC";
-        let thread = self.thread()?.0;
-        let earlier = self.one(sql, (thread, &post.id), |row| Ok((json::<Body>(row, 0)?, row.get(1)?, row.get(2)?)))?;
-        let counts_at = match earlier {
-            Some((body, counts_at, false)) if body == post.body => return Ok(counts_at),
-            // An edit has no time of its own that can be trusted.
-            Some(_) => seen_at,
-            None => post.time.map_or(seen_at, |time| time.min(seen_at)),
-        };
-        self.run(
-            "INSERT INTO posts VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET gone = 0",
-            (thread, &post.id, &post.author_id, &post.author, counts_at),
-        )?;
-        self.run(
-            "INSERT INTO post_versions VALUES (NULL, ?, ?, ?, ?, ?)",
-            (thread, &post.id, seen_at, counts_at, Json(&post.body)),
-        )?;
-        Ok(counts_at)
+    /// The ids of the last few posts from up to `time`, the latest first.
+    pub fn posts_until(&self, time: Time, count: u32) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT id FROM posts WHERE thread = {CURRENT} AND NOT gone AND counts_at <= ?
+             ORDER BY length(id) DESC, id DESC LIMIT ?"
+        );
+        self.all(&sql, (At(time), count), |row| row.get(0))
     }
 
-    pub fn lose_post(&self, id: &str) -> Result<()> {
-        self.run("UPDATE posts SET gone = 1 WHERE thread = ? AND id = ?", (self.thread()?.0, id)).map(drop)
-    }
-
-    /// The turn begins after the last post from before `since`, or failing that at the first post known.
-    pub fn reach(&self, since: Time) -> Result<Reach> {
-        let earlier = "SELECT id FROM posts WHERE thread = ? AND NOT gone AND counts_at <= ? ORDER BY length(id) DESC, id DESC LIMIT ?";
-        let later = "SELECT id FROM posts WHERE thread = ? AND NOT gone AND counts_at > ? ORDER BY length(id), id";
-        let thread = self.thread()?.0;
-        let mut anchors: Vec<String> = self.all(earlier, (thread, since, ANCHORS), |row| row.get(0))?;
-        let known: Vec<String> = self.all(later, (thread, since), |row| row.get(0))?;
-        if anchors.is_empty() {
-            anchors.extend(known.iter().take(ANCHORS as usize).cloned());
-        }
-        Ok(Reach { anchors, known })
+    pub fn posts_since(&self, time: Time) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT id FROM posts WHERE thread = {CURRENT} AND NOT gone AND counts_at > ? ORDER BY length(id), id"
+        );
+        self.all(&sql, [At(time)], |row| row.get(0))
     }
 
     pub fn posting(&self, reference: &str) -> Result<Option<Posting>> {
@@ -80,23 +69,49 @@ impl Store {
 
     /// Not yet found in the thread as everyone sees it, or found nowhere but taken on the GM's word.
     pub fn unconfirmed_postings(&self) -> Result<Vec<Posting>> {
-        let sql = "SELECT * FROM postings WHERE thread = ? AND (post IS NULL OR NOT seen) ORDER BY rowid";
-        self.all(sql, [self.thread()?.0], posting)
+        let sql =
+            format!("SELECT * FROM postings WHERE thread = {CURRENT} AND (post IS NULL OR NOT seen) ORDER BY rowid");
+        self.all(&sql, [], posting)
     }
 
-    /// More than one, where the forum has joined the daemon's posts.
+    /// More than one, where the daemon's posts have been joined.
     pub fn postings_in(&self, post: &str) -> Result<Vec<Posting>> {
         self.all(
-            "SELECT * FROM postings WHERE thread = ? AND post = ? ORDER BY rowid",
-            (self.thread()?.0, post),
+            &format!("SELECT * FROM postings WHERE thread = {CURRENT} AND post = ? ORDER BY rowid"),
+            [post],
             posting,
         )
+    }
+}
+
+impl Writer {
+    pub fn add_thread(&self, identity: &str) -> Result<()> {
+        self.run("INSERT INTO threads VALUES (NULL, ?)", [identity])
+    }
+
+    /// `author` is an account's id, if it has one, and its name.
+    pub fn add_version(
+        &self,
+        post: &str,
+        author: (Option<&str>, &str),
+        body: &Body,
+        seen_at: Time,
+        counts_at: Time,
+    ) -> Result<()> {
+        let sql = format!("INSERT INTO posts VALUES ({CURRENT}, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET gone = 0");
+        self.run(&sql, (post, author.0, author.1, At(counts_at)))?;
+        let sql = format!("INSERT INTO post_versions VALUES (NULL, {CURRENT}, ?, ?, ?, ?)");
+        self.run(&sql, (post, At(seen_at), At(counts_at), Packed(body)))
+    }
+
+    pub fn mark_gone(&self, post: &str) -> Result<()> {
+        self.run(&format!("UPDATE posts SET gone = 1 WHERE thread = {CURRENT} AND id = ?"), [post])
     }
 
     pub fn save_posting(&self, posting: &Posting) -> Result<()> {
         let Posting { reference, sent_at, landed, post, text, seen } = posting;
         let sql = "INSERT INTO postings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
                    ON CONFLICT DO UPDATE SET sent_at = ?2, landed = ?3, post = ?4, text = ?5, seen = ?6, thread = ?7";
-        self.run(sql, (reference, sent_at, landed, post, text, seen, self.thread()?.0)).map(drop)
+        self.run(sql, (reference, At(*sent_at), landed, post, Packed(text), seen, self.thread()?.number))
     }
 }

@@ -86,6 +86,10 @@ impl Document {
         Self(source)
     }
 
+    pub fn source(&self) -> &str {
+        &self.0
+    }
+
     pub fn with_deadline(&self, deadline: &str) -> Self {
         Self(self.0.replace(DEADLINE, &escaped(deadline)))
     }
@@ -166,7 +170,8 @@ impl Line<'_> {
 
     /// None of them is empty.
     pub fn spans(&self) -> impl Iterator<Item = Span<'_>> {
-        let (mut rest, mut style) = (&*self.source, Style::Plain);
+        let mut rest = &*self.source;
+        let mut style = Style::Plain;
         let next = move || (!rest.is_empty()).then(|| take_span(&mut rest, &mut style, self.kind == Kind::Code));
         std::iter::from_fn(next).filter(|span| !span.text.is_empty())
     }
@@ -191,7 +196,8 @@ fn take_span<'a>(rest: &mut &'a str, style: &mut Style, literal: bool) -> Span<'
                 continue;
             }
         };
-        (*rest, *style) = (&rest[at + length..], next);
+        *rest = &rest[at + length..];
+        *style = next;
         return span;
     }
     span.text += std::mem::take(rest);

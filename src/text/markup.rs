@@ -98,7 +98,8 @@ impl Markup {
         let fits = |lines: &[Line]| self.length(lines) <= limit;
         let lines: Vec<Line> =
             if fits(&lines) { lines } else { lines.into_iter().flat_map(|line| self.wrap(line, limit)).collect() };
-        let (mut parts, mut rest) = (Vec::new(), lines.as_slice());
+        let mut parts = Vec::new();
+        let mut rest = lines.as_slice();
         while !rest.is_empty() {
             let counts: Vec<usize> = (1..=rest.len().min(limit)).collect();
             let mut count = counts.partition_point(|&count| fits(&rest[..count])).max(1);
@@ -201,7 +202,8 @@ impl Markup {
     }
 
     fn heading(&self, out: &mut String, line: &Line) {
-        let (mut text, title) = (String::new(), line.kind == Kind::Title);
+        let mut text = String::new();
+        let title = line.kind == Kind::Title;
         self.inline(&mut text, line);
         out.push_str(&match (self.syntax, self.title_size.as_ref().filter(|_| title)) {
             (Syntax::Plain, _) => {

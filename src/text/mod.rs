@@ -2,5 +2,7 @@
 
 pub mod decode;
 pub mod document;
+#[cfg(test)]
+pub mod fuzz;
 pub mod markup;
 pub mod pattern;

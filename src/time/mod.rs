@@ -10,4 +10,8 @@ pub use schedule::Schedule;
 pub use typed::parse_time;
 pub use zone::Zone;
 
-pub type Time = chrono::DateTime<chrono::Utc>;
+pub type Time = jiff::Timestamp;
+pub use jiff::SignedDuration as Span;
+
+/// Tests put their own in place of the system's.
+pub type Clock = std::sync::Arc<dyn Fn() -> Time + Send + Sync>;

@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
 
 use super::mistake::TimeMistake;
 use super::typed::wall_time;
@@ -22,7 +24,7 @@ enum Rhythm {
     /// A time matches if any of these does: Unix takes the day of the month or the weekday, the crate only both.
     Cron(Vec<cron::Schedule>),
     Weeks {
-        first: NaiveDateTime,
+        first: DateTime,
         every: i64,
     },
 }
@@ -42,33 +44,36 @@ impl Schedule {
             _ => return Err(TimeMistake::NotASchedule { typed: expression.into() }),
         };
         let schedule = Self { rhythm, zone };
-        if schedule.after(DateTime::UNIX_EPOCH).is_none() {
+        if schedule.after(Timestamp::UNIX_EPOCH).is_none() {
             return Err(TimeMistake::NeverComes { typed: expression.into() });
         }
         Ok(schedule)
     }
 
     /// The first deadline later than `time`.
-    pub fn after(&self, time: DateTime<Utc>) -> Option<DateTime<Utc>> {
-        let wall = self.zone.local(time).naive_local();
+    pub fn after(&self, time: Timestamp) -> Option<Timestamp> {
+        let wall = self.zone.local(time);
         let walls = std::iter::successors(self.wall_after(wall), |&wall| self.wall_after(wall));
         walls.filter_map(|wall| self.zone.instant(wall)).find(|&deadline| deadline > time)
     }
 
-    fn wall_after(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
+    fn wall_after(&self, wall: DateTime) -> Option<DateTime> {
         match &self.rhythm {
-            // The crate is wrong around clock changes, so it is given wall time as if it were UTC.
-            Rhythm::Cron(any) => any
-                .iter()
-                .filter_map(|schedule| schedule.after(&wall.and_utc()).next())
-                .min()
-                .map(|next| next.naive_utc()),
+            Rhythm::Cron(any) => any.iter().filter_map(|schedule| cron_after(schedule, wall)).min(),
             Rhythm::Weeks { first, .. } if wall < *first => Some(*first),
             Rhythm::Weeks { first, every } => {
-                first.checked_add_signed(TimeDelta::try_weeks(((wall - *first).num_weeks() / every + 1) * every)?)
+                let period = every * 7 * 86_400;
+                let periods = wall.duration_since(*first).as_secs() / period + 1;
+                first.checked_add(SignedDuration::from_secs(periods * period)).ok()
             }
         }
     }
+}
+
+/// The crate is wrong around clock changes, so it is given wall time as if it were UTC. Only it needs chrono.
+fn cron_after(schedule: &cron::Schedule, wall: DateTime) -> Option<DateTime> {
+    let from = chrono::DateTime::from_timestamp(Offset::UTC.to_timestamp(wall).ok()?.as_second(), 0)?;
+    Some(Offset::UTC.to_datetime(Timestamp::from_second(schedule.after(&from).next()?.timestamp()).ok()?))
 }
 
 fn weeks(count: &str, start: &[&str]) -> Result<Rhythm, TimeMistake> {
@@ -84,8 +89,10 @@ fn weeks(count: &str, start: &[&str]) -> Result<Rhythm, TimeMistake> {
 
 fn cron([minute, hour, day, month, weekday]: [&str; 5]) -> Result<Rhythm, TimeMistake> {
     let list = |values: Vec<u32>| values.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
-    let (minutes, hours) = (list(field(minute, "minute", 0, 59, &[])?), list(field(hour, "hour", 0, 23, &[])?));
-    let (days, months) = (list(field(day, "day", 1, 31, &[])?), list(field(month, "month", 1, 12, &MONTHS)?));
+    let minutes = list(field(minute, "minute", 0, 59, &[])?);
+    let hours = list(field(hour, "hour", 0, 23, &[])?);
+    let days = list(field(day, "day", 1, 31, &[])?);
+    let months = list(field(month, "month", 1, 12, &MONTHS)?);
     // Unix counts Sunday as 0 or 7; the crate as 1.
     let weekdays = list(field(weekday, "weekday", 0, 7, &WEEKDAYS)?.into_iter().map(|day| day % 7 + 1).collect());
     let either = !day.starts_with('*') && !weekday.starts_with('*');
@@ -137,7 +144,7 @@ mod tests {
     fn next(expression: &str, zone: &str, from: &str, count: usize) -> Vec<String> {
         let schedule = Schedule::parse(expression, Zone::parse(zone).unwrap()).unwrap();
         let times = std::iter::successors(Some(from.parse().unwrap()), |&time| schedule.after(time));
-        times.skip(1).take(count).map(|time| time.format("%F %R").to_string()).collect()
+        times.skip(1).take(count).map(|time| time.strftime("%F %R").to_string()).collect()
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use chrono::{DateTime, FixedOffset, NaiveDateTime, Offset, TimeDelta, Utc};
-use jiff::Timestamp;
+use jiff::civil::DateTime;
 use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::{SignedDuration, Timestamp};
 
 use super::mistake::TimeMistake;
 use crate::rules::name::closest;
@@ -27,28 +27,19 @@ impl Zone {
     }
 
     /// What its clocks show at that instant.
-    pub fn local(&self, time: DateTime<Utc>) -> DateTime<FixedOffset> {
-        let offset = Timestamp::from_second(time.timestamp()).map_or(0, |time| self.0.to_offset(time).seconds());
-        time.with_timezone(&FixedOffset::east_opt(offset).unwrap_or(Utc.fix()))
+    pub fn local(&self, time: Timestamp) -> DateTime {
+        self.0.to_datetime(time)
     }
 
     /// A skipped wall time falls at the first instant after the gap; a repeated one, the first time.
-    pub fn instant(&self, wall: NaiveDateTime) -> Option<DateTime<Utc>> {
-        let mut minutes = (0..=25 * 60).filter_map(|minutes| wall.checked_add_signed(TimeDelta::minutes(minutes)));
-        minutes.find_map(|wall| {
-            let civil = TimeZone::UTC.to_datetime(Timestamp::from_second(wall.and_utc().timestamp()).ok()?);
-            match self.0.to_ambiguous_timestamp(civil).offset() {
-                AmbiguousOffset::Gap { .. } => None,
-                AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
-                    wall.and_utc().checked_sub_signed(TimeDelta::seconds(offset.seconds().into()))
-                }
+    pub fn instant(&self, wall: DateTime) -> Option<Timestamp> {
+        let mut later = (0..=25 * 60).filter_map(|minutes| wall.checked_add(SignedDuration::from_mins(minutes)).ok());
+        later.find_map(|wall| match self.0.to_ambiguous_timestamp(wall).offset() {
+            AmbiguousOffset::Gap { .. } => None,
+            AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
+                offset.to_timestamp(wall).ok()
             }
         })
-    }
-
-    /// In English, for the command line.
-    pub fn show(&self, time: DateTime<Utc>) -> String {
-        format!("{} ({self})", self.local(time).format("%a %-d %b %Y, %H:%M"))
     }
 }
 

@@ -1,89 +1,66 @@
-//! Fills in the pages' templates. Their words are in `templates/*/pages.toml`.
+//! Fills in the pages' templates. Their words are in each language's `pages.toml`.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Kwargs, Serde};
-use minijinja::{Environment, Error, ErrorKind, Value};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::campaign::Host;
-use crate::i18n::{Language, Texts};
+use crate::campaign::Campaign;
+use crate::i18n::{Language, Phrase, Texts, html, phrase};
 use crate::report::picture::colours;
-
-macro_rules! built_in {
-    ($($file:literal),*) => { [$(($file, include_str!(concat!("../../templates/web/", $file)))),*] };
-}
-
-pub const ASSETS: [(&str, &str); 3] = built_in!["style.css", "page.js", "icon.svg"];
-const TEMPLATES: &[(&str, &str)] = &built_in![
-    "frame.html",
-    "parts.html",
-    "note.html",
-    "login.html",
-    "console.html",
-    "forms.html",
-    "draft.html",
-    "powers.html",
-    "player.html",
-    "report.html",
-    "public.html"
-];
+use crate::store::records::Edition;
+use crate::text::document::Document;
+use crate::text::markup::Figure;
 
 #[derive(Clone, Copy)]
 pub struct Page<'a> {
-    pub host: &'a Host,
+    pub campaign: &'a Campaign,
+    pub texts: &'a Arc<Texts>,
     pub language: Language,
     /// The way from this page up to the site's top.
     pub root: &'static str,
 }
 
 impl Page<'_> {
-    pub fn text(&self, template: &str, mut values: serde_json::Value) -> Result<String> {
-        for (name, value) in
-            [("lang", json!(self.language)), ("root", json!(self.root)), ("campaign", json!(self.host.name))]
-        {
-            values[name] = value;
-        }
-        Ok(environment(self.host.texts.clone(), self.language)?
-            .get_template(template)?
-            .render(Value::from(Serde(values)))?)
+    pub fn text(&self, template: &str, mut values: Value) -> Result<String> {
+        values["root"] = json!(self.root);
+        values["campaign"] = json!(self.campaign.name);
+        let mut environment = html::environment(self.texts.clone(), self.language);
+        environment.add_function("colours", |player: usize| <[&str; 2]>::from(colours(player)).to_vec());
+        Ok(environment.get_template(template)?.render(minijinja::value::Serde(values))?)
     }
 
-    pub fn show(&self, template: &str, values: serde_json::Value) -> Result<Response> {
+    pub fn show(&self, template: &str, values: Value) -> Result<Response> {
         Ok(file("html", self.text(template, values)?))
     }
 
-    /// `phrase` is its heading in `pages.toml`.
-    pub fn refuse(&self, status: StatusCode, phrase: &str, detail: &str, typed: &str) -> Result<Response> {
-        Ok((status, self.show("note.html", json!({ "phrase": phrase, "detail": detail, "typed": typed }))?)
+    pub fn word(&self, phrase: Phrase) -> String {
+        self.texts.word(self.language, &phrase)
+    }
+
+    /// A layout or a phrase, as a part of the page.
+    pub fn html(&self, template: &str, view: &impl Serialize) -> Result<String> {
+        Ok(self.texts.render(self.language, template, view)?.html())
+    }
+
+    /// An edition's `document`, with its map at this address.
+    pub fn html_with_map(&self, document: &Document, edition: &Edition, address: &str) -> String {
+        document.html_with(Figure { address, name: &self.texts.word(edition.language, &phrase!("page.map")) })
+    }
+
+    /// `heading` is a phrase under `[page]`. What was `typed` is shown again, so that it is not lost.
+    pub fn refuse(&self, status: StatusCode, heading: &str, detail: Option<Phrase>, typed: &str) -> Result<Response> {
+        let detail = detail.map(|detail| self.word(detail));
+        Ok((status, self.show("note.html", json!({ "phrase": heading, "detail": detail, "typed": typed }))?)
             .into_response())
     }
 
     pub fn not_found(&self) -> Result<Response> {
-        self.refuse(StatusCode::NOT_FOUND, "not_found", "", "")
+        self.refuse(StatusCode::NOT_FOUND, "not_found", None, "")
     }
-}
-
-fn environment(texts: Arc<Texts>, language: Language) -> Result<Environment<'static>> {
-    let mut environment = Environment::new();
-    environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
-    environment.set_undefined_behavior(minijinja::UndefinedBehavior::SemiStrict);
-    environment
-        .set_loader(|name| Ok(TEMPLATES.iter().find(|(file, _)| *file == name).map(|(_, text)| (*text).to_owned())));
-    // A phrase comes back as plain text, so it is escaped like any other value.
-    environment.add_function("t", move |key: &str, facts: Kwargs| {
-        let facts = facts.args().map(|name| Ok((name, facts.get::<Value>(name)?)));
-        let facts = facts.collect::<Result<std::collections::BTreeMap<_, _>, Error>>()?;
-        let phrase =
-            texts.render(language, &if key.contains('.') { key.to_owned() } else { format!("page.{key}") }, &facts);
-        phrase.map(|phrase| phrase.plain()).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
-    });
-    environment.add_function("colours", |player: usize| <[&str; 2]>::from(colours(player)).to_vec());
-    Ok(environment)
 }
 
 /// `name` is a file's name, or only its ending.

@@ -7,15 +7,22 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::Web;
 use super::page::{Page, file, stage_file};
-use crate::campaign::Desk;
-use crate::daemon::presence;
-use crate::report::notice::Receipt;
+use super::site::{Site, Web};
+use crate::campaign::cycle::receipts;
+use crate::campaign::intake::order_box;
+use crate::campaign::secrets::{self, Holder};
+use crate::campaign::{Snapshot, changes};
+use crate::report::player::PlayerView;
+use crate::rules::economy::Common;
 use crate::rules::state::PlayerId;
-use crate::store::records::Recipient;
+use crate::stage::{Phase, Played};
+use crate::store::records::Filed;
+use crate::time::Time;
+
+const ROOT: &str = "../../";
 
 #[derive(Deserialize)]
 struct Typed {
@@ -35,95 +42,118 @@ pub fn routes() -> Router<Web> {
         .route("/p/{pass}/{name}", get(report))
 }
 
-async fn for_holder(
-    web: Web,
-    pass: String,
-    respond: impl FnOnce(Page, &Desk, PlayerId) -> Result<Response> + Send + 'static,
-) -> Response {
-    web.answer(move |host, now| {
-        let page = Page { host, language: host.config.language, root: "../../" };
-        let refuse = || page.refuse(StatusCode::NOT_FOUND, "dead_link", "", "");
-        let Some(ref holder @ Recipient::Player(ref name)) = host.holder_of_pass(&pass)? else { return refuse() };
-        let desk = host.desk(now)?;
-        let Some(id) = desk.game.find_player(name) else { return refuse() };
-        respond(Page { language: host.language_of(holder)?, ..page }, &desk, id)
+fn for_holder(
+    site: &Site,
+    pass: &str,
+    now: Time,
+    respond: impl FnOnce(Page, &Snapshot, PlayerId) -> Result<Response>,
+) -> Result<Response> {
+    let campaign = &site.campaign;
+    let dead_link = || site.page(campaign.settings.language, ROOT).refuse(StatusCode::NOT_FOUND, "dead_link", None, "");
+    let holder = campaign.store.read(|store| secrets::holder_of_pass(&campaign.keys, store, pass))?;
+    let Some(Holder::Player(name)) = holder else { return dead_link() };
+    campaign.look(now, |snapshot| {
+        let Some(id) = snapshot.game.find_player(&name) else { return dead_link() };
+        respond(site.page(campaign.language_of(snapshot.store, &snapshot.recipient(id))?, ROOT), snapshot, id)
     })
-    .await
-}
-
-fn receipt_html(page: Page, receipt: Option<Receipt>) -> Result<Option<String>> {
-    receipt.map(|receipt| Ok(page.host.texts.render(page.language, "page.receipt", &receipt)?.html())).transpose()
 }
 
 async fn home(State(web): State<Web>, Path(pass): Path<String>, RawQuery(query): RawQuery) -> Response {
-    for_holder(web, pass, move |page, desk, id| {
-        let (host, name) = (desk.host, Some(&desk.game[id].name));
-        let (standing, charts) = (desk.standing(id)?, host.store.part_of_each_edition::<Value>(name, "$.chart")?);
-        let accounts = host.store.part_of_each_edition::<Value>(name, "$.data.orders")?;
-        let report = |((stage, chart), (_, orders)): (&(i64, Value), (i64, Value))| {
-            json!({ "stage": stage, "turn": chart["turn"], "phase": chart["phase"], "orders": orders })
-        };
-        let has_orders = standing.lines().next().is_some();
-        page.show(
-            "player.html",
-            json!({
-                "id": id, "me": desk.portrait(id)?.data, "sent": query.as_deref() == Some("sent"),
-                "turn": desk.stage.turn, "phase": desk.stage.phase, "deadline": desk.deadline_for(id)?,
-                "paused": host.is_paused()?, "order_turn": desk.turn_to_order(), "lines": desk.lines_for_box(id)?,
-                "private_orders": host.config.private_orders,
-                "receipt": receipt_html(page, desk.standing_receipt(id)?.filter(|_| has_orders))?,
-                "reports": charts.iter().zip(accounts).map(report).collect::<Vec<_>>(),
-            }),
-        )
+    let is_sent = query.as_deref() == Some("sent");
+    web.answer(move |site, now| {
+        for_holder(site, &pass, now, |page, snapshot, id| show_home(page, snapshot, id, is_sent))
     })
     .await
 }
 
+fn show_home(page: Page, snapshot: &Snapshot, id: PlayerId, is_sent: bool) -> Result<Response> {
+    let Snapshot { stage, game, .. } = snapshot;
+    let name = &game[id].name;
+    let log = snapshot.log()?;
+    let has_orders = log.orders_of(name, None).lines().next().is_some();
+    let receipt = receipts::standing(snapshot, &log, id).filter(|_| has_orders);
+    let as_it_stands = Played::nothing(game.clone(), Phase::Battles);
+    let report = |Filed { stage, chart, ledger, .. }| json!({ "stage": stage, "turn": chart.turn, "phase": chart.phase, "orders": ledger });
+    let values = json!({
+        "id": id,
+        "me": PlayerView::welcome(&Common::of(snapshot.world(), game), &as_it_stands, id, stage.phase),
+        "sent": is_sent,
+        "turn": stage.turn,
+        "phase": stage.phase,
+        "deadline": receipts::deadline_for(snapshot, &log, id),
+        "paused": snapshot.is_paused(),
+        "order_turn": snapshot.turn_to_order(),
+        "lines": order_box::lines(snapshot, &log, name),
+        "private_orders": snapshot.campaign.settings.private_orders,
+        "receipt": receipt.map(|receipt| page.html("page.receipt", &receipt)).transpose()?,
+        "reports": snapshot.store.editions_filed_for(Some(name))?.into_iter().map(report).collect::<Vec<_>>(),
+    });
+    page.show("player.html", values)
+}
+
 async fn check(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Form<Typed>) -> Response {
-    for_holder(web, pass, move |page, desk, id| {
-        let html = match receipt_html(page, desk.preview(id, &typed.text)?)? {
-            Some(html) => html,
-            None => desk.host.texts.say(page.language, "page", &"nothing_to_check")?.html(),
-        };
-        Ok(file("html", html))
+    web.answer(move |site, now| {
+        for_holder(site, &pass, now, |page, snapshot, id| {
+            let html = match order_box::preview(snapshot, id, &typed.text)? {
+                Some(receipt) => page.html("page.receipt", &receipt)?,
+                None => page.html("page.nothing_to_check", &json!({}))?,
+            };
+            Ok(file("html", html))
+        })
     })
     .await
 }
 
 async fn submit(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Form<Typed>) -> Response {
-    for_holder(web, pass, move |page, desk, id| {
-        let refuse = |status, phrase| page.refuse(status, phrase, "", &typed.text);
-        let turn = typed.turn.unwrap_or(desk.turn_to_order());
-        if desk.is_over() || desk.game[id].out {
-            return refuse(StatusCode::GONE, "no_more_orders");
-        } else if desk.typed_for(id, turn, &typed.text).is_err() {
-            return refuse(StatusCode::UNPROCESSABLE_ENTITY, "no_orders_found");
-        } else if !desk.host.work(desk.now, |desk| desk.take_from_page(id, turn, &typed.text))? {
-            return refuse(StatusCode::TOO_MANY_REQUESTS, "too_many");
-        }
-        presence::ring(desk.store);
-        Ok(Redirect::to("./?sent").into_response())
+    web.answer(move |site, arrived| {
+        for_holder(site, &pass, arrived, |page, snapshot, id| {
+            let refuse = |status, heading| page.refuse(status, heading, None, &typed.text);
+            let player = &snapshot.game[id];
+            if snapshot.is_over() || player.out {
+                return refuse(StatusCode::GONE, "no_more_orders");
+            }
+            let Some(reading) =
+                order_box::read(&player.name, typed.turn.unwrap_or(snapshot.turn_to_order()), &typed.text)
+            else {
+                return refuse(StatusCode::UNPROCESSABLE_ENTITY, "no_orders_found");
+            };
+            match changes::make(&site.campaign, (site.clock)(), |tx| {
+                order_box::take(tx, &player.name, reading, arrived)
+            }) {
+                Ok(true) => {
+                    site.note_a_change();
+                    Ok(Redirect::to("./?sent").into_response())
+                }
+                Ok(false) => refuse(StatusCode::TOO_MANY_REQUESTS, "too_many"),
+                Err(error) => {
+                    site.raise_alarm(&error);
+                    refuse(StatusCode::INTERNAL_SERVER_ERROR, "not_saved")
+                }
+            }
+        })
     })
     .await
 }
 
 async fn report(State(web): State<Web>, Path((pass, name)): Path<(String, String)>) -> Response {
-    for_holder(web, pass, move |page, desk, id| {
-        let Some((stage, ending)) = stage_file(&name) else { return page.not_found() };
-        let Some((_, edition)) = desk.store.edition(Some(&desk.game[id].name), Some(stage))? else {
-            return page.not_found();
-        };
-        match ending {
-            "svg" => Ok(file(ending, desk.host.svg(&edition.chart, page.language)?)),
-            "json" => Ok(file(ending, edition.data.to_string())),
-            _ => {
-                let html = edition.document.html_with(crate::text::markup::Figure {
-                    address: &format!("stage-{stage}.svg"),
-                    name: &desk.host.texts.word(edition.language, &crate::i18n::phrase!("page.map")),
-                });
-                page.show("report.html", json!({ "stage": stage, "title": edition.document.title(), "html": html }))
-            }
-        }
+    web.answer(move |site, now| {
+        for_holder(site, &pass, now, |page, snapshot, id| show_report(page, snapshot, id, &name))
     })
     .await
+}
+
+fn show_report(page: Page, snapshot: &Snapshot, id: PlayerId, name: &str) -> Result<Response> {
+    let Some((stage, ending)) = stage_file(name) else { return page.not_found() };
+    let Some((_, edition)) = snapshot.store.find_edition(Some(&snapshot.game[id].name), Some(stage))? else {
+        return page.not_found();
+    };
+    let edition = snapshot.store.edition(edition)?;
+    match ending {
+        "svg" => Ok(file(ending, snapshot.campaign.svg(snapshot.store, &edition.picture, page.language)?)),
+        "json" => Ok(file(ending, edition.data)),
+        _ => {
+            let html = page.html_with_map(&edition.document, &edition, &format!("stage-{stage}.svg"));
+            page.show("report.html", json!({ "stage": stage, "title": edition.document.title(), "html": html }))
+        }
+    }
 }

@@ -113,7 +113,7 @@ def correct_and_approve(page: Page, folder: Path, site: str, password: str) -> N
     first = page.inner_text("h1")
     page.click("#set_treasury summary")
     page.select_option("#set_treasury select", "Guard")
-    page.fill("#set_treasury input[name=arg]", "+77")
+    page.fill("#set_treasury input[name=points]", "+77")
     page.fill("#set_treasury input[name=reason]", "a prize")
     page.click("#set_treasury button")
     page.locator("#changes del", has_text="In hand: 200 pts").wait_for()

@@ -1,10 +1,7 @@
 //! Reports, disputes, the GM's rulings, quests and the end.
 
 use super::*;
-use crate::campaign::status::State;
 use crate::report::notice::BattleState;
-use crate::rules::battle::{Role, Ruling};
-use crate::rules::decree::Decree;
 use crate::rules::quest::Medal;
 
 /// Hammer and Horde meet at C1; a larger Hammer is the attacker.
@@ -24,8 +21,8 @@ fn state(table: &Table) -> BattleState {
     table.status().battles[0].state
 }
 
-fn rule(table: &Table, ruling: Ruling) {
-    table.gm(|desk| desk.rule(desk.battle("C1")?, ruling, "", "")).unwrap();
+fn rule(table: &Table, ruling: &str) {
+    table.command(&format!("battle|C1|{ruling}")).unwrap();
 }
 
 #[tokio::test]
@@ -74,7 +71,7 @@ async fn a_dispute_shows_the_gm_both_versions_and_a_forfeit_costs_nothing() {
     let told = table.mail("gm", "disputed");
     assert!(["Boyz: lost 9", "Boyz: lost 2", "we ran out of time"].iter().all(|words| told.contains(words)), "{told}");
     let before = table.army("Guard").groups[0].units.clone();
-    rule(&table, Ruling::Forfeit { winner: Role::Defender });
+    rule(&table, "forfeit|Orks");
     table.approve().await;
     assert_eq!(
         (table.position("Guard"), table.position("Orks"), table.army("Guard").groups[0].units.clone()),
@@ -85,12 +82,12 @@ async fn a_dispute_shows_the_gm_both_versions_and_a_forfeit_costs_nothing() {
 #[tokio::test]
 async fn an_unreported_battle_brings_reminders_then_goes_to_the_gm() {
     let mut table = at_battle().await;
-    table.jump_to(table.deadline() - TimeDelta::hours(5));
+    table.jump_to(table.deadline() - Span::from_hours(5));
     table.wait_minutes(30).await;
     assert_eq!(["guard", "orks"].map(|who| table.mails(who, "is not settled").len()), [1, 1]);
     table.pass_the_deadline().await;
     table.mail("gm", "If you approve as it is, it is void");
-    table.gm(|desk| desk.move_deadline(desk.now + TimeDelta::days(2), "")).unwrap();
+    table.command("deadline|+2d").unwrap();
     assert_eq!(table.status().state, State::Open);
     table.finish_stage().await;
     assert_eq!([table.position("Guard"), table.position("Orks")], ["B1", "D1"]);
@@ -100,7 +97,7 @@ async fn an_unreported_battle_brings_reminders_then_goes_to_the_gm() {
 async fn a_carried_battle_freezes_its_groups_and_is_settled_with_the_next_turn() {
     let mut table = at_battle().await;
     table.post(GUARD, "BATTLE 1-1\nwinner Guard").await;
-    rule(&table, Ruling::Carried);
+    rule(&table, "carry");
     table.approve().await;
     table.post(ORKS, "ORDERS 2\nmove Horde D1\nbuild outpost D1").await;
     table.mail("orks", "carried over. It can take orders");
@@ -117,9 +114,7 @@ async fn a_met_quest_prompts_the_gm_and_gold_ends_the_campaign_with_its_secrets_
     let mut table = at_battle().await;
     table.post(ORKS, "БОЙ 1-1\nсдаюсь").await;
     table.mail("gm", "Guard has met the condition for bronze");
-    let award = |table: &Table, medal| {
-        table.gm(|desk| desk.decree(Decree::Award { player: PlayerId(0), medal, bonus: None }, "", ""))
-    };
+    let award = |table: &Table, medal: Medal| table.command(&format!("award|Guard|{medal}"));
     award(&table, Medal::Bronze).unwrap();
     assert!(award(&table, Medal::Bronze).is_err());
     table.approve().await;
@@ -127,8 +122,8 @@ async fn a_met_quest_prompts_the_gm_and_gold_ends_the_campaign_with_its_secrets_
     assert!(table.posts_with("Win a battle").is_empty() && table.mails("orks", "Bronze").is_empty());
     award(&table, Medal::Gold).unwrap();
     table.finish_stage().await;
-    let (last, key) =
-        (table.posts_with("the campaign is over").remove(0), table.daemon.host.store.charter().unwrap().unwrap().key);
+    let last = table.posts_with("the campaign is over").remove(0);
+    let key = &table.process.campaign.keys.dice;
     assert!(
         ["The winner is Guard", "Take the far city", "Ghosts", &key.hex()].iter().all(|words| last.contains(words)),
         "{last}"

@@ -1,18 +1,10 @@
 //! A campaign restored from several turns back plays them again as they went.
 
 use super::*;
-use crate::campaign::status::State;
-use crate::store::backup;
 
 impl Table {
-    fn back_up(&self) -> std::path::PathBuf {
-        let copy = self.folder.path().join("copy.db");
-        backup::copy(&self.daemon.host.config.database, &copy).unwrap();
-        copy
-    }
-
     async fn restore(&mut self, copy: &std::path::Path) -> Vec<String> {
-        let lost = crate::campaign::restore(&self.daemon.host.config, copy, self.now(), true).unwrap().lost_changes;
+        let lost = self.put_back(copy).unwrap().lost_changes.iter().map(ToString::to_string).collect();
         self.restart();
         self.wait_minutes(11).await;
         self.command("resume|--unsent=send").unwrap();
@@ -49,7 +41,7 @@ async fn each_stage_counts_what_it_counted_before_and_later_orders_stand() {
     let orders = table.post(GUARD, "ORDERS 1\nbuild outpost B1").await;
     table.pass_the_deadline().await;
     table.message(ORKS, "ORDERS 1\nbuild outpost D1").await;
-    let late = table.gm(|desk| Ok(desk.store.cut()?.submission)).unwrap();
+    let late = table.read(Reader::cut).submission;
     table.command(&format!("accept-late|{late}")).unwrap();
     table.board.edit(orders, "ORDERS 1\ndisband Second");
     table.wait_minutes(11).await;
@@ -59,7 +51,8 @@ async fn each_stage_counts_what_it_counted_before_and_later_orders_stand() {
     table.fight_at_c1(2, "C1", ORKS).await;
     table.fight_at_c1(3, "C1", GUARD).await;
     table.message(GUARD, "ORDERS 4\nmove Ghosts B1").await;
-    let (before, deadline) = (table.outcome(), table.deadline());
+    let before = table.outcome();
+    let deadline = table.deadline();
     assert_eq!((before.1, before.2, before.3.len()), (4, Some(1), 5));
 
     assert!(table.restore(&copy).await.is_empty());
@@ -81,7 +74,7 @@ async fn with_the_campaign_lost_the_thread_alone_brings_its_turns_back() {
     let before = table.outcome();
     table.rewrite("config.toml", "pictures = false", "pictures = false\ndatabase = 'new.db'");
     let config = Config::load(&table.folder.path().join("config.toml")).unwrap();
-    crate::campaign::restore(&config, &copy, table.now(), false).unwrap();
+    restore(&config.settings, &copy, table.now(), false).unwrap();
     table.restart();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=send").unwrap();
@@ -108,5 +101,5 @@ async fn a_restore_acts_on_no_message_twice_and_owns_up_to_undoing_a_rollback() 
     table.mail("orks", "for turn 2 or later no longer count");
     let lost = table.restore(&copy).await;
     assert!(lost.len() == 1 && lost[0].contains("the rollback"), "{lost:?}");
-    assert_eq!(table.daemon.host.contact(&Name::new("Guard")).unwrap().email.unwrap(), "safe@example.org");
+    assert_eq!(table.contact("Guard").email.unwrap(), "safe@example.org");
 }

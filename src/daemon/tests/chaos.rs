@@ -88,7 +88,8 @@ impl Chaos {
 
     /// What happens at this point, where a random plan strikes once in `odds` times. A kill comes first in the list.
     pub fn at(&self, odds: u32, possible: &[Mishap]) -> Option<Mishap> {
-        let (mut state, is_kill) = (self.state(), |mishap: Mishap| mishap <= KilledAfterMail);
+        let mut state = self.state();
+        let is_kill = |mishap: Mishap| mishap <= KilledAfterMail;
         let mishap = match &mut state.plan {
             Plan::KillAfter(_) if !is_kill(possible[0]) => None,
             Plan::KillAfter(left) => {
@@ -102,13 +103,13 @@ impl Chaos {
         Some(mishap)
     }
 
-    pub fn watch_writes(&self, host: &mut Host) {
+    pub fn watch_writes(&self, campaign: &Campaign) {
         let chaos = self.clone();
         let refuses = move || {
             let dead = chaos.state().dead;
             dead || chaos.at(60, &[KilledAtWrite]).is_some()
         };
-        host.store.refuse_commits_when(refuses);
+        campaign.store.tamper(|database| database.commit_hook(Some(refuses)));
     }
 
     async fn stall<T>(&self) -> T {
@@ -117,7 +118,8 @@ impl Chaos {
     }
 
     pub async fn serve(&self, request: Request, next: Next) -> Response {
-        let (dead, odds) = (self.state().dead, if request.method() == Method::POST { 5 } else { 25 });
+        let dead = self.state().dead;
+        let odds = if request.method() == Method::POST { 5 } else { 25 };
         // A login that is gone by the very next page is, rightly, taken for a rejected password.
         let is_fresh = std::mem::replace(&mut self.state().just_logged_in, request.uri().path() == "/login");
         let possible = [KilledBeforeRequest, ForumHangs, ServerError, TooManyRequests, LoginLapses];
@@ -141,7 +143,8 @@ impl Chaos {
 
     /// Returns its port.
     pub async fn start_mail_server(&self) -> u16 {
-        let (listener, chaos) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), self.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let chaos = self.clone();
         let port = listener.local_addr().unwrap().port();
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
@@ -157,9 +160,10 @@ impl Chaos {
         if dead || matches!(mishap, Some(KilledBeforeMail | MailHangs)) {
             return self.stall().await;
         }
-        let (mut stream, mut line) = (BufReader::new(stream), String::new());
+        let mut stream = BufReader::new(stream);
+        let mut line = String::new();
         stream.write_all(b"220 ready\r\n").await?;
-        while (line.clear(), stream.read_line(&mut line).await?).1 > 0 {
+        while stream.read_line(&mut line).await? > 0 {
             let answer = match (&line[..4], mishap) {
                 ("MAIL", Some(MailRefused)) => "451 later",
                 ("RCPT", Some(RecipientRefused)) => "550 nobody",
@@ -168,7 +172,8 @@ impl Chaos {
                     let mut bytes = Vec::new();
                     while !bytes.ends_with(b"\r\n.\r\n") && stream.read_until(b'\n', &mut bytes).await? > 0 {}
                     let mail = mail_parser::MessageParser::default().parse(&bytes).unwrap();
-                    let (to, text) = (mail.to().unwrap().first().unwrap().address(), mail.body_text(0));
+                    let to = mail.to().unwrap().first().unwrap().address();
+                    let text = mail.body_text(0);
                     self.state()
                         .mails
                         .push([to, mail.message_id(), mail.subject(), text.as_deref()].map(|one| one.unwrap().into()));
@@ -181,6 +186,7 @@ impl Chaos {
                 _ => "250 fine",
             };
             stream.write_all(format!("{answer}\r\n").as_bytes()).await?;
+            line.clear();
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Outages, lost answers and restarts lose nothing and repeat nothing.
 
 use super::*;
+use crate::daemon::presence::{self, Presence};
+use crate::venues::forum::client::Forum;
 
 #[tokio::test]
 async fn an_outage_across_the_deadline_never_reads_as_no_orders() {
@@ -47,7 +49,7 @@ async fn a_post_that_never_arrived_is_sent_again() {
     table.pass_the_deadline().await;
     table.wire.lock().unwrap().lose_answers = true;
     let code = table.code();
-    table.gm(|desk| desk.approve(&code, "")).unwrap();
+    table.command(&format!("approve|{code}")).unwrap();
     table.wait_until(table.now()).await;
     assert!(table.board.contents().posts.pop().unwrap().text.contains("Turn 1: results"));
     table.wire.lock().unwrap().lose_answers = false;
@@ -65,13 +67,12 @@ async fn a_restart_after_every_single_step_changes_nothing() {
         table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
         table.pass_the_deadline().await;
         let code = table.code();
-        table.gm(|desk| desk.approve(&code, "")).unwrap();
+        table.command(&format!("approve|{code}")).unwrap();
         while restarting && !table.status().outbox.is_empty() {
             table.restart();
             // The first step after a start is always a poll.
-            table.daemon.step().await;
-            table.daemon.step().await;
-            table.daemon.courier.step().await;
+            table.process.step_forum().await;
+            table.process.step().await;
         }
         table.wait_minutes(1).await;
         assert!(
@@ -172,12 +173,13 @@ async fn each_player_who_cannot_be_reached_is_reported_once() {
 #[tokio::test]
 async fn reads_that_take_longer_than_the_poll_interval_do_not_starve_the_posts() {
     let mut table = Table::with(CAMPAIGN, |_| ()).await;
-    let (time, wire) = (table.time.clone(), table.wire.clone());
+    let time = table.time.clone();
+    let wire = table.wire.clone();
     table.clock =
-        Arc::new(move || *time.lock().unwrap() + TimeDelta::minutes(11) * wire.lock().unwrap().requests.len() as i32);
-    table.daemon = Table::start(&table.folder, &table.clock, None).unwrap();
+        Arc::new(move || *time.lock().unwrap() + Span::from_mins(11) * wire.lock().unwrap().requests.len() as i32);
+    table.process = Table::start(&table.folder, &table.clock, None).unwrap();
     for _ in 0..3 {
-        table.daemon.step().await;
+        table.process.step_forum().await;
     }
     assert_eq!(table.posts_with("turn 1 is open").len(), 1);
 }
@@ -188,9 +190,25 @@ async fn a_running_daemon_does_not_take_back_the_gms_leave_to_try_a_login_again(
     table.rewrite("config.toml", "\"practice\"", "\"hunter2\"");
     table.restart();
     table.wait_minutes(1).await;
-    assert!(table.daemon.forum.rejected.is_some());
-    table.daemon.host.note_login(&Forum::new(&table.daemon.host.config.forum).unwrap()).unwrap();
+    assert!(table.read(Reader::rejected_login).is_some());
+    Forum::new(&table.process.config.forum).unwrap().note_rejection(&table.process.campaign).unwrap();
     table.wait_minutes(30).await;
     table.restart();
-    assert_eq!(table.daemon.forum.rejected, None);
+    assert!(table.read(Reader::rejected_login).is_none());
+}
+
+#[tokio::test]
+async fn a_post_that_cannot_be_stored_is_a_failed_read_and_holds_the_deadline() {
+    let mut table = Table::new().await;
+    let refuse = "CREATE TRIGGER refuse BEFORE INSERT ON submissions BEGIN SELECT raise(ABORT, 'broken'); END";
+    table.process.campaign.store.tamper(|database| database.execute(refuse, []));
+    table.board.post(GUARD, "ORDERS 1\nmove Hammer C1");
+    table.pass_the_deadline().await;
+    assert_eq!(table.status().state, State::Closing);
+    table.mail("gm", "broken");
+
+    table.process.campaign.store.tamper(|database| database.execute("DROP TRIGGER refuse", []));
+    table.wait_minutes(5).await;
+    table.approve().await;
+    assert_eq!(table.position("Guard"), "C1");
 }

@@ -31,10 +31,11 @@ async fn where_it_may_not_post_it_hands_each_post_to_the_gm() {
 
 #[tokio::test]
 async fn a_campaign_moves_to_another_forum_and_the_turns_orders_stand() {
-    let (mut table, new) = (Table::new().await, Table::with(CAMPAIGN, |_| ()).await);
+    let mut table = Table::new().await;
+    let new = Table::with(CAMPAIGN, |_| ()).await;
     table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
     table.post(ORKS, "ORDERS 1\nmove Horde C1").await;
-    let addresses = [&table, &new].map(|one| one.daemon.host.config.forum.thread.to_string());
+    let addresses = [&table, &new].map(|one| one.process.config.forum.thread.to_string());
     table.rewrite("config.toml", &addresses[0], &addresses[1]);
     table.restart();
     table.board = new.board.clone();
@@ -55,7 +56,7 @@ async fn editing_a_post_that_the_forum_joined_to_another_keeps_both() {
     table.board.post(GUARD, "ORDERS 1\nhold");
     table.configure("engine", "like = 'practice'\nmerges_with = \"\\n[hr]\\n\"\n[engine.reply]\nposted = 'thread'");
     for _ in 0..3 {
-        table.daemon.step().await;
+        table.process.step_forum().await;
     }
     let joined = table.board.contents().posts.pop().unwrap().text;
     assert!(joined.contains("Orders seen"));
@@ -94,6 +95,6 @@ async fn posts_and_messages_keep_the_forums_flood_interval_and_results_carry_the
         .filter(|one| one.account == demo::DAEMON);
     let mut times: Vec<Time> = own.map(|one| one.time).collect();
     times.sort();
-    assert!(times.len() == 5 && times.windows(2).all(|pair| pair[1] - pair[0] >= TimeDelta::seconds(60)), "{times:?}");
+    assert!(times.len() == 5 && times.windows(2).all(|pair| pair[1] - pair[0] >= Span::from_secs(60)), "{times:?}");
     assert!(contents.posts.last().unwrap().picture.as_ref().unwrap().starts_with(b"\x89PNG"));
 }

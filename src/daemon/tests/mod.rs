@@ -3,35 +3,47 @@
 mod battles;
 mod catch_up;
 mod chaos;
+mod drafts;
 mod faults;
 mod forums;
 mod ordeal;
 mod orders;
-mod powers;
+mod players;
 mod private;
 mod recovery;
 mod rhythm;
 mod sign_up;
 mod web;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use anyhow::Result;
 use axum::extract::Request;
 use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn};
 use axum::response::IntoResponse;
 
-use super::*;
-use crate::campaign::Desk;
-use crate::campaign::status::Status;
+use super::Daemon;
+use crate::campaign::cycle::draft;
+use crate::campaign::gm::status::{self, State, Status};
+use crate::campaign::gm::{GmCommand, Terms};
+use crate::campaign::intake::order_box;
+use crate::campaign::people::applications;
+use crate::campaign::recovery::restore::{Replaced, restore};
+use crate::campaign::recovery::verify::verify;
+use crate::campaign::secrets::{self, Holder, Secrets};
+use crate::campaign::{Campaign, Snapshot, changes, founding};
 use crate::config::Config;
 use crate::demo::{self, Board};
-use crate::files::source::Source;
+use crate::files::campaign::Contact;
 use crate::i18n::Language;
-use crate::powers::{Given, Power};
 use crate::rules::dice::Key;
 use crate::rules::name::Name;
 use crate::rules::state::{Player, PlayerId};
+use crate::store::Reader;
+use crate::store::records::Reason;
+use crate::time::{Clock, Span, Time};
 
 const GUARD: u32 = 101;
 const ORKS: u32 = 102;
@@ -78,7 +90,27 @@ struct Table {
     clock: Clock,
     board: Board,
     wire: Arc<Mutex<Wire>>,
+    process: Process,
+}
+
+/// What a restart replaces.
+struct Process {
+    config: Config,
+    campaign: Arc<Campaign>,
     daemon: Daemon,
+}
+
+impl Process {
+    /// One step of the forum's loop.
+    async fn step_forum(&mut self) -> Option<Time> {
+        self.daemon.runners[0].step().await
+    }
+
+    /// One step of each loop but the mailbox's. If none had work, says when one will.
+    async fn step(&mut self) -> Option<Time> {
+        let due = [self.step_forum().await, self.daemon.drafter.step().await, self.daemon.runners[1].step().await];
+        due.into_iter().min().flatten()
+    }
 }
 
 impl Table {
@@ -90,18 +122,19 @@ impl Table {
 
     /// A Monday; the first deadline is on Friday.
     async fn with(campaign: &str, prepare: impl FnOnce(&Board)) -> Self {
-        let (folder, time) =
-            (tempfile::tempdir().unwrap(), Arc::new(Mutex::new("2027-03-01T12:00:00Z".parse().unwrap())));
-        let (wire, shared_time) = (Arc::<Mutex<Wire>>::default(), time.clone());
+        let folder = tempfile::tempdir().unwrap();
+        let time = Arc::new(Mutex::new("2027-03-01T12:00:00Z".parse().unwrap()));
+        let shared_time = time.clone();
         let clock: Clock = Arc::new(move || *shared_time.lock().unwrap());
-        let (board, shared_wire) =
-            (Board::new(clock.clone(), Language::ENGLISH, folder.path().join("mail")), wire.clone());
+        let wire = Arc::<Mutex<Wire>>::default();
+        let shared_wire = wire.clone();
+        let board = Board::new(clock.clone(), Language::ENGLISH, folder.path().join("mail"));
         prepare(&board);
         let meddle = move |request: Request, next: Next| {
             let mut wire = shared_wire.lock().unwrap();
             wire.requests.push(format!("{} {}", request.method(), request.uri()));
-            let (down, lost) =
-                (wire.down, wire.lose_answers && request.method() == Method::POST && request.uri().path() == "/reply");
+            let down = wire.down;
+            let lost = wire.lose_answers && request.method() == Method::POST && request.uri().path() == "/reply";
             let chaos = wire.chaos.clone();
             async move {
                 let answer = match chaos {
@@ -121,19 +154,19 @@ impl Table {
         ] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let daemon = Self::start(&folder, &clock, None).unwrap();
-        Self { folder, time, clock, board, wire, daemon }
+        let process = Self::start(&folder, &clock, None).unwrap();
+        Self { folder, time, clock, board, wire, process }
     }
 
-    fn start(folder: &tempfile::TempDir, clock: &Clock, chaos: Option<chaos::Chaos>) -> Result<Daemon> {
+    fn start(folder: &tempfile::TempDir, clock: &Clock, chaos: Option<chaos::Chaos>) -> Result<Process> {
         let config = Config::load(&folder.path().join("config.toml"))?;
-        let mut host = Host::start(config, clock(), Some(Key::new(b"test")))?;
-        chaos.into_iter().for_each(|chaos| chaos.watch_writes(&mut host));
-        Daemon::new(Rc::new(host), clock.clone())
+        let campaign = Arc::new(founding::start(config.settings.clone(), clock(), Some(Key::new(b"test")))?);
+        chaos.into_iter().for_each(|chaos| chaos.watch_writes(&campaign));
+        Ok(Process { daemon: Daemon::new(&config, &campaign, clock.clone())?, config, campaign })
     }
 
     fn restart(&mut self) {
-        self.daemon = Self::start(&self.folder, &self.clock, self.wire.lock().unwrap().chaos.clone()).unwrap();
+        self.process = Self::start(&self.folder, &self.clock, self.wire.lock().unwrap().chaos.clone()).unwrap();
     }
 
     fn rewrite(&self, file: &str, from: &str, to: &str) {
@@ -143,7 +176,8 @@ impl Table {
 
     /// Adds keys to a section of the config, or with "" to its top, and restarts.
     fn configure(&mut self, section: &str, keys: &str) {
-        let (path, heading) = (self.folder.path().join("config.toml"), format!("[{section}]\n"));
+        let path = self.folder.path().join("config.toml");
+        let heading = format!("[{section}]\n");
         let text = std::fs::read_to_string(&path).unwrap();
         let text = match section {
             "" => format!("{keys}\n{text}"),
@@ -166,10 +200,7 @@ impl Table {
     /// Time passes with the daemon running.
     async fn wait_until(&mut self, end: Time) {
         for _ in 0..2000 {
-            let Some(next) = self.daemon.step().await else { continue };
-            if self.daemon.courier.step().await.is_none() {
-                continue;
-            }
+            let Some(next) = self.process.step().await else { continue };
             self.jump_to(next.min(end));
             if next > end {
                 return;
@@ -179,7 +210,7 @@ impl Table {
     }
 
     async fn wait_minutes(&mut self, minutes: i64) {
-        self.wait_until(self.now() + TimeDelta::minutes(minutes)).await;
+        self.wait_until(self.now() + Span::from_mins(minutes)).await;
     }
 
     /// Posts, and waits for the next poll.
@@ -194,18 +225,62 @@ impl Table {
     }
 
     async fn pass_the_deadline(&mut self) {
-        self.jump_to(self.now().max(self.deadline() - TimeDelta::minutes(1)));
+        self.jump_to(self.now().max(self.deadline() - Span::from_mins(1)));
         self.wait_minutes(2).await;
     }
 
-    fn gm<T>(&self, change: impl FnOnce(&mut Desk) -> Result<T>) -> Result<T> {
-        self.daemon.host.work(self.now(), change)
+    fn look<T>(&self, look: impl FnOnce(&Snapshot) -> Result<T>) -> T {
+        self.process.campaign.look(self.now(), look).unwrap()
+    }
+
+    fn read<T>(&self, query: impl FnOnce(&Reader) -> Result<T>) -> T {
+        self.process.campaign.store.read(query).unwrap()
+    }
+
+    /// Returns its answer.
+    fn execute(&self, command: &GmCommand) -> Result<String> {
+        let campaign = &self.process.campaign;
+        let outcome = changes::command(campaign, self.now(), command, &Reason::NONE)?;
+        draft::refresh(campaign, self.now())?;
+        Ok(outcome.word(&campaign.texts, campaign.settings.gm.language))
     }
 
     /// One of the GM's commands, with `|` between its arguments.
     fn command(&self, line: &str) -> Result<String> {
-        let power = Power::parse(line.split('|'))?;
-        self.gm(|desk| power.apply(desk, &Given { reason: "", text: Source::new("", "") }))
+        self.execute(&crate::cli::gm::parse(line.split('|')))
+    }
+
+    fn accept_first_application(&self, citadel: &str, email: Option<&str>) -> Result<String> {
+        let number = self.look(applications::waiting)[0].receipt.number;
+        let terms = Terms { citadel: citadel.into(), email: email.map(Into::into), ..Terms::default() };
+        self.execute(&GmCommand::AcceptApplication { number, terms })
+    }
+
+    fn send_from_page(&self, player: &str, turn: u32, text: &str) {
+        let player = Name::new(player);
+        let reading = order_box::read(&player, turn, text).unwrap();
+        assert!(
+            changes::make(&self.process.campaign, self.now(), |tx| order_box::take(tx, &player, reading, tx.now))
+                .unwrap()
+        );
+    }
+
+    fn back_up(&self) -> std::path::PathBuf {
+        let copy = self.folder.path().join("copy.db");
+        crate::store::backup::copy(&self.process.config.settings.database, &copy).unwrap();
+        copy
+    }
+
+    fn put_back(&self, copy: &std::path::Path) -> Result<Replaced> {
+        restore(&self.process.config.settings, copy, self.now(), true)
+    }
+
+    fn contact(&self, player: &str) -> Contact {
+        self.read(|store| store.contact(&Name::new(player)))
+    }
+
+    fn holder_of(&self, pass: &str) -> Option<Holder> {
+        self.read(|store| secrets::holder_of_pass(&self.process.campaign.keys, store, pass))
     }
 
     async fn message(&mut self, account: u32, text: &str) {
@@ -218,9 +293,9 @@ impl Table {
         messages.filter(|(to, one)| *to == account && one.text.contains(words)).map(|(_, one)| one.text).collect()
     }
 
-    fn secrets(&self, player: &str) -> crate::campaign::Secrets {
-        let holder = if player == "gm" { Recipient::Gm } else { Recipient::Player(Name::new(player)) };
-        self.daemon.host.secrets_of(&holder).unwrap()
+    fn secrets(&self, player: &str) -> Secrets {
+        let holder = if player == "gm" { Holder::Gm } else { Holder::Player(Name::new(player)) };
+        self.read(|store| secrets::of(&self.process.campaign.keys, store, holder))
     }
 
     fn code(&self) -> String {
@@ -229,7 +304,7 @@ impl Table {
 
     async fn approve(&mut self) {
         let code = self.code();
-        self.gm(|desk| desk.approve(&code, "")).unwrap();
+        self.command(&format!("approve|{code}")).unwrap();
         self.wait_minutes(1).await;
     }
 
@@ -238,18 +313,18 @@ impl Table {
         self.approve().await;
     }
 
-    fn status(&self) -> Status {
-        self.daemon.host.desk(self.now()).unwrap().status().unwrap()
+    fn status(&self) -> Status<String> {
+        self.look(|snapshot| status::of(snapshot, &snapshot.log()?, |phrase| phrase.to_string()))
     }
 
     fn army(&self, name: &str) -> Player {
-        let game = self.daemon.host.desk(self.now()).unwrap().game;
+        let game = self.look(|snapshot| Ok(snapshot.game.clone()));
         game[game.find_player(&Name::new(name)).unwrap()].clone()
     }
 
     /// Where a player's first group is.
     fn position(&self, name: &str) -> String {
-        self.daemon.host.map.name(self.army(name).groups[0].at.unwrap())
+        self.process.campaign.map.name(self.army(name).groups[0].at.unwrap())
     }
 
     fn posts_with(&self, words: &str) -> Vec<String> {
@@ -287,6 +362,6 @@ impl Table {
     }
 
     fn assert_replays(&self, stages: usize) {
-        assert_eq!(self.daemon.host.verify().unwrap().iter().filter(|replay| replay.matches).count(), stages);
+        assert_eq!(self.look(verify).iter().filter(|replay| replay.matches).count(), stages);
     }
 }

@@ -14,10 +14,8 @@ use crate::stage::Phase;
 struct Ordeal {
     table: Table,
     chaos: Chaos,
-    /// The players' and the GM's view of the campaign, which no fault touches.
-    onlooker: Host,
     /// How far the daemon's clock is from the forum's.
-    skew: Arc<Mutex<TimeDelta>>,
+    skew: Arc<Mutex<Span>>,
     said: BTreeSet<String>,
     /// When a full disk, a wrong clock and an outage are put right.
     mended_at: Time,
@@ -41,15 +39,15 @@ impl Ordeal {
         table.rewrite("config.toml", "folder = \"mail\"", &smtp);
         table.rewrite("config.toml", "poll_seconds = 600", "poll_seconds = 7200");
         table.rewrite("config.toml", "\"0 20 * * 5\"", "'0 */6 * * *'\nminimum_hours = 3\nremind_hours = 0");
-        let (skew, time) = (Arc::<Mutex<TimeDelta>>::default(), table.time.clone());
+        let skew = Arc::<Mutex<Span>>::default();
+        let time = table.time.clone();
         let wrong_by = skew.clone();
         table.clock = Arc::new(move || *time.lock().unwrap() + *wrong_by.lock().unwrap());
         table.wire.lock().unwrap().chaos = Some(chaos.clone());
         table.restart();
         table.command("deadline|2027-03-01 18:00").unwrap();
         chaos.state().plan = plan;
-        let onlooker = table.daemon.host.twin().unwrap();
-        Self { mended_at: table.now(), table, chaos, onlooker, skew, said: BTreeSet::new() }
+        Self { mended_at: table.now(), table, chaos, skew, said: BTreeSet::new() }
     }
 
     fn true_time(&self) -> Time {
@@ -61,12 +59,15 @@ impl Ordeal {
         self.chaos.state().dead = false;
     }
 
-    /// One step of the forum's loop and one of the courier's. If neither had work, says when one will.
     async fn step(&mut self) -> Option<Time> {
-        let (chaos, daemon) = (self.chaos.clone(), &mut self.table.daemon);
-        let steps = async { daemon.step().await.zip(daemon.courier.step().await).map(|(one, other)| one.min(other)) };
+        let chaos = self.chaos.clone();
+        let steps = self.table.process.step();
         let stalls = async {
-            while (chaos.stalled.notified().await, !chaos.state().dead).1 {
+            loop {
+                chaos.stalled.notified().await;
+                if chaos.state().dead {
+                    break;
+                }
                 tokio::time::pause();
                 futures_util::FutureExt::now_or_never(tokio::time::advance(
                     crate::venues::mail::settings::TIMEOUT + Duration::from_secs(1),
@@ -86,8 +87,8 @@ impl Ordeal {
     }
 
     fn limit_disk(&self, full: bool) {
-        let connection = self.table.daemon.host.store.connection();
-        connection.pragma_update(None, "max_page_count", if full { 1 } else { 1 << 30 }).unwrap();
+        let pages = if full { 1 } else { 1 << 30 };
+        self.table.process.campaign.store.tamper(|database| database.pragma_update(None, "max_page_count", pages));
     }
 
     /// The faults that last a while.
@@ -97,36 +98,55 @@ impl Ordeal {
             return;
         }
         self.limit_disk(false);
-        (self.table.wire.lock().unwrap().down, *self.skew.lock().unwrap()) = (false, TimeDelta::zero());
-        let past_deadline = self.onlooker.deadline().unwrap().unwrap_or(now).max(now) + TimeDelta::minutes(40);
+        self.table.wire.lock().unwrap().down = false;
+        *self.skew.lock().unwrap() = Span::ZERO;
+        let past_deadline =
+            self.table.look(|snapshot| Ok(snapshot.stage.closes_at(&snapshot.progress))).unwrap_or(now).max(now)
+                + Span::from_mins(40);
         match self
             .chaos
             .at(9, &[Mishap::DiskFull, Mishap::ClockJumps, Mishap::ForumDownAtDeadline, Mishap::DaemonDownAtDeadline])
         {
-            Some(Mishap::DiskFull) => (self.limit_disk(true), self.mended_at = now + TimeDelta::minutes(3)).1,
+            Some(Mishap::DiskFull) => {
+                self.limit_disk(true);
+                self.mended_at = now + Span::from_mins(3);
+            }
             Some(Mishap::ClockJumps) => {
-                *self.skew.lock().unwrap() =
-                    TimeDelta::minutes(if self.said.len().is_multiple_of(2) { 90 } else { -90 });
-                self.mended_at = now + TimeDelta::hours(1);
+                *self.skew.lock().unwrap() = Span::from_mins(if self.said.len().is_multiple_of(2) { 90 } else { -90 });
+                self.mended_at = now + Span::from_hours(1);
             }
             Some(Mishap::ForumDownAtDeadline) => {
-                (self.table.wire.lock().unwrap().down, self.mended_at) = (true, past_deadline)
+                self.table.wire.lock().unwrap().down = true;
+                self.mended_at = past_deadline;
             }
-            Some(_) => (self.table.jump_to(past_deadline + TimeDelta::days(2)), self.restart()).1,
+            Some(_) => {
+                self.table.jump_to(past_deadline + Span::from_hours(24 * 2));
+                self.restart();
+            }
             None => {}
         }
     }
 
     /// The players and the GM do what the stage calls for, each thing once.
     fn act(&mut self) {
-        let (desk, board) = (self.onlooker.desk(self.table.now()).unwrap(), &self.table.board);
-        let mut once = |occasion: String| self.said.insert(format!("{} {occasion}", desk.stage.id));
+        let campaign = self.table.process.campaign.clone();
+        campaign.look(self.table.now(), |snapshot| self.act_on(snapshot)).unwrap();
+    }
+
+    fn act_on(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let board = &self.table.board;
+        let log = snapshot.log()?;
+        let mut once = |occasion: String| self.said.insert(format!("{} {occasion}", snapshot.stage.id));
         let player = |id: PlayerId| {
-            let account: u32 = desk.host.contact(&desk.game[id].name).unwrap().account.unwrap().parse().unwrap();
-            (Rival { world: desk.world(), game: &desk.game, id, language: Language::ENGLISH }, account)
+            let account: u32 =
+                snapshot.store.contact(&snapshot.game[id].name).unwrap().account.unwrap().parse().unwrap();
+            (Rival { world: snapshot.world(), game: &snapshot.game, id, language: Language::ENGLISH }, account)
         };
-        for id in
-            desk.game.player_ids().into_iter().filter(|&id| desk.stage.phase == Phase::Orders && !desk.game[id].out)
+        for id in snapshot
+            .game
+            .player_ids()
+            .into_iter()
+            .filter(|&id| snapshot.stage.phase == Phase::Orders && !snapshot.game[id].out)
         {
             if once(format!("orders {id:?}")) {
                 let (rival, account) = player(id);
@@ -136,9 +156,9 @@ impl Ordeal {
             }
         }
         let mut settled = true;
-        for battle in desk.game.battles.iter().filter(|_| desk.stage.phase == Phase::Battles) {
-            let (dossier, [attacker, defender]) =
-                (desk.dossier(battle).unwrap(), Role::BOTH.map(|role| player(battle.side(role).player)));
+        for battle in snapshot.game.battles.iter().filter(|_| snapshot.stage.phase == Phase::Battles) {
+            let dossier = log.dossier(snapshot.world(), &snapshot.game, battle);
+            let [attacker, defender] = Role::BOTH.map(|role| player(battle.side(role).player));
             settled &= dossier.ruling().is_some();
             if once(format!("report {}", battle.number)) {
                 board.post(attacker.1, &attacker.0.report(battle));
@@ -147,16 +167,17 @@ impl Ordeal {
             }
         }
         let is_mailed = |code: &String| self.chaos.state().mails.iter().any(|[.., subject, _]| subject.contains(code));
-        let code = desk.waiting_draft().unwrap().map(|draft| draft.code);
+        let code = snapshot.waiting_draft().unwrap().map(|draft| draft.code);
         if let Some(code) = code.filter(|code| settled && is_mailed(code) && once(code.clone())) {
-            board.post(demo::GM, &format!("APPROVE {} {code}", desk.stage.turn));
+            board.post(demo::GM, &format!("APPROVE {} {code}", snapshot.stage.turn));
         }
+        Ok(())
     }
 
     async fn play(mut self, turns: u32) -> (Outcome, BTreeMap<Mishap, usize>) {
         for steps in 0.. {
-            let is_played = self.onlooker.store.standing_stages().unwrap().last().unwrap().1 > turns;
-            if is_played && self.onlooker.store.waiting().unwrap().is_empty() {
+            let is_played = self.table.read(Reader::current_stage).turn > turns;
+            if is_played && self.table.read(Reader::waiting).is_empty() {
                 break;
             }
             assert!(steps < 1000 * turns, "stuck: {}", serde_json::json!(self.table.status()));
@@ -169,7 +190,7 @@ impl Ordeal {
                 .jump_to(Some(self.mended_at).filter(|&end| end > self.true_time()).map_or(next, |end| next.min(end)));
             self.meddle();
         }
-        assert!(self.onlooker.verify().unwrap().iter().all(|replay| replay.matches));
+        assert!(self.table.look(verify).iter().all(|replay| replay.matches));
         (self.outcome(), self.chaos.state().injected.clone())
     }
 
@@ -177,7 +198,8 @@ impl Ordeal {
         let posts = self.table.posts_with("turnwarden tw");
         let references: BTreeSet<&str> = posts.iter().map(|text| text.rsplit("turnwarden ").next().unwrap()).collect();
         assert_eq!(references.len(), posts.len(), "a post was made twice");
-        let (state, mut ids) = (self.chaos.state(), BTreeMap::new());
+        let state = self.chaos.state();
+        let mut ids = BTreeMap::new();
         for [to, id, _, text] in &state.mails {
             assert!(to == "gm@example.org" || ids.insert((to, text), id).is_none_or(|earlier| earlier == id), "{text}");
         }
@@ -190,7 +212,7 @@ impl Ordeal {
         };
         let to_players = state.mails.iter().filter(|[to, ..]| to != "gm@example.org");
         Outcome {
-            game: self.onlooker.store.current_stage().unwrap().game,
+            game: self.table.look(|snapshot| Ok(snapshot.start.clone())),
             posts: posts
                 .iter()
                 .filter(|text| !text.contains("Receipts are sent"))

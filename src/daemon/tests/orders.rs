@@ -2,15 +2,14 @@
 
 use super::*;
 use crate::demo::GM;
-use crate::rules::decree::{Decree, TreasuryChange};
 
 #[tokio::test]
 async fn an_unmarked_edit_in_the_last_seconds_counts_and_one_after_the_deadline_does_not() {
     let mut table = Table::new().await;
     let guard = table.post(GUARD, "ORDERS 1\nmove Hammer A1").await;
     let orks = table.post(ORKS, "ORDERS 1\nmove Horde E1").await;
-    table.jump_to(table.deadline() - TimeDelta::minutes(3));
-    table.wait_until(table.deadline() - TimeDelta::seconds(5)).await;
+    table.jump_to(table.deadline() - Span::from_mins(3));
+    table.wait_until(table.deadline() - Span::from_secs(5)).await;
     table.board.edit(guard, "ORDERS 1\nmove Hammer C1");
     table.wait_until(table.deadline()).await;
     table.board.edit(orks, "ORDERS 1\nhold Horde");
@@ -42,7 +41,7 @@ async fn an_accepted_late_change_makes_a_new_draft_and_the_old_code_fails() {
     assert_eq!(table.code(), old);
     table.mail("gm", "a late change from Guard");
     let number = table.status().late_changes[0].number;
-    table.gm(|desk| desk.accept_late(number, "")).unwrap();
+    table.execute(&GmCommand::AcceptLate { number }).unwrap();
     table.post(GM, &format!("APPROVE 1 {old}")).await;
     assert!(table.mail("gm", "Nothing was approved").contains(&table.code()));
     table.approve().await;
@@ -54,13 +53,14 @@ async fn an_accepted_late_change_makes_a_new_draft_and_the_old_code_fails() {
 async fn only_the_gms_own_unquoted_line_approves_and_only_once() {
     let mut table = Table::new().await;
     table.pass_the_deadline().await;
-    let (code, line) = (table.code(), format!("APPROVE 1 {}", table.code()));
+    let code = table.code();
+    let line = format!("APPROVE 1 {}", table.code());
     table.post(GUARD, &line).await;
     table.post(GM, &format!("[quote]{line}[/quote]")).await;
     assert_eq!(table.status().turn, 1);
     table.board.post(GM, &line);
     table.post(GM, &line).await;
-    assert!(table.gm(|desk| desk.approve(&code, "")).is_err());
+    assert!(table.command(&format!("approve|{code}")).is_err());
     assert_eq!(
         (table.status().turn, table.posts_with("Turn 1: results").len(), table.mails("orks", "report on turn 1").len()),
         (2, 1, 1)
@@ -71,8 +71,9 @@ async fn only_the_gms_own_unquoted_line_approves_and_only_once() {
 async fn a_rejected_draft_reopens_orders_with_the_same_dice_and_a_new_code() {
     let mut table = Table::new().await;
     table.pass_the_deadline().await;
-    let (old, key) = (table.code(), table.daemon.host.store.current_stage().unwrap().key);
-    table.gm(|desk| desk.reject(None, "")).unwrap();
+    let old = table.code();
+    let key = table.read(Reader::current_stage).key;
+    table.command("reject").unwrap();
     table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
     assert_eq!(table.posts_with("open again").len(), 1);
     table.mail("orks", "open again");
@@ -117,7 +118,7 @@ async fn spectators_quotes_and_the_daemons_own_example_give_no_orders() {
 #[tokio::test]
 async fn private_orders_leave_no_trace_in_public_and_a_public_stealth_order_gets_a_warning() {
     let mut table = Table::new().await;
-    table.gm(|desk| desk.submit(PlayerId(0), "move Ghosts B1", "")).unwrap();
+    table.execute(&GmCommand::Submit { player: "Guard".into(), text: "move Ghosts B1".into() }).unwrap();
     table.wait_minutes(11).await;
     assert!(table.posts_with("Turn 1.").is_empty() && !table.mail("guard", "Ghosts moves").contains("Anyone can read"));
     table.post(GUARD, "ORDERS 1\nhold Ghosts").await;
@@ -153,7 +154,7 @@ async fn orders_sent_while_the_draft_waits_are_judged_when_their_turn_opens() {
 async fn only_those_with_no_block_are_reminded_and_counted_absent() {
     let mut table = Table::new().await;
     table.post(GUARD, "ORDERS 1\nhold").await;
-    table.jump_to(table.deadline() - TimeDelta::hours(23));
+    table.jump_to(table.deadline() - Span::from_hours(23));
     table.wait_minutes(30).await;
     assert_eq!(
         [table.mails("guard", "orders are due").len(), table.mails("orks", "your orders are due").len()],
@@ -167,14 +168,13 @@ async fn only_those_with_no_block_are_reminded_and_counted_absent() {
 #[tokio::test]
 async fn a_correction_changes_the_draft_can_be_undone_and_replays() {
     let mut table = Table::new().await;
-    let gift = |sum| Decree::Treasury { player: PlayerId(0), change: TreasuryChange::By(sum) };
-    table.gm(|desk| desk.decree(gift(150), "", "")).unwrap();
+    table.command("set|treasury|Guard|+150").unwrap();
     table.post(GUARD, "ORDERS 1\nbuild base A1").await;
     table.pass_the_deadline().await;
-    assert!(table.gm(|desk| desk.decree(gift(-1), "", "")).unwrap_err().to_string().contains("no debt"));
-    table.gm(|desk| desk.decree(gift(5), "", "")).unwrap();
-    table.gm(|desk| desk.decree(gift(900), "", "")).unwrap();
-    table.gm(|desk| desk.undo(desk.store.cut()?.action, "")).unwrap();
+    assert!(table.command("set|treasury|Guard|-1").unwrap_err().to_string().contains("no debt"));
+    table.command("set|treasury|Guard|+5").unwrap();
+    table.command("set|treasury|Guard|+900").unwrap();
+    table.execute(&GmCommand::Undo { number: table.read(Reader::cut).action }).unwrap();
     table.approve().await;
     assert_eq!(table.army("Guard").treasury, 5);
     table.assert_replays(1);

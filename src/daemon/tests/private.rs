@@ -1,8 +1,8 @@
 //! Orders by forum message and by mail.
 
 use super::*;
-use crate::campaign::Terms;
-use crate::venues::mail::incoming::Incoming;
+use crate::campaign::venue::{Arrivals, Extent};
+use crate::venues::mail::incoming;
 
 impl Table {
     /// The mailbox is never connected to: [`Table::receive`] stands in for it.
@@ -14,20 +14,20 @@ impl Table {
     }
 
     async fn receive(&mut self, headers: &str, text: &str) {
-        let raw = format!("Message-ID: <{}@example.org>\n{headers}\n\n{text}", self.now().timestamp());
-        let mail = Incoming::read(raw.as_bytes(), Some(self.now())).unwrap();
-        self.gm(|desk| desk.take_mail(&mail, desk.now).and_then(|()| desk.store.set_note("mailbox read", &desk.now)))
-            .unwrap();
+        let raw = format!("Message-ID: <{}@example.org>\n{headers}\n\n{text}", self.now().as_second());
+        let fresh = vec![incoming::read(raw.as_bytes(), Some(self.now())).unwrap()];
+        let arrivals = Arrivals::Letters { fresh, extent: Extent::Whole, bookmark: serde_json::Value::Null };
+        changes::receive(&self.process.campaign, self.now(), arrivals, self.now()).unwrap();
         self.wait_minutes(1).await;
     }
 
     async fn reply_as(&mut self, who: &str, text: &str) {
-        self.receive(&format!("From: elsewhere@example.net\nSubject: Re: x [{}]", self.secrets(who).mail_key), text)
+        self.receive(&format!("From: elsewhere@example.net\nSubject: Re: x [{}]", self.secrets(who).reply_key), text)
             .await;
     }
 
     fn ghosts_at(&self) -> String {
-        self.daemon.host.map.name(self.army("Guard").groups[1].at.unwrap())
+        self.process.campaign.map.name(self.army("Guard").groups[1].at.unwrap())
     }
 }
 
@@ -61,13 +61,7 @@ async fn an_address_gets_no_secret_until_its_code_comes_back_from_the_account() 
     let mut table = Table::new().await;
     table.message(SPECTATOR, &sign_up::ROSTER.replace("END", "email third@example.org")).await;
     assert_eq!(table.messages_to(SPECTATOR, "your roster is with the GM").len(), 1);
-    let terms = |desk: &Desk| Terms {
-        citadel: desk.host.map.find("C1").unwrap(),
-        name: None,
-        email: None,
-        quest: Default::default(),
-    };
-    table.gm(|desk| desk.accept_application(desk.applications()?[0].receipt.number, terms(desk), "")).unwrap();
+    table.accept_first_application("C1", None).unwrap();
     let asked = table.mail("third", "Confirm your address");
     let code = asked.lines().find(|line| line.len() == 8).unwrap();
     table.message(ORKS, code).await;
@@ -103,7 +97,7 @@ async fn a_mail_counts_by_its_key_and_never_by_its_sender() {
     assert_eq!(table.status().draft, None, "the mailbox has not been read since the deadline");
     table.reply_as("gm", "Is it ready?").await;
     let draft = table.mail("gm", "awaits your approval");
-    assert!(["Guard", "Orks"].iter().all(|player| !draft.contains(&table.secrets(player).mail_key)));
+    assert!(["Guard", "Orks"].iter().all(|player| !draft.contains(&table.secrets(player).reply_key)));
     table.reply_as("gm", &format!("I will look tomorrow.\n\n{draft}")).await;
     table.mail("gm", "no APPROVE line of its own");
     table.reply_as("gm", &format!("APPROVE 1 {}\n\n-----Original Message-----\n{draft}", table.code())).await;
@@ -113,11 +107,12 @@ async fn a_mail_counts_by_its_key_and_never_by_its_sender() {
 #[tokio::test]
 async fn no_machine_can_keep_an_exchange_of_mail_going() {
     let mut table = Table::with_mailbox().await;
-    let key = format!("Subject: Re: x [{}]", table.secrets("Guard").mail_key);
+    let key = format!("Subject: Re: x [{}]", table.secrets("Guard").reply_key);
     table.receive(&format!("{key}\nAuto-Submitted: auto-replied"), "ORDERS 1\nmove Hammer C1").await;
     assert_eq!(table.mails("guard", "").len(), 1);
     for signature in ["", "CHECK 1\nhold\nEND"] {
-        let (before, mut answered) = (table.mails("guard", "").len(), 0);
+        let before = table.mails("guard", "").len();
+        let mut answered = 0;
         // It answers every mail, with no header that gives it away, and with the time in its text.
         while let Some(last) = table.mails("guard", "").get(before + answered - 1) {
             table
@@ -141,11 +136,12 @@ async fn no_machine_can_keep_an_exchange_of_mail_going() {
 #[tokio::test]
 async fn a_key_or_link_in_the_thread_is_replaced_at_once() {
     let mut table = Table::with_mailbox().await;
-    let (old, orks) = (table.secrets("Guard"), table.secrets("Orks"));
+    let old = table.secrets("Guard");
+    let orks = table.secrets("Orks");
     table.post(GUARD, &format!("[quote]{}[/quote]", table.mail("guard", "your army at the start"))).await;
-    assert!(table.mail("guard", "posted in the thread").contains(&table.secrets("Guard").mail_key));
-    table.receive(&format!("Subject: {}", old.mail_key), "ORDERS 1\ndisband Lord").await;
-    assert_eq!((table.status().players[0].lines, table.daemon.host.holder_of_pass(&old.pass).unwrap()), (None, None));
+    assert!(table.mail("guard", "posted in the thread").contains(&table.secrets("Guard").reply_key));
+    table.receive(&format!("Subject: {}", old.reply_key), "ORDERS 1\ndisband Lord").await;
+    assert_eq!((table.status().players[0].lines, table.holder_of(&old.pass)), (None, None));
     table.post(SPECTATOR, &format!("https://example.org/p/{}/", orks.pass)).await;
     assert!(table.secrets("Orks").pass != orks.pass && table.mails("guard", "posted in the thread").len() == 1);
 }
@@ -190,8 +186,8 @@ async fn if_mail_is_the_trouble_the_gm_hears_by_forum_message() {
 async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
     let mut table = Table::new().await;
     table.board.send(GUARD, demo::DAEMON, "ORDERS 1\nmove Hammer C1");
-    table.jump_to(table.now() + TimeDelta::minutes(1));
-    table.gm(|desk| desk.take_from_page(PlayerId(0), 1, "move Hammer A1")).unwrap();
+    table.jump_to(table.now() + Span::from_mins(1));
+    table.send_from_page("Guard", 1, "move Hammer A1");
     table.finish_stage().await;
     assert_eq!(table.position("Guard"), "A1");
 }
@@ -199,9 +195,7 @@ async fn the_private_block_that_was_sent_last_stands_whichever_is_read_last() {
 #[tokio::test]
 async fn what_is_typed_below_the_end_of_the_order_box_counts() {
     let mut table = Table::new().await;
-    table
-        .gm(|desk| desk.take_from_page(PlayerId(0), 1, "ORDERS 1\r\nhold Ghosts\r\nEND\r\nmove Hammer C1\r\n"))
-        .unwrap();
+    table.send_from_page("Guard", 1, "ORDERS 1\r\nhold Ghosts\r\nEND\r\nmove Hammer C1\r\n");
     table.finish_stage().await;
     assert_eq!(table.position("Guard"), "C1");
 }

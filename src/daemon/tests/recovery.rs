@@ -1,8 +1,7 @@
 //! Rolling back, backups, and restoring.
 
 use super::*;
-use crate::campaign::status::State;
-use crate::store::backup;
+use crate::campaign::settings::Settings;
 
 #[tokio::test]
 async fn a_rollback_warns_first_then_reopens_the_stage_with_a_new_key() {
@@ -46,14 +45,15 @@ async fn a_restored_campaign_is_paused_asks_first_and_repeats_no_post() {
     table.post(demo::GM, &format!("APPROVE 1 {code}")).await;
     table.post(ORKS, "BATTLE 1-1\nconcede").await;
     table.approve().await;
-    let (game, posts) = (table.army("Guard"), table.posts_with("Turn 1"));
+    let game = table.army("Guard");
+    let posts = table.posts_with("Turn 1");
 
-    let config = table.daemon.host.config.clone();
+    let config = table.process.config.settings.clone();
     let mut backups: Vec<_> = std::fs::read_dir(&config.backups).unwrap().map(|entry| entry.unwrap().path()).collect();
     backups.sort();
     assert!(backups.len() == 2 && backups[0].to_string_lossy().ends_with("turn-1-orders.db"));
     std::fs::remove_dir_all(table.folder.path().join("mail")).unwrap();
-    crate::campaign::restore(&config, &backups[0], table.now(), true).unwrap();
+    table.put_back(&backups[0]).unwrap();
     assert!(table.command("resume").unwrap_err().to_string().contains("has yet to compare"));
     table.wait_minutes(30).await;
     assert!(table.mail("gm", "has been restored").contains("Turn 1: after the battles"));
@@ -72,41 +72,35 @@ async fn a_restored_campaign_is_paused_asks_first_and_repeats_no_post() {
 
 #[tokio::test]
 async fn a_wrong_or_damaged_backup_is_refused_and_a_damaged_campaign_is_set_aside() {
-    let (table, other) = (Table::new().await, Table::new().await);
-    let (config, good, bad) =
-        (table.daemon.host.config.clone(), table.folder.path().join("good.db"), table.folder.path().join("bad.db"));
-    backup::copy(&config.database, &good).unwrap();
+    let table = Table::new().await;
+    let good = table.back_up();
+    let bad = table.folder.path().join("bad.db");
     let bytes = std::fs::read(&good).unwrap();
-    other.daemon.host.store.connection().execute("UPDATE campaign SET key = '\"00\"'", []).unwrap();
     for wrong in [&b"notes"[..], &bytes[..bytes.len() / 2], b""] {
         std::fs::write(&bad, wrong).unwrap();
-        assert!(
-            crate::campaign::restore(&config, &bad, table.now(), true)
-                .unwrap_err()
-                .to_string()
-                .contains("not a backup")
-        );
+        assert!(table.put_back(&bad).unwrap_err().to_string().contains("not a backup"));
     }
-    let foreign = crate::campaign::restore(&config, &other.daemon.host.config.database, table.now(), true);
+    let other = Settings { database: table.folder.path().join("other.db"), ..table.process.config.settings.clone() };
+    let foreign = table.put_back(&founding::start(other, table.now(), None).unwrap().settings.database);
     assert!(foreign.unwrap_err().to_string().contains("another campaign") && table.status().state == State::Open);
 
-    let config = Config { database: bad.clone(), ..config };
+    let settings = Settings { database: bad.clone(), ..table.process.config.settings.clone() };
     std::fs::write(&bad, "a ruined campaign, which is kept all the same").unwrap();
-    let kept =
-        crate::campaign::restore(&config, &good, table.now() + TimeDelta::hours(1), false).unwrap().kept_in.unwrap();
+    let kept = restore(&settings, &good, table.now() + Span::from_hours(1), false).unwrap().kept_in.unwrap();
     assert!(
-        std::fs::read_to_string(kept).unwrap().contains("ruined") && Host::open(config).unwrap().is_restored().unwrap()
+        std::fs::read_to_string(kept).unwrap().contains("ruined")
+            && Campaign::open(settings).unwrap().store.read(Reader::progress).unwrap().restored.is_some()
     );
 }
 
 #[tokio::test]
 async fn the_gm_hears_of_a_full_disk_once_although_nothing_can_be_queued() {
     let mut table = Table::new().await;
-    table.daemon.host.store.connection().pragma_update(None, "query_only", true).unwrap();
+    table.process.campaign.store.tamper(|database| database.pragma_update(None, "query_only", true));
     table.post(GUARD, "ORDERS 1\nhold").await;
     table.wait_minutes(20).await;
     assert_eq!(table.mails("gm", "full disk").len(), 1);
-    table.daemon.host.store.connection().pragma_update(None, "query_only", false).unwrap();
+    table.process.campaign.store.tamper(|database| database.pragma_update(None, "query_only", false));
     table.wait_minutes(2).await;
     assert_eq!((table.mails("gm", "is over").len(), table.mails("guard", "orders received").len()), (1, 1));
 }
@@ -115,13 +109,12 @@ async fn the_gm_hears_of_a_full_disk_once_although_nothing_can_be_queued() {
 async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
     let mut table = Table::new().await;
     table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
-    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
-    backup::copy(&config.database, &copy).unwrap();
+    let copy = table.back_up();
     table.command("replace|Guard|--account=3|--email=heir@example.org").unwrap();
-    table.gm(|desk| desk.take_from_page(PlayerId(1), 1, "move Horde E1")).unwrap();
+    table.send_from_page("Orks", 1, "move Horde E1");
     table.wait_minutes(1).await;
     let old_mails = table.mails("guard", "").len();
-    crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
+    table.put_back(&copy).unwrap();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=send").unwrap();
     table.finish_stage().await;
@@ -132,10 +125,9 @@ async fn a_restore_keeps_who_the_players_are_and_what_they_have_sent() {
 #[tokio::test]
 async fn mail_written_after_a_restore_replaces_none_in_the_mail_folder() {
     let mut table = Table::new().await;
-    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
-    backup::copy(&config.database, &copy).unwrap();
+    let copy = table.back_up();
     for restores in 1..=2 {
-        crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
+        table.put_back(&copy).unwrap();
         table.wait_minutes(11).await;
         assert_eq!(table.mails("gm", "has been restored").len(), restores);
     }
@@ -145,9 +137,8 @@ async fn mail_written_after_a_restore_replaces_none_in_the_mail_folder() {
 async fn going_back_to_before_a_replacement_keeps_the_orders_that_were_played() {
     for by_restoring in [true, false] {
         let mut table = Table::new().await;
-        let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
         table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
-        backup::copy(&config.database, &copy).unwrap();
+        let copy = table.back_up();
         table.message(GUARD, "ORDERS 1\nmove Ghosts B1").await;
         table.finish_stage().await;
         table.message(GUARD, "ORDERS 2\ndisband Snipers").await;
@@ -155,8 +146,8 @@ async fn going_back_to_before_a_replacement_keeps_the_orders_that_were_played() 
         table.command("set|treasury|Orks|+7").unwrap();
         let played = table.army("Guard");
         if by_restoring {
-            let lost = crate::campaign::restore(&config, &copy, table.now(), true).unwrap().lost_changes;
-            assert!(lost.len() == 1 && lost[0].contains("+7"), "{lost:?}");
+            let lost = table.put_back(&copy).unwrap().lost_changes;
+            assert!(lost.len() == 1 && lost[0].to_string().contains("+7"), "{lost:?}");
             table.wait_minutes(11).await;
         }
         table.command(if by_restoring { "resume|--unsent=send" } else { "rollback|1|--yes" }).unwrap();
@@ -184,9 +175,8 @@ async fn a_stage_that_was_rolled_back_replays_under_the_rules_that_it_had() {
 #[tokio::test]
 async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_published_key() {
     let mut table = Table::new().await;
-    let (config, copy) = (table.daemon.host.config.clone(), table.folder.path().join("copy.db"));
     table.finish_stage().await;
-    backup::copy(&config.database, &copy).unwrap();
+    let copy = table.back_up();
     for _ in 0..4 {
         table.command("deadline|+1h").unwrap();
     }
@@ -194,7 +184,7 @@ async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_pub
         table.finish_stage().await;
     }
     let published = table.posts_with("").concat();
-    crate::campaign::restore(&config, &copy, table.now(), true).unwrap();
+    table.put_back(&copy).unwrap();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=drop").unwrap();
     table.command("deadline|+9d").unwrap();
@@ -202,7 +192,7 @@ async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_pub
     assert_eq!(["a new deadline", "are open again"].map(|words| table.posts_with(words).len()), [4, 1]);
     table.command("rollback|1|--yes").unwrap();
     for _ in 0..2 {
-        assert!(!published.contains(&table.daemon.host.store.current_stage().unwrap().key.hex()));
+        assert!(!published.contains(&table.read(Reader::current_stage).key.hex()));
         table.finish_stage().await;
     }
 }

@@ -1,7 +1,6 @@
 //! Grace, early resolution, pauses, and drafts left waiting.
 
 use super::*;
-use crate::campaign::status::State;
 
 #[tokio::test]
 async fn grace_is_only_for_those_who_sent_nothing_and_is_bounded() {
@@ -39,7 +38,7 @@ async fn a_turn_ends_early_only_if_that_is_allowed_and_all_are_ready_and_then_on
     }
     let mut table = Table::new().await;
     table.configure("schedule", "resolve_when_ready = true");
-    table.jump_to(table.deadline() - TimeDelta::seconds(3));
+    table.jump_to(table.deadline() - Span::from_secs(3));
     for account in [GUARD, ORKS] {
         table.board.post(account, "ORDERS 1\nready");
     }
@@ -58,13 +57,13 @@ async fn a_pause_that_outlasts_the_deadline_gives_the_players_time() {
     table.command("pause").and_then(|_| table.command("resume")).unwrap();
     assert_eq!(table.deadline(), deadline);
     table.command("pause").unwrap();
-    table.jump_to(deadline + TimeDelta::days(6));
+    table.jump_to(deadline + Span::from_hours(24 * 6));
     table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
     assert_eq!((table.status().state, table.mails("guard", "orders received").len()), (State::Paused, 1));
     assert!(table.command("resolve").unwrap_err().to_string().contains("paused"));
     table.command("resume").unwrap();
     table.wait_minutes(60).await;
-    assert_eq!((table.deadline(), table.status().draft), (deadline + TimeDelta::weeks(2), None));
+    assert_eq!((table.deadline(), table.status().draft), (deadline + Span::from_hours(24 * 7 * 2), None));
     table.finish_stage().await;
     assert_eq!(table.position("Guard"), "C1");
     table.assert_replays(1);
@@ -75,14 +74,14 @@ async fn a_waiting_draft_gets_one_reminder_and_is_published_by_time_out_only_if_
     let mut table = Table::new().await;
     table.pass_the_deadline().await;
     for _ in 0..3 {
-        table.jump_to(table.now() + TimeDelta::days(1));
+        table.jump_to(table.now() + Span::from_hours(24));
         table.wait_minutes(11).await;
     }
     assert_eq!((table.mails("gm", "is still waiting").len(), table.status().turn), (1, 1));
     table.configure("schedule", "approve_after_hours = 100");
     table.wait_minutes(11).await;
     assert_eq!(table.status().turn, 1);
-    table.jump_to(table.now() + TimeDelta::days(2));
+    table.jump_to(table.now() + Span::from_hours(24 * 2));
     table.wait_minutes(11).await;
     assert_eq!(table.posts_with("Turn 1: results").len(), 1);
 }
@@ -100,7 +99,7 @@ async fn the_gm_is_told_of_two_missed_turns_but_not_of_a_player_who_holds_or_is_
     table.finish_stage().await;
     table.configure("schedule", "resolve_when_ready = true\ngrace_hours = 5");
     let before = table.mails("orks", "").len();
-    table.jump_to(table.deadline() - TimeDelta::hours(23));
+    table.jump_to(table.deadline() - Span::from_hours(23));
     table.post(GUARD, "ORDERS 5\nready").await;
     assert!(table.status().draft.is_some() && table.mails("orks", "").len() == before);
 }

@@ -1,22 +1,12 @@
 //! Applications, before the campaign and during it.
 
 use super::*;
-use crate::campaign::Terms;
-use crate::campaign::status::State;
 
 pub const ROSTER: &str = "ROSTER\nname Third\ncodex eldar\nabout Proud, and slow to forgive.\nform Spear line\nrecruit Spear Seer hq 100 pts hero
 recruit Spear Kin troops 10 models 200 pts\nrecruit Spear Kin\nupgrade Seer champion\nEND";
 
-fn accept(table: &Table, citadel: &str) -> Result<Name> {
-    table.gm(|desk| {
-        let terms = Terms {
-            citadel: desk.host.map.find(citadel).unwrap(),
-            name: None,
-            email: Some("third@example.org".into()),
-            quest: Default::default(),
-        };
-        desk.accept_application(desk.applications()?[0].receipt.number, terms, "")
-    })
+fn accept(table: &Table, citadel: &str) -> Result<String> {
+    table.accept_first_application(citadel, Some("third@example.org"))
 }
 
 #[tokio::test]
@@ -30,12 +20,12 @@ async fn a_campaign_with_no_players_takes_rosters_until_the_gm_starts_it() {
     table.wait_minutes(11).await;
     assert!(table.posts_with("needs correcting").is_empty(), "the invitation's own example must be a sound roster");
     table.board.edit(post, ROSTER);
-    table.jump_to(table.now() + TimeDelta::days(30));
+    table.jump_to(table.now() + Span::from_hours(24 * 30));
     table.wait_minutes(11).await;
     assert!(table.mail("gm", "Proud, and slow to forgive.").contains("Codex: Eldar"));
     accept(&table, "A1").unwrap();
     assert_eq!((table.status().state, table.status().applications), (State::SignUp, 0));
-    table.gm(|desk| desk.open_first_turn("")).unwrap();
+    table.command("start").unwrap();
     table.post(SPECTATOR, "ORDERS 1\nmove Spear B1").await;
     assert!(
         table.mail("third", "your army at the start").contains("Kin 2")
@@ -50,9 +40,13 @@ async fn a_campaign_with_no_players_takes_rosters_until_the_gm_starts_it() {
 async fn a_player_can_join_late_but_not_on_anothers_citadel() {
     let mut table = Table::new().await;
     table.finish_stage().await;
+    let email = Some("third@example.org".into());
     table
-        .gm(|desk| {
-            desk.add_application(&Name::new("Late"), Some("3".into()), Some("third@example.org".into()), ROSTER, "")
+        .execute(&GmCommand::AddApplication {
+            name: "Late".into(),
+            account: Some("3".into()),
+            email,
+            roster: ROSTER.into(),
         })
         .unwrap();
     assert!(accept(&table, "E1").unwrap_err().to_string().contains("citadel of Orks"));
@@ -72,12 +66,15 @@ async fn no_units_id_can_be_worked_out_from_its_name() {
     accept(&table, "C1").unwrap();
     table.post(GUARD, "ORDERS 1\nrecruit Ghosts Scouts troops 100 pts infiltrate").await;
     table.finish_stage().await;
-    let armies = table.daemon.host.desk(table.now()).unwrap().game.players;
+    let armies = table.look(|snapshot| Ok(snapshot.game.players.clone()));
     assert_eq!((armies.len(), armies[0].units().count()), (3, 5));
     for army in &armies {
         assert!(army.units().all(|unit| unit.id != crate::rules::unit::short_id("", &army.name, &unit.name, 0)));
         assert!(
-            crate::web::static_site(&table.daemon.host).unwrap().iter().all(|(_, page)| !page.contains(&army.id_salt))
+            crate::web::static_site(&table.process.campaign)
+                .unwrap()
+                .iter()
+                .all(|(_, page)| !page.contains(&army.id_salt))
         );
     }
 }

@@ -13,14 +13,23 @@ struct Visitor {
 impl Table {
     async fn visitor(&self) -> Visitor {
         let listener = crate::web::listen(Some(([127, 0, 0, 1], 0).into())).await.unwrap();
-        let site = crate::web::serve(listener, &self.daemon.host, self.clock.clone(), false).unwrap();
+        let Process { config, campaign, daemon } = &self.process;
+        let site = crate::web::serve(
+            listener,
+            campaign.clone(),
+            self.clock.clone(),
+            daemon.alarm.clone(),
+            config.forum.poll,
+            false,
+        )
+        .unwrap();
         let client =
             reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
         Visitor { client: client.build().unwrap(), site, cookie: String::new() }
     }
 
-    fn writes(&self) -> i64 {
-        self.daemon.host.store.connection().pragma_query_value(None, "data_version", |row| row.get(0)).unwrap()
+    fn writes(&self) -> u64 {
+        self.process.campaign.store.tamper(|database| Ok(database.total_changes()))
     }
 }
 
@@ -29,7 +38,8 @@ impl Visitor {
         let response = request.header(COOKIE, &self.cookie).send().await.unwrap();
         let header = |name| response.headers().get(name).map(|value| value.to_str().unwrap().to_owned());
         self.cookie = header(SET_COOKIE).map_or(self.cookie.clone(), |cookie| cookie.split(';').next().unwrap().into());
-        let (status, location) = (response.status().as_u16(), header(LOCATION));
+        let status = response.status().as_u16();
+        let location = header(LOCATION);
         (status, location.unwrap_or(response.text().await.unwrap()))
     }
 
@@ -68,7 +78,8 @@ async fn the_console_needs_the_gms_login_and_its_forms_their_token() {
         assert!(matches!(visitor.get(path).await, (303, to) if to.starts_with("../login")), "{path}");
     }
     assert_eq!(visitor.post("login", &[("password", &table.secrets("Guard").pass)]).await.0, 403);
-    let (token, words) = (visitor.log_in(&table).await, format!("approve {}", table.code()));
+    let token = visitor.log_in(&table).await;
+    let words = format!("approve {}", table.code());
     let fields = |token, stage| [("token", token), ("stage", stage), ("words", words.as_str())];
     assert_eq!(visitor.post("gm/do", &fields("", "1")).await.0, 403);
     assert_eq!(
@@ -83,7 +94,7 @@ async fn the_console_needs_the_gms_login_and_its_forms_their_token() {
     table.command("revoke").unwrap();
     assert_eq!(visitor.get("gm/").await.0, 303);
     visitor.log_in(&table).await;
-    table.jump_to(table.now() + TimeDelta::days(31));
+    table.jump_to(table.now() + Span::from_hours(24 * 31));
     assert_eq!(visitor.get("gm/").await.0, 303);
 }
 
@@ -100,9 +111,11 @@ async fn every_form_in_the_console_is_a_command_and_no_page_changes_anything() {
         table.post(SPECTATOR, sign_up::ROSTER).await;
         table.pass_the_deadline().await;
         table.command("set|treasury|Orks|5").unwrap();
-        let (mut visitor, pass) = (table.visitor().await, table.secrets("Guard").pass);
+        let mut visitor = table.visitor().await;
+        let pass = table.secrets("Guard").pass;
         visitor.log_in(&table).await;
-        let (before, mut forms) = (table.writes(), 0);
+        let before = table.writes();
+        let mut forms = 0;
         let own = ["", "stage-0.html", "stage-1.svg", "stage-1.json"].map(|name| format!("p/{pass}/{name}"));
         for path in ["", "stage-0.html", "stage-1.json", "login", "gm/", "gm/draft", "gm/powers", "gm/map-2.svg"]
             .map(String::from)
@@ -112,7 +125,7 @@ async fn every_form_in_the_console_is_a_command_and_no_page_changes_anything() {
             let (status, text) = visitor.get(path).await;
             assert_eq!(status, 200, "{path}");
             for command in commands_on(&text) {
-                assert!(Power::parse(&command).is_ok(), "{command:?}");
+                assert!(command.is_ok(), "{path}: {command:?}");
                 forms += 1;
             }
         }
@@ -121,15 +134,15 @@ async fn every_form_in_the_console_is_a_command_and_no_page_changes_anything() {
 }
 
 /// Each form filled in with "1", which suits any argument's type.
-fn commands_on(page: &str) -> Vec<Vec<String>> {
-    let (html, css) = (scraper::Html::parse_document(page), |text| scraper::Selector::parse(text).unwrap());
+fn commands_on(page: &str) -> Vec<Result<GmCommand, crate::i18n::Phrase>> {
+    let html = scraper::Html::parse_document(page);
+    let css = |text| scraper::Selector::parse(text).unwrap();
     let field = |control: scraper::ElementRef| {
         let value = control.attr("value").or_else(|| control.select(&css("option")).last()?.attr("value"));
         (control.attr("name").unwrap().to_owned(), value.unwrap_or("1").to_owned())
     };
-    let command = |form: scraper::ElementRef| {
-        crate::web::command_line(&form.select(&css("[name]")).map(field).collect::<Vec<_>>())
-    };
+    let command =
+        |form: scraper::ElementRef| crate::web::Fields::new(form.select(&css("[name]")).map(field).collect()).command();
     html.select(&css("form[action=do]")).map(command).collect()
 }
 
@@ -137,8 +150,11 @@ fn commands_on(page: &str) -> Vec<Vec<String>> {
 async fn a_players_link_opens_only_their_own_and_can_be_revoked() {
     let mut table = Table::new().await;
     table.configure("web", "public_url = 'https://example.org/planet'");
-    let (mut visitor, guard, orks) = (table.visitor().await, table.secrets("Guard").pass, table.secrets("Orks").pass);
-    let (box_of_guard, text) = (format!("p/{guard}/"), [("text", "move Ghosts B1\nbuild spaceport A1")]);
+    let mut visitor = table.visitor().await;
+    let guard = table.secrets("Guard").pass;
+    let orks = table.secrets("Orks").pass;
+    let box_of_guard = format!("p/{guard}/");
+    let text = [("text", "move Ghosts B1\nbuild spaceport A1")];
     assert!(visitor.post(&format!("p/{guard}/check"), &text).await.1.contains("It costs 800 pts"));
     assert_eq!(table.status().players[0].lines, None);
     assert_eq!(visitor.post(&box_of_guard, &text).await, (303, "./?sent".into()));
@@ -157,7 +173,7 @@ async fn a_players_link_opens_only_their_own_and_can_be_revoked() {
         }
     }
     assert!(
-        crate::web::static_site(&table.daemon.host)
+        crate::web::static_site(&table.process.campaign)
             .unwrap()
             .iter()
             .all(|(_, text)| !text.is_empty() && !text.contains("Ghosts"))
@@ -178,7 +194,7 @@ async fn with_no_public_url_mails_carry_no_links_and_health_follows_the_loop() {
         ["gm", "guard"].iter().all(|who| table.mails(who, "http").is_empty()) && table.posts_with("http").is_empty()
     );
     assert_eq!(visitor.get("health").await.0, 200);
-    table.jump_to(table.now() + TimeDelta::hours(1));
+    table.jump_to(table.now() + Span::from_hours(1));
     assert_eq!(visitor.get("health").await.0, 503);
     table.wait_minutes(1).await;
     assert_eq!(visitor.get("health").await.0, 200);
@@ -190,7 +206,8 @@ async fn the_order_box_holds_what_was_sent_for_a_turn_that_has_not_opened() {
     awaiting_approval.message(GUARD, "ORDERS 2\ndisband Second").await;
     awaiting_approval.pass_the_deadline().await;
     for mut table in [awaiting_approval, battles::at_battle().await] {
-        let (mut visitor, page) = (table.visitor().await, format!("p/{}/", table.secrets("Guard").pass));
+        let mut visitor = table.visitor().await;
+        let page = format!("p/{}/", table.secrets("Guard").pass);
         assert!(visitor.get(&page).await.1.contains(">ORDERS 2\nhold"));
         table.message(GUARD, "ORDERS 2\nmove Ghosts B1").await;
         table.message(ORKS, "ORDERS 2\nmove Horde E1").await;
@@ -201,7 +218,8 @@ async fn the_order_box_holds_what_was_sent_for_a_turn_that_has_not_opened() {
 #[tokio::test]
 async fn bare_lines_in_the_order_box_are_for_the_turn_that_its_page_offered() {
     let mut table = Table::new().await;
-    let (mut visitor, page) = (table.visitor().await, format!("p/{}/", table.secrets("Guard").pass));
+    let mut visitor = table.visitor().await;
+    let page = format!("p/{}/", table.secrets("Guard").pass);
     for (offered, answer) in [("1", "Orders closed"), ("2", "your orders are kept")] {
         assert!(visitor.get(&page).await.1.contains(&format!("name=\"turn\" value=\"{offered}\"")));
         if offered == "1" {
@@ -211,4 +229,75 @@ async fn bare_lines_in_the_order_box_are_for_the_turn_that_its_page_offered() {
         table.wait_minutes(1).await;
         assert_eq!(table.mails("guard", answer).len(), 1, "{answer}");
     }
+}
+
+impl Visitor {
+    /// A form of the first stage. Returns the status, and the page that the GM then sees.
+    async fn command(&mut self, token: &str, fields: &[(&str, &str)]) -> (u16, String) {
+        match self.post("gm/do", &[&[("token", token), ("stage", "1")], fields].concat()).await {
+            (303, next) => self.get(&format!("gm/{next}")).await,
+            refused => refused,
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_console_answers_a_russian_gm_in_russian_and_in_its_own_terms() {
+    let mut table = Table::new().await;
+    table.configure("gm", "language = 'ru'");
+    let mut visitor = table.visitor().await;
+    let token = visitor.log_in(&table).await;
+    for (fields, status, expected) in [
+        (&[("command", "set treasury"), ("player", "Guard"), ("points", "+50")][..], 200, "казна игрока «Guard»"),
+        (&[("command", "set treasury"), ("player", "Guard"), ("points", "много")], 422, "не сумма"),
+        (&[("command", "set treasury"), ("player", "Guard")], 422, "не заполнено"),
+        (&[("command", "award"), ("player", "Guard"), ("level", "gold"), ("bonus", "сто")], 422, "целое число"),
+        (&[("command", "approve"), ("code", "ABCDEF")], 422, "Черновика сейчас нет"),
+        (&[("command", "pause")], 200, "на паузе"),
+        (&[("command", "resolve")], 422, "Сначала продолжите"),
+    ] {
+        let (answered, page) = visitor.command(&token, fields).await;
+        assert!(answered == status && page.contains(expected), "{fields:?}: {answered} {page}");
+        assert!(!page.contains("`turnwarden") && !page.contains("--"), "{page}");
+    }
+}
+
+#[tokio::test]
+async fn a_name_that_looks_like_a_flag_is_a_name() {
+    let table = Table::with(&CAMPAIGN.replace("\"Guard\"", "\"-=Kain=-\""), |_| ()).await;
+    let mut visitor = table.visitor().await;
+    let token = visitor.log_in(&table).await;
+    let gift = [("command", "set treasury"), ("player", "-=Kain=-"), ("points", "70")];
+    assert_eq!(visitor.command(&token, &gift).await.0, 200);
+    table.command("set|treasury|-=Kain=-|-20").unwrap();
+    assert_eq!(table.army("-=Kain=-").treasury, 50);
+}
+
+#[tokio::test]
+async fn a_database_that_fails_is_not_blamed_on_the_gm_who_is_alerted() {
+    let table = Table::new().await;
+    let mut visitor = table.visitor().await;
+    let token = visitor.log_in(&table).await;
+    table.process.campaign.store.tamper(|database| database.pragma_update(None, "query_only", true));
+    let (status, page) = visitor.command(&token, &[("command", "story"), ("text", "A long tale")]).await;
+    assert!(status == 500 && page.contains("A long tale"), "{status} {page}");
+    table.mail("gm", "could not finish a step");
+}
+
+#[tokio::test]
+async fn an_order_from_a_page_counts_from_its_arrival_however_long_the_database_is_busy() {
+    let mut table = Table::new().await;
+    let deadline = table.deadline();
+    table.jump_to(deadline - Span::from_secs(1));
+    // The deadline passes as soon as the request's arrival has been noted.
+    let true_clock = table.clock.clone();
+    let time = table.time.clone();
+    table.clock = Arc::new(move || std::mem::replace(&mut *time.lock().unwrap(), deadline + Span::from_secs(30)));
+    let mut visitor = table.visitor().await;
+    table.clock = true_clock;
+    let page = format!("p/{}/", table.secrets("Guard").pass);
+    assert_eq!(visitor.post(&page, &[("turn", "1"), ("text", "move Hammer C1")]).await.0, 303);
+    table.wait_minutes(1).await;
+    table.approve().await;
+    assert_eq!(table.position("Guard"), "C1");
 }

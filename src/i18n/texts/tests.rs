@@ -1,8 +1,10 @@
 use std::collections::BTreeSet;
 
+use proc_macro2::{TokenStream, TokenTree};
 use strum::VariantNames;
 
 use super::*;
+use crate::campaign::gm::{self, Answer};
 use crate::orders::blocks::Warning;
 use crate::orders::mistake::Mistake;
 use crate::report::notice::{Caution, Notice, Topic};
@@ -11,6 +13,7 @@ use crate::rules::decree::Objection;
 use crate::rules::event::{Fate, PrivateEvent, PublicEvent, Stop};
 use crate::rules::roster::Gap;
 use crate::rules::verdict::{Effect, Refusal};
+use crate::store::records::{Entry, Reason};
 
 fn names(language: Language) -> BTreeSet<String> {
     catalogue::phrases(language.code()).into_keys().collect()
@@ -23,6 +26,51 @@ fn every_language_has_every_phrase_and_all_compile() {
         assert_eq!(own.symmetric_difference(&names(Language::ENGLISH)).collect::<Vec<_>>(), [""; 0], "{language}");
         for name in own.iter().chain(catalogue::layouts().keys()) {
             Texts::built_in().environment(language).get_template(name).unwrap();
+        }
+    }
+}
+
+/// The others are worded by a layout, or by the phrase that they hold.
+fn worded_but(variants: &[&'static str], others: &[&str]) -> Vec<&'static str> {
+    variants.iter().copied().filter(|variant| !others.contains(variant)).collect()
+}
+
+/// The name and the facts of each `phrase!` in the source.
+fn uses_in(tokens: TokenStream, found: &mut Vec<(String, BTreeSet<String>)>) {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    for (at, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(group) = token else { continue };
+        uses_in(group.stream(), found);
+        let inner: Vec<String> = group.stream().into_iter().map(|one| one.to_string()).collect();
+        if at >= 2
+            && tokens[at - 2].to_string() == "phrase"
+            && tokens[at - 1].to_string() == "!"
+            && inner[0].starts_with('"')
+        {
+            let facts = inner.windows(2).filter(|pair| pair[0] == ",").map(|pair| pair[1].clone());
+            found.push((inner[0].trim_matches('"').to_owned(), facts.collect()));
+        }
+    }
+}
+
+#[test]
+fn every_phrase_that_the_code_names_exists_and_is_given_its_facts() {
+    let mut found = Vec::new();
+    let mut paths = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|ending| ending == "rs") {
+            uses_in(std::fs::read_to_string(path).unwrap().parse().unwrap(), &mut found);
+        }
+    }
+    assert!(found.len() > 200);
+    for language in Language::built_in() {
+        let known = names(language);
+        for (name, facts) in &found {
+            assert!(known.contains(name), "{name}");
+            let shown = Texts::built_in().shown_by(language, name);
+            assert_eq!(shown.difference(facts).collect::<Vec<_>>(), [""; 0], "{name} in {language}");
         }
     }
 }
@@ -46,6 +94,10 @@ fn every_message_has_its_phrase_and_no_phrase_is_spare() {
         ("notice", Notice::VARIANTS),
         ("caution", Caution::VARIANTS),
         ("time_mistake", crate::time::TimeMistake::VARIANTS),
+        ("log", Entry::VARIANTS),
+        ("reason", Reason::VARIANTS),
+        ("answer", &worded_but(Answer::VARIANTS, &["receipt", "application"])),
+        ("refused", &worded_but(gm::Refusal::VARIANTS, &["mistyped"])),
         ("topic", Topic::VARIANTS),
         ("advice", Topic::VARIANTS),
     ] {

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::chart::{Chart, Finding, Gait, Secrets};
 use super::layout::{Layout, Point, RADIUS, distance, towards};
-use super::svg::{INK, PAPER, Svg, channels, put, shape_of};
-use super::{Chart, Gait, colours};
+use super::svg::{INK, PAPER, Svg, channels, colours, put, shape_of};
 use crate::rules::World;
 use crate::rules::map::Place;
 use crate::rules::ruleset::Ruleset;
@@ -20,7 +20,8 @@ pub fn terrain_colour<'a>(rules: &'a Ruleset, id: &str) -> &'a str {
     rules.terrains.get(id).and_then(|terrain| terrain.colour.as_deref()).unwrap_or("#e2ddd0")
 }
 
-pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout) {
+/// A sketch has no names, emblems or owners' badges, for a picture in which they would be too small to make out.
+pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, is_sketch: bool) {
     let mut owners = vec![None; world.map.size()];
     let mut tokens: BTreeMap<Place, Vec<(usize, &str)>> = BTreeMap::new();
     for (player, realm) in chart.realms.iter().enumerate() {
@@ -30,20 +31,18 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout) {
     let routes = chart.realms.iter().flat_map(|realm| &realm.routes);
     let crossed: BTreeSet<&Place> = routes.flat_map(|(route, _)| route).chain(&chart.struck).collect();
     ground(svg, chart, world, layout, &owners);
-    for place in world.map.places() {
-        let (at, terrain) = (layout.centre(place), &world.map.territory(place).terrain);
+    for place in world.map.places().filter(|_| !is_sketch) {
+        let at = layout.centre(place);
+        let terrain = &world.map.territory(place).terrain;
         let (down, scale) = if tokens.contains_key(&place) { (30.0, 0.55) } else { (10.0, 1.0) };
         svg.emblem("terrain", terrain, shifted(at, 0.0, down), scale, "");
     }
     for (player, realm) in chart.realms.iter().enumerate() {
         for (route, gait) in &realm.routes {
-            let points: Vec<Point> = route.iter().map(|&place| layout.centre(place)).collect();
-            // One that runs straight up or down is set beside the labels, or they would hide its head.
-            let aside = if points.windows(2).all(|leg| (leg[0].0 - leg[1].0).abs() < 1.0) { 22.0 } else { 0.0 };
-            arrow(svg, &points.iter().map(|&at| shifted(at, aside, 0.0)).collect::<Vec<_>>(), *gait, colours(player).0);
+            march(svg, layout, route, *gait, player);
         }
     }
-    for place in world.map.places() {
+    for place in world.map.places().filter(|_| !is_sketch) {
         label(svg, world, layout, place, crossed.contains(&place));
         if let Some(player) = owners[place.0] {
             let (shape, scale) =
@@ -69,22 +68,48 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout) {
     for &place in &chart.battles {
         svg.symbol("battle", shifted(layout.centre(place), 22.0, 25.0), 0.85, "");
     }
-    for (place, finding) in &chart.findings {
-        let (across, down) = if *finding == super::Finding::Sighted { (29.0, -23.0) } else { (-22.0, 26.0) };
+}
+
+pub fn draw_secrets(svg: &mut Svg, chart: &Chart, secrets: &Secrets, layout: &Layout) {
+    let player = secrets.player.0;
+    secrets.routes.iter().for_each(|route| march(svg, layout, route, Gait::Unseen, player));
+    let in_sight: BTreeSet<Place> = chart.realms.iter().flat_map(|realm| &realm.groups).map(|group| group.2).collect();
+    let mut hidden: BTreeMap<Place, Vec<&str>> = BTreeMap::new();
+    secrets.groups.iter().for_each(|(_, kind, at)| hidden.entry(*at).or_default().push(shape_of(*kind)));
+    for (place, shapes) in hidden {
+        // The middle may be taken by groups that everyone sees.
+        let (down, scale) = if in_sight.contains(&place) { (27.0, 0.64) } else { (6.0, 0.8) };
+        let count = shapes.len().min(MAX_TOKENS);
+        for (index, shape) in shapes.into_iter().take(count).enumerate() {
+            let across = (index as f64 - (count - 1) as f64 / 2.0) * 18.0;
+            svg.badge(shape, player, shifted(layout.centre(place), across, down), scale);
+        }
+    }
+    for (place, finding) in &secrets.findings {
+        let (across, down) = if *finding == Finding::Sighted { (29.0, -23.0) } else { (-22.0, 26.0) };
         svg.symbol(&finding.to_string(), shifted(layout.centre(*place), across, down), 0.85, "");
     }
+}
+
+fn march(svg: &mut Svg, layout: &Layout, route: &[Place], gait: Gait, player: usize) {
+    let points: Vec<Point> = route.iter().map(|&place| layout.centre(place)).collect();
+    // One that runs straight up or down is set beside the labels, or they would hide its head.
+    let aside = if points.windows(2).all(|leg| (leg[0].0 - leg[1].0).abs() < 1.0) { 22.0 } else { 0.0 };
+    arrow(svg, &points.iter().map(|&at| shifted(at, aside, 0.0)).collect::<Vec<_>>(), gait, colours(player).0);
 }
 
 fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &[Option<usize>]) {
     let shape = if layout.is_hexes { "hex" } else { "disc" };
     for here in world.map.places().filter(|_| !layout.is_hexes) {
         for &there in world.map.neighbours(here).iter().filter(|&&there| there > here) {
-            let ((x, y), (to_x, to_y)) = (layout.centre(here), layout.centre(there));
+            let (x, y) = layout.centre(here);
+            let (to_x, to_y) = layout.centre(there);
             put!(svg, r##"<path d="M{x:.1} {y:.1} {to_x:.1} {to_y:.1}" stroke="#b9b09b" stroke-width="5"/>"##);
         }
     }
     for place in world.map.places() {
-        let (terrain, owner) = (terrain_colour(world.rules, &world.map.territory(place).terrain), owners[place.0]);
+        let terrain = terrain_colour(world.rules, &world.map.territory(place).terrain);
+        let owner = owners[place.0];
         let owner = owner.map(|player| colours(player).0);
         let fill = owner.map_or(terrain.to_owned(), |owner| tinted(terrain, owner));
         let ring = match owner {
@@ -98,7 +123,8 @@ fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &
         svg.symbol(shape, layout.centre(place), 0.97, r#"fill="url(#hatching)""#);
     }
     for (player, realm) in chart.realms.iter().enumerate().filter(|_| layout.is_hexes) {
-        let (colour, mut border) = (colours(player).0, String::new());
+        let colour = colours(player).0;
+        let mut border = String::new();
         for &place in &realm.land {
             let own = world.map.neighbours(place).iter().filter(|next| owners[next.0] == Some(player));
             border += &frontier(layout.centre(place), &own.map(|&next| layout.centre(next)).collect::<Vec<_>>());
@@ -130,7 +156,8 @@ fn frontier(centre: Point, own: &[Point]) -> String {
             let inwards = if is_open(facing + turn * 2.0) { facing + turn } else { facing - turn };
             point(point(centre, facing + turn, RADIUS), inwards + 180.0, INSET)
         };
-        let (from, to) = (end(-30.0), end(30.0));
+        let from = end(-30.0);
+        let to = end(30.0);
         format!("M{:.1} {:.1} {:.1} {:.1}", from.0, from.1, to.0, to.1)
     };
     (0..6).map(|index| f64::from(index) * 60.0 + 30.0).filter(|&facing| is_open(facing)).map(side).collect()
@@ -163,12 +190,15 @@ fn wrapped(name: &str) -> Vec<&str> {
 
 pub fn arrow(svg: &mut Svg, route: &[Point], gait: Gait, colour: &str) {
     let [first, second, ..] = *route else { return };
-    let (before, last) = (route[route.len() - 2], route[route.len() - 1]);
-    let (tip, neck) = (towards(last, before, 18.0), towards(last, before, 34.0));
+    let before = route[route.len() - 2];
+    let last = route[route.len() - 1];
+    let tip = towards(last, before, 18.0);
+    let neck = towards(last, before, 34.0);
     let points =
         [towards(first, second, 8.0)].into_iter().chain(route[1..route.len() - 1].iter().copied()).chain([neck]);
     let line: String = points.map(|(x, y)| format!(" {x:.1} {y:.1}")).collect();
-    let (across, down) = ((tip.1 - neck.1) * 0.6, (neck.0 - tip.0) * 0.6);
+    let across = (tip.1 - neck.1) * 0.6;
+    let down = (neck.0 - tip.0) * 0.6;
     let head: String = [tip, shifted(neck, across, down), shifted(neck, -across, -down)]
         .map(|(x, y)| format!(" {x:.1} {y:.1}"))
         .concat();

@@ -1,26 +1,41 @@
-//! Sets the board between its title and its legend, which explains only what this picture shows.
+//! The legend under the board, which explains only what this picture shows.
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-use serde_json::json;
-
-use super::layout::{Layout, Point};
-use super::svg::{INK, PAPER, SYMBOLS, Svg, escaped, put, shape_of};
-use super::{Chart, Finding, Gait, board};
-use crate::i18n::{Language, Texts};
+use super::board;
+use super::chart::{Chart, Finding, Gait, Secrets};
+use super::layout::Point;
+use super::svg::{Svg, put, shape_of};
+use crate::i18n::{Language, Phrase, Texts, phrase};
 use crate::rules::World;
 use crate::rules::group::GroupKind;
 use crate::rules::ruleset::Bilingual;
 
 /// The page is this wide whatever the map, so that the legend can be read wherever the picture fits.
-const WIDTH: f64 = 940.0;
-const MARGIN: f64 = 24.0;
-const BOARD_TOP: f64 = 104.0;
-const TYPE: f64 = 22.0;
+pub const WIDTH: f64 = 940.0;
+pub const MARGIN: f64 = 24.0;
+pub const TYPE: f64 = 22.0;
+pub const GREY: &str = "#6a6458";
 const ROW: f64 = 42.0;
 /// With more players than this, their groups are not listed.
 const MAX_DETAILED: usize = 12;
+
+/// Gives a picture its words.
+#[derive(Clone, Copy)]
+pub struct Captions<'a> {
+    pub texts: &'a Texts,
+    pub language: Language,
+}
+
+impl Captions<'_> {
+    pub(super) fn word(self, phrase: Phrase) -> String {
+        self.texts.word(self.language, &phrase)
+    }
+
+    fn term(self, name: Bilingual) -> String {
+        self.word(phrase!("map.term", name))
+    }
+}
 
 /// Sets items from left to right, and wraps.
 struct Flow {
@@ -30,7 +45,7 @@ struct Flow {
 }
 
 /// Near enough for DejaVu Sans.
-fn width_of(text: &str) -> f64 {
+pub fn width_of(text: &str) -> f64 {
     let letter = |c: char| match c {
         ' ' | 'i' | 'l' | 'j' | 't' | 'f' | 'r' | '.' | ',' | ':' | '\'' => 0.36,
         'm' | 'w' | 'M' | 'W' | 'ж' | 'ш' | 'щ' | 'ю' | 'ф' | 'Ж' | 'Ш' | 'Щ' | 'Ю' => 0.96,
@@ -57,6 +72,27 @@ impl Flow {
         self.at = (MARGIN, self.at.1 + if self.at.0 > MARGIN { ROW } else { 0.0 });
     }
 
+    fn grey_symbol(&mut self, text: &str, symbol: &str) {
+        self.item(text, false, |svg, at| svg.symbol(symbol, at, 0.8, &format!(r#"fill="{GREY}""#)));
+    }
+
+    fn kinds(&mut self, shown: Vec<GroupKind>, captions: Captions) {
+        for kind in [GroupKind::Line, GroupKind::Raider, GroupKind::Stealth, GroupKind::Patrol] {
+            if shown.contains(&kind) {
+                self.grey_symbol(&captions.word(Phrase::of("group_kind", &kind)), shape_of(kind));
+            }
+        }
+    }
+
+    fn arrow(&mut self, text: &str, gait: Gait) {
+        self.item(text, false, |svg, (x, y)| board::arrow(svg, &[(x - 28.0, y), (x + 40.0, y)], gait, GREY));
+    }
+
+    fn end(mut self) -> (Svg, f64) {
+        self.new_line();
+        (self.svg, (self.at.1 - 8.0).round())
+    }
+
     fn rule(&mut self) {
         self.new_line();
         let y = self.at.1 - 12.0;
@@ -65,44 +101,37 @@ impl Flow {
     }
 }
 
-pub fn frame(
-    board: Svg,
-    chart: &Chart,
-    world: World,
-    layout: &Layout,
-    texts: &Texts,
-    language: Language,
-) -> Result<String> {
-    let scale = ((WIDTH - 2.0 * MARGIN) / layout.size.0).min(2.0 * WIDTH / layout.size.1).min(1.5);
-    let mut flow = Flow { svg: Svg::default(), at: (MARGIN, BOARD_TOP + layout.size.1 * scale + 42.0), indent: 44.0 };
+/// Returns the legend, and how far down the page it reaches.
+pub fn public(chart: &Chart, world: World, captions: Captions, top: f64) -> (Svg, f64) {
+    let mut flow = Flow { svg: Svg::default(), at: (MARGIN, top + ROW), indent: 44.0 };
     players(&mut flow, chart, world);
     flow.indent = 0.0;
     flow.rule();
-    key(&mut flow, chart, world, texts, language)?;
-    flow.new_line();
-    let facts = json!({ "turn": chart.turn, "phase": chart.phase, "reader": chart.reader });
-    let [title, caption] = ["map.title", "map.caption"].map(|phrase| texts.render(language, phrase, &facts));
-    let (title, caption, height) = (title?.plain(), caption?.plain(), (flow.at.1 - 8.0).round());
-    let (mut page, left) = (Svg::default(), (WIDTH - layout.size.0 * scale) / 2.0);
-    // A large map is given more pixels, so that its labels can be read by zooming in.
-    let [shown_width, shown_height] = [WIDTH, height].map(|length| (length / scale.min(1.0)).round());
-    put!(
-        page,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{shown_width}" height="{shown_height}" viewBox="0 0 {WIDTH} {height}" font-family="'DejaVu Sans', Verdana, sans-serif" fill="{INK}"><title>{}</title>{SYMBOLS}<rect width="{WIDTH}" height="{height}" fill="{PAPER}"/>"#,
-        escaped(&format!("{title}. {caption}"))
-    );
-    let fitted =
-        |text: &str, size: f64| size.min(TYPE * (WIDTH - 2.0 * MARGIN) / (width_of(text) * 1.14).max(1.0)).floor();
-    page.text((MARGIN, 50.0), fitted(&title, 32.0), r#"font-weight="bold""#, &title);
-    let tone = if chart.reader.is_some() { r##"fill="#a4161a""## } else { r##"fill="#6a6458""## };
-    page.text((MARGIN, 84.0), fitted(&caption, TYPE), tone, &caption);
-    put!(
-        page,
-        r#"<g transform="translate({left:.1} {BOARD_TOP}) scale({scale:.4})">{}</g>{}</svg>"#,
-        board.0,
-        flow.svg.0
-    );
-    Ok(page.0)
+    key(&mut flow, chart, world, captions);
+    flow.end()
+}
+
+/// It goes on below the public one.
+pub fn secret(secrets: &Secrets, world: World, captions: Captions, top: f64) -> (Svg, f64) {
+    let mut flow = Flow { svg: Svg::default(), at: (MARGIN, top + 8.0), indent: 0.0 };
+    if !(secrets.groups.is_empty() && secrets.routes.is_empty() && secrets.findings.is_empty()) {
+        flow.rule();
+    }
+    for (name, kind, place) in &secrets.groups {
+        let text = format!("{name} · {}", world.map.name(*place));
+        flow.item(&text, false, |svg, at| svg.badge(shape_of(*kind), secrets.player.0, at, 0.8));
+    }
+    flow.kinds(secrets.groups.iter().map(|group| group.1).collect(), captions);
+    if !secrets.routes.is_empty() {
+        flow.arrow(&captions.word(phrase!("map.unseen")), Gait::Unseen);
+    }
+    for finding in [Finding::Clear, Finding::Troops, Finding::Sighted] {
+        if secrets.findings.iter().any(|found| found.1 == finding) {
+            let text = captions.word(Phrase::of("map", &finding));
+            flow.item(&text, false, |svg, at| svg.symbol(&finding.to_string(), at, 1.1, ""));
+        }
+    }
+    flow.end()
 }
 
 fn players(flow: &mut Flow, chart: &Chart, world: World) {
@@ -119,47 +148,34 @@ fn players(flow: &mut Flow, chart: &Chart, world: World) {
     }
 }
 
-fn key(flow: &mut Flow, chart: &Chart, world: World, texts: &Texts, language: Language) -> Result<()> {
-    const GREY: &str = "#6a6458";
-    let (rules, grey) = (world.rules, format!(r#"fill="{GREY}""#));
-    let local = |name: Bilingual| texts.word(language, &crate::i18n::phrase!("map.term", name));
-    let word = |key: &str| anyhow::Ok(texts.say(language, "map", &key)?.plain());
+fn key(flow: &mut Flow, chart: &Chart, world: World, captions: Captions) {
+    let rules = world.rules;
     let used: BTreeSet<&str> = world.map.places().map(|place| world.map.territory(place).terrain.as_str()).collect();
     for terrain in rules.terrains.iter().filter(|terrain| used.contains(terrain.id.as_str())) {
-        flow.item(&format!("{} +{}", local(rules.terrains.name_of(&terrain.id)), terrain.income), false, |svg, at| {
+        let text = format!("{} +{}", captions.term(rules.terrains.name_of(&terrain.id)), terrain.income);
+        flow.item(&text, false, |svg, at| {
             svg.symbol("hex", at, 0.44, &format!(r#"fill="{}""#, board::terrain_colour(rules, &terrain.id)));
             svg.emblem("terrain", &terrain.id, at, 0.68, "");
         });
     }
     flow.rule();
-    flow.item(&word("citadel")?, false, |svg, at| svg.symbol("citadel", at, 0.8, &grey));
-    for kind in [GroupKind::Line, GroupKind::Raider, GroupKind::Stealth, GroupKind::Patrol] {
-        if chart.realms.iter().flat_map(|realm| &realm.groups).any(|group| group.1 == kind) {
-            let name = texts.say(language, "group_kind", &kind)?.plain();
-            flow.item(&name, false, |svg, at| svg.symbol(shape_of(kind), at, 0.8, &grey));
-        }
-    }
+    flow.grey_symbol(&captions.word(phrase!("map.citadel")), "citadel");
+    flow.kinds(chart.realms.iter().flat_map(|realm| &realm.groups).map(|group| group.1).collect(), captions);
     for id in chart.buildings.iter().map(|(_, id, _)| id).collect::<BTreeSet<_>>() {
-        flow.item(&local(rules.buildings.name_of(id)), false, |svg, at| svg.building(id, at, 1.3, false));
+        flow.item(&captions.term(rules.buildings.name_of(id)), false, |svg, at| svg.building(id, at, 1.3, false));
     }
     if let Some((_, id, _)) = chart.buildings.iter().find(|(.., planned)| *planned) {
-        flow.item(&word("planned")?, false, |svg, at| svg.building(id, at, 1.3, true));
+        flow.item(&captions.word(phrase!("map.planned")), false, |svg, at| svg.building(id, at, 1.3, true));
     }
-    for (gait, key) in [(Gait::Advance, "advance"), (Gait::Retreat, "retreat"), (Gait::Unseen, "unseen")] {
+    for gait in [Gait::Advance, Gait::Retreat] {
         if chart.realms.iter().flat_map(|realm| &realm.routes).any(|route| route.1 == gait) {
-            flow.item(&word(key)?, false, |svg, (x, y)| board::arrow(svg, &[(x - 28.0, y), (x + 40.0, y)], gait, GREY));
+            flow.arrow(&captions.word(Phrase::of("map", &gait)), gait);
         }
     }
     if !chart.battles.is_empty() {
-        flow.item(&word("battle")?, false, |svg, at| svg.symbol("battle", at, 1.0, ""));
+        flow.item(&captions.word(phrase!("map.battle")), false, |svg, at| svg.symbol("battle", at, 1.0, ""));
     }
     if !chart.struck.is_empty() {
-        flow.item(&word("struck")?, false, board::hatched);
+        flow.item(&captions.word(phrase!("map.struck")), false, board::hatched);
     }
-    for finding in [Finding::Clear, Finding::Troops, Finding::Sighted] {
-        if chart.findings.iter().any(|found| found.1 == finding) {
-            flow.item(&word(&finding.to_string())?, false, |svg, at| svg.symbol(&finding.to_string(), at, 1.1, ""));
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,5 @@
 //! Writes SVG elements. People's words get in only through [`Svg::text`], which escapes them.
 
-use super::colours;
 use super::layout::Point;
 use crate::rules::group::GroupKind;
 
@@ -74,4 +73,25 @@ pub fn shape_of(kind: GroupKind) -> &'static str {
         GroupKind::Stealth => "stealth",
         GroupKind::Patrol => "patrol",
     }
+}
+
+/// A player's colour, and the ink that can be read on it. The first eight stay apart for the colour-blind.
+pub fn colours(player: usize) -> (&'static str, &'static str) {
+    const LIGHT: &str = "#ffffff";
+    const DARK: &str = "#1d1b18";
+    const COLOURS: [(&str, &str); 12] = [
+        ("#c8481a", LIGHT),
+        ("#0068a8", LIGHT),
+        ("#00815e", LIGHT),
+        ("#7b3294", LIGHT),
+        ("#e69f00", DARK),
+        ("#56b4e9", DARK),
+        ("#e07bb0", DARK),
+        ("#33302b", LIGHT),
+        ("#8c510a", LIGHT),
+        ("#a6c21c", DARK),
+        ("#2b2f8f", LIGHT),
+        ("#96122f", LIGHT),
+    ];
+    COLOURS[player % COLOURS.len()]
 }

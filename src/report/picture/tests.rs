@@ -1,17 +1,45 @@
+use anyhow::Result;
+
+use super::raster::Raster;
 use super::*;
 use crate::files::campaign::{CampaignFile, starter};
 use crate::files::source::Source;
+use crate::i18n::{Language, Texts};
+use crate::rules::World;
+use crate::rules::map::Place;
+use crate::rules::state::PlayerId;
+use crate::stage::{Phase, Played};
 
-fn draw<T>(campaign: &str, how: impl FnOnce(Chart, World, &Texts) -> Result<T>) -> T {
-    let (source, rules) = (Source::new("campaign.toml", campaign), crate::files::ruleset::load(None).unwrap());
+fn russian() -> Captions<'static> {
+    Captions { texts: Texts::built_in(), language: Language::RUSSIAN }
+}
+
+fn draw<T>(campaign: &str, how: impl FnOnce(Picture, World, &Played) -> Result<T>) -> T {
+    let source = Source::new("campaign.toml", campaign);
+    let rules = crate::files::ruleset::load(None).unwrap();
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
     let world = World { rules: &rules, map: &setup.map };
-    let chart = Chart::public(world, &Played::nothing(setup.game, Phase::Orders));
-    how(chart, world, &Texts::built_in()).unwrap()
+    let played = Played::nothing(setup.game, Phase::Orders);
+    how(Picture::public(Chart::public(world, &played)), world, &played).unwrap()
 }
 
 fn png_of(campaign: &str, max_bytes: usize) -> Vec<u8> {
-    draw(campaign, |chart, world, texts| chart.png(world, texts, Language::RUSSIAN, max_bytes))
+    draw(campaign, |picture, world, _| Painter::default().png(&picture, world, russian(), max_bytes))
+}
+
+#[test]
+fn one_players_secrets_leave_no_trace_on_the_next_picture() {
+    draw(&starter(Language::ENGLISH), |public, world, played| {
+        let [first, second] = [0, 1].map(|id| public.with(Secrets::of(world, played, PlayerId(id))));
+        let shared = Painter::default();
+        let mut pictures = Vec::new();
+        for picture in [&first, &second, &public] {
+            let png = shared.png(picture, world, russian(), usize::MAX)?;
+            assert!(png == Painter::default().png(picture, world, russian(), usize::MAX)? && !pictures.contains(&png));
+            pictures.push(png);
+        }
+        Ok(())
+    });
 }
 
 #[test]
@@ -29,8 +57,8 @@ fn a_picture_is_shrunk_to_the_forums_limit() {
 
 #[test]
 fn a_terrain_whose_plain_colour_is_only_in_the_legend_keeps_it() {
-    draw(&starter(Language::ENGLISH), |chart, world, texts| {
-        let bytes = chart.png(world, texts, Language::ENGLISH, usize::MAX)?;
+    draw(&starter(Language::ENGLISH), |picture, world, _| {
+        let bytes = Painter::default().png(&picture, world, russian(), usize::MAX)?;
         let reader = ::png::Decoder::new(std::io::Cursor::new(bytes)).read_info()?;
         let palette = reader.info().palette.as_ref().unwrap();
         for terrain in world.map.places().map(|place| &world.map.territory(place).terrain) {
@@ -45,9 +73,9 @@ fn a_terrain_whose_plain_colour_is_only_in_the_legend_keeps_it() {
 #[test]
 fn a_name_stays_text() {
     let campaign = starter(Language::ENGLISH).replace("Hammer", "<script>&[/code]=1+1").replace("Rust Horde", "</svg>");
-    let svg = draw(&campaign, |chart, world, texts| chart.svg(world, texts, Language::ENGLISH));
+    let svg = draw(&campaign, |picture, world, _| Ok(picture.svg(world, russian())));
     assert!(svg.contains("&lt;script&gt;&amp;[/code]=1+1") && svg.matches("</svg>").count() == 1);
-    assert!(png::from_svg(&svg, usize::MAX).is_ok());
+    assert!(Raster::of(&svg, usize::MAX).is_ok());
 }
 
 #[test]

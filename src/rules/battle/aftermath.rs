@@ -142,7 +142,9 @@ impl Aftermath<'_> {
 
     /// Captures and strikes, which happen even if nothing of the winner is left.
     fn reward(&mut self, battle: &Battle, winner: Role) {
-        let (player, place, turn) = (battle.side(winner).player, battle.place, self.game.turn);
+        let player = battle.side(winner).player;
+        let place = battle.place;
+        let turn = self.game.turn;
         self.game[player].battles_won += 1;
         for loser in movers(battle, winner.other()) {
             if let Some(group) = self.game[loser.player].group_mut(&loser.group) {
@@ -198,7 +200,9 @@ impl Aftermath<'_> {
     }
 
     fn retreat(&mut self, mover: &Mover) {
-        let (world, game, player) = (self.world, &*self.game, mover.player);
+        let world = self.world;
+        let game = &*self.game;
+        let player = mover.player;
         let Some((group, from)) = self.group(mover).and_then(|group| Some((group, group.at?))) else { return };
         let occupied: HashSet<Place> = game.rival_places(player).collect();
         let free = |place| !self.battlefields.contains(&place) && !occupied.contains(&place);

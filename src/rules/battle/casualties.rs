@@ -44,7 +44,8 @@ impl Reckoning<'_> {
         }
         veterans.iter_mut().for_each(|veteran| self.recover(veteran));
         self.rally(&mut veterans);
-        let (mut casualties, mut news) = (Vec::new(), Vec::new());
+        let mut casualties = Vec::new();
+        let mut news = Vec::new();
         for mut veteran in veterans {
             if veteran.gone {
                 veteran.fates.push(Fate::Gone);
@@ -52,7 +53,8 @@ impl Reckoning<'_> {
                 news.push(self.gain_experience(&mut veteran.unit));
             }
             if !veteran.fates.is_empty() {
-                let (unit, unit_id) = (veteran.unit.name.clone(), veteran.unit.id.clone());
+                let unit = veteran.unit.name.clone();
+                let unit_id = veteran.unit.id.clone();
                 let harmed = veteran.fates.iter().any(is_harm);
                 casualties.push(Casualty { player: self.player.clone(), unit, unit_id, harmed, fates: veteran.fates });
             }
@@ -97,8 +99,10 @@ impl Reckoning<'_> {
     }
 
     fn wound(&mut self, veteran: &mut Veteran, test: Test) -> Fate {
-        let (unit, rules) = (&mut veteran.unit, &self.rules.retreat);
-        let (who, save) = (self.label(unit), unit.description.save);
+        let unit = &mut veteran.unit;
+        let rules = &self.rules.retreat;
+        let who = self.label(unit);
+        let save = unit.description.save;
         let wounds = self.dice.throw(Purpose::Wounds, &who, rules.wound_dice, 6, None).iter().sum();
         let unsaved =
             self.dice.throw(Purpose::Save, &who, wounds, 6, Some(save)).iter().filter(|&&roll| roll < save).count()
@@ -114,8 +118,10 @@ impl Reckoning<'_> {
     }
 
     fn shell(&mut self, veteran: &mut Veteran, test: Test) -> Fate {
-        let (unit, rules) = (&veteran.unit, &self.rules.retreat);
-        let (who, armour) = (self.label(unit), unit.description.armour);
+        let unit = &veteran.unit;
+        let rules = &self.rules.retreat;
+        let who = self.label(unit);
+        let armour = unit.description.armour;
         let count = self.dice.small_die(Purpose::Hits, &who, rules.hit_die);
         let mut hits = Vec::new();
         for (hit, roll) in (1..).zip(self.dice.throw(Purpose::Penetrate, &who, count, 6, None)) {
@@ -128,14 +134,16 @@ impl Reckoning<'_> {
             hits.push(Hit { penetration, damage });
         }
         let worst = hits.iter().filter_map(|hit| hit.damage).max();
-        let (damaged, destroyed) = (worst >= Some(rules.damaged), worst >= Some(rules.destroyed));
+        let damaged = worst >= Some(rules.damaged);
+        let destroyed = worst >= Some(rules.destroyed);
         veteran.damaged |= damaged;
         veteran.destroyed = destroyed;
         Fate::Shelled { test, hits, armour, damaged, destroyed }
     }
 
     fn recover(&mut self, veteran: &mut Veteran) {
-        let (rules, unit) = (&self.rules.recovery, &mut veteran.unit);
+        let rules = &self.rules.recovery;
+        let unit = &mut veteran.unit;
         let beaten = self.report.winner == Some(self.role.other());
         if veteran.destroyed && unit.is(Tag::Hero) {
             let at_most = unit.description.toughness.min(rules.hero_fails.saturating_sub(1));

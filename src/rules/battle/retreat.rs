@@ -21,7 +21,8 @@ pub fn line_refuge(
 ) -> Option<Place> {
     let safe = |&place: &Place| game[place].owner == Some(player) && free(place);
     group.fallback.filter(safe).or(came_from.filter(safe)).or_else(|| {
-        let (from_here, from_citadel) = (world.map.distances(group.at), world.map.distances([game[player].citadel]));
+        let from_here = world.map.distances(group.at);
+        let from_citadel = world.map.distances([game[player].citadel]);
         game.owned_by(player).filter(safe).min_by_key(|place| (from_here[place.0], from_citadel[place.0]))
     })
 }
@@ -35,8 +36,8 @@ pub fn raider_route(
     came_from: Option<Place>,
     free: IsFree,
 ) -> Vec<Place> {
-    let (from_here, from_citadel) =
-        (world.map.distances_through(group.at, free), world.map.distances([game[player].citadel]));
+    let from_here = world.map.distances_through(group.at, free);
+    let from_citadel = world.map.distances([game[player].citadel]);
     let reachable = game.owned_by(player).filter(|place| !matches!(from_here[place.0], 0 | UNREACHABLE));
     let Some(home) = reachable.min_by_key(|place| (from_here[place.0], from_citadel[place.0])) else {
         return line_refuge(world, game, player, group, came_from, free).into_iter().collect();

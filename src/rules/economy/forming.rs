@@ -27,7 +27,8 @@ impl Planner<'_> {
         let before = self.army.clone();
         let index = self.army.groups.len();
         self.army.groups.push(Group::new(name.clone(), kind, self.army.citadel));
-        let (mut members, mut cost) = (Vec::new(), 0);
+        let mut members = Vec::new();
+        let mut cost = 0;
         for (member, order) in orders.iter().enumerate() {
             if verdicts[member].is_none() && order.reinforces() == Some(name) {
                 let judgement = self.gather(order, index);
@@ -80,7 +81,8 @@ impl Planner<'_> {
     }
 
     fn check_formed(&self, before: &Player, index: usize) -> Result<(), Refusal> {
-        let (group, citadel) = (&self.army.groups[index], self.army.citadel);
+        let group = &self.army.groups[index];
+        let citadel = self.army.citadel;
         if !self.holds_citadel() {
             return Err(Refusal::CitadelLost);
         } else if group.kind.is_visible() && self.common.is_occupied(citadel, self.id) {
@@ -131,7 +133,8 @@ impl Planner<'_> {
     }
 
     fn enlisted(&mut self, group: Name, unit: Unit) -> (Effect, Points) {
-        let (novel, cost) = (self.army.remember(&unit.description), unit.description.price);
+        let novel = self.army.remember(&unit.description);
+        let cost = unit.description.price;
         let renamed = unit.name != unit.description.name;
         let description = unit.description;
         (Effect::Recruited { group, unit: unit.name, unit_id: unit.id, description, renamed, novel }, cost)
@@ -148,7 +151,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn merge(&mut self, from: &Name, into: &Name) -> Result<Effect, Refusal> {
-        let (source, target) = (self.find_group(from)?, self.find_group(into)?);
+        let source = self.find_group(from)?;
+        let target = self.find_group(into)?;
         let groups = &self.army.groups;
         let effect = Effect::Merged { source: groups[source].name.clone(), target: groups[target].name.clone() };
         self.shift(source, 0..groups[source].units.len(), target).map(|()| effect)
@@ -156,8 +160,10 @@ impl Planner<'_> {
 
     fn shift(&mut self, source: usize, units: std::ops::Range<usize>, target: usize) -> Result<(), Refusal> {
         self.check_together(source, target)?;
-        let (was_from, was_into) = (&self.army.groups[source], &self.army.groups[target]);
-        let (mut from, mut into) = (was_from.clone(), was_into.clone());
+        let was_from = &self.army.groups[source];
+        let was_into = &self.army.groups[target];
+        let mut from = was_from.clone();
+        let mut into = was_into.clone();
         into.units.extend(from.units.drain(units));
         check_shrinking(was_from, &from, self.world.rules)?;
         check_growth(was_into, &into, self.world.rules)?;
@@ -165,13 +171,15 @@ impl Planner<'_> {
             let was = self.army.visible_points_at(place);
             self.check_territory(place, was, was + into.points() - was_into.points())?;
         }
-        (self.army.groups[source], self.army.groups[target]) = (from, into);
+        self.army.groups[source] = from;
+        self.army.groups[target] = into;
         self.drop_empty_groups();
         Ok(())
     }
 
     fn check_together(&self, source: usize, target: usize) -> Result<(), Refusal> {
-        let (from, into) = (&self.army.groups[source], &self.army.groups[target]);
+        let from = &self.army.groups[source];
+        let into = &self.army.groups[target];
         if source == target {
             Err(Refusal::AlreadyThere { group: into.name.clone() })
         } else if self.army.station(from) != self.army.station(into) {

@@ -74,7 +74,8 @@ impl Planner<'_> {
     }
 
     fn fill_path(&self, group: &Group, start: Place, waypoints: &[Place]) -> Result<Vec<Place>, Refusal> {
-        let (map, speed) = (self.world.map, group.speed(self.world.rules));
+        let map = self.world.map;
+        let speed = group.speed(self.world.rules);
         let too_far = || Refusal::TooFar { group: group.name.clone(), speed };
         let mut routes: Vec<Vec<Place>> = vec![Vec::new()];
         let mut from = start;

@@ -185,7 +185,8 @@ impl<'a> Planner<'a> {
 
     /// Rule 3.7.
     fn build(&mut self, id: &str, at: Place) -> Judgement {
-        let (land, place) = (self.land(at), self.world.map.name(at));
+        let land = self.land(at);
+        let place = self.world.map.name(at);
         let building = self.world.rules.buildings.get(id);
         let name = building.map_or_else(|| self.world.rules.buildings.name_of(id), Term::name);
         if land.owner != Some(self.id) {

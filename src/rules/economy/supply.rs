@@ -19,8 +19,10 @@ pub(super) struct Network {
 impl Planner<'_> {
     fn network(&self) -> &Network {
         self.supply.get_or_init(|| {
-            let (map, rules) = (self.world.map, self.world.rules);
-            let (mut depots, mut near_port) = (Vec::new(), HashSet::new());
+            let map = self.world.map;
+            let rules = self.world.rules;
+            let mut depots = Vec::new();
+            let mut near_port = HashSet::new();
             for &place in self.common.holdings(self.id).iter().filter(|&&place| !self.land(place).inactive) {
                 let buildings = || self.land(place).buildings.iter().filter_map(|id| rules.buildings.get(id));
                 if place == self.army.citadel || buildings().any(|building| building.supplies) {
@@ -36,8 +38,10 @@ impl Planner<'_> {
     }
 
     fn band(&self, index: usize) -> Result<SupplyBand, Refusal> {
-        let (group, bands) = (&self.army.groups[index], &self.world.rules.supply.bands);
-        let (place, network) = (self.army.station(group), self.network());
+        let group = &self.army.groups[index];
+        let bands = &self.world.rules.supply.bands;
+        let place = self.army.station(group);
+        let network = self.network();
         let column = match network.steps_to_depot[place.0] {
             UNREACHABLE => bands.len(),
             steps => bands.partition_point(|band| band.up_to < steps),
@@ -49,7 +53,8 @@ impl Planner<'_> {
     pub(super) fn replenish(&mut self, typed: &Name, models: Option<u32>) -> Judgement {
         let (group, index) = self.find_unit(typed)?;
         let found = self.unit((group, index));
-        let (unit, missing) = (found.name.clone(), found.lost);
+        let unit = found.name.clone();
+        let missing = found.lost;
         let models = models.unwrap_or(missing);
         if found.condition != Condition::Ok {
             return Err(Refusal::VehicleNeedsRepair { unit });
@@ -68,7 +73,10 @@ impl Planner<'_> {
     pub(super) fn replenish_all(&mut self) -> Judgement {
         let depleted: Vec<Name> =
             self.army.units().filter(|unit| unit.lost > 0).map(|unit| unit.name.clone()).collect();
-        let (mut done, mut skipped, mut cost, mut reason) = (Vec::new(), Vec::new(), 0, None);
+        let mut done = Vec::new();
+        let mut skipped = Vec::new();
+        let mut cost = 0;
+        let mut reason = None;
         for unit in depleted {
             match self.replenish(&unit, None) {
                 Ok((_, price)) => {

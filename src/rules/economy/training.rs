@@ -10,7 +10,9 @@ impl Planner<'_> {
         let rules = self.world.rules;
         let (group, index) = self.find_unit(typed)?;
         let found = &mut self.army.groups[group].units[index];
-        let (unit, upgrade, row) = (found.name.clone(), rules.upgrades.name_of(id), rules.upgrades.get(id));
+        let unit = found.name.clone();
+        let upgrade = rules.upgrades.name_of(id);
+        let row = rules.upgrades.get(id);
         let asks_detail = row.is_some_and(|row| row.detail);
         let free = self.free_upgrade && found.is(Tag::Hero);
         if let Some(taken) = found.upgrades.iter_mut().find(|taken| taken.id == id) {

@@ -92,7 +92,8 @@ impl<'a> Field<'a> {
 
     fn unable_to_attack(&mut self, arrivals: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
         let barred = |&id: &PieceId| {
-            let (player, next) = (self.pieces[id].player, self.pieces[id].path[0]);
+            let player = self.pieces[id].player;
+            let next = self.pieces[id].path[0];
             let held = self.staying(next, movers).any(|other| self.pieces[other].player != player);
             held || (arrivals[&next].len() > 1 && self.game[next].owner != Some(player))
         };

@@ -250,7 +250,8 @@ impl<'a> Field<'a> {
             let moved = &mut self.game[piece.player].groups[piece.index];
             moved.at = Some(piece.at());
             let walked = &piece.trail[..piece.trail.len() - usize::from(piece.slipped)];
-            let (group, route) = (moved.name.clone(), self.world.map.names(walked));
+            let group = moved.name.clone();
+            let route = self.world.map.names(walked);
             if !piece.kind.is_visible() {
                 self.chronicle.tell(piece.player, PrivateEvent::Crept { group, route });
             } else if route.len() > 1 {

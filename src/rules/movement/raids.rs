@@ -25,7 +25,8 @@ impl Field<'_> {
     }
 
     fn go_home(&mut self, id: PieceId) {
-        let (player, from) = (self.pieces[id].player, self.pieces[id].at());
+        let player = self.pieces[id].player;
+        let from = self.pieces[id].at();
         if self.game[from].owner == Some(player) {
             return;
         }
@@ -45,10 +46,12 @@ impl Field<'_> {
     }
 
     pub(super) fn risk_interception(&mut self, id: PieceId) {
-        let (player, place) = (self.pieces[id].player, self.pieces[id].at());
+        let player = self.pieces[id].player;
+        let place = self.pieces[id].at();
         let enemy = self.game[place].owner.filter(|&owner| owner != player && !self.pieces[id].in_battle);
         let Some(patrol) = enemy.and_then(|owner| self.free_patrol(owner, place)) else { return };
-        let (rules, group) = (&self.world.rules.raids, self.group(id));
+        let rules = &self.world.rules.raids;
+        let group = self.group(id);
         let base = if group.inches() >= rules.fast_inches { rules.intercept_fast } else { rules.intercept };
         let needed = base.saturating_sub(group.turns_on_enemy_land.saturating_mul(rules.bonus_per_turn)).max(1);
         let who = format!("{}/{}/{}", self.label(id), self.step, self.world.map.name(place));
@@ -63,8 +66,11 @@ impl Field<'_> {
             return;
         }
         let aim = std::mem::replace(&mut piece.aim, Aim::Move);
-        let (player, at) = (piece.player, piece.at());
-        let (group, place, battle) = (self.group_name(id), self.world.map.name(at), self.battlefields.contains(&at));
+        let player = piece.player;
+        let at = piece.at();
+        let group = self.group_name(id);
+        let place = self.world.map.name(at);
+        let battle = self.battlefields.contains(&at);
         let Some(owner) = self.game[at].owner.filter(|&owner| owner != player && !battle) else {
             return self.chronicle.tell(player, PrivateEvent::AttackLapsed { group, place, aim, battle });
         };

@@ -33,7 +33,8 @@ impl Field<'_> {
     /// After all movement, every visible enemy on or next to a stealth group looks for it.
     pub(super) fn search_for_stealth_groups(&mut self) {
         for id in self.in_turn(|piece| piece.kind == GroupKind::Stealth && !piece.in_battle) {
-            let (player, place) = (self.pieces[id].player, self.pieces[id].at());
+            let player = self.pieces[id].player;
+            let place = self.pieces[id].at();
             let around = self.world.map.neighbours(place).iter().copied().chain([place]);
             for watcher in self.sorted(around.flat_map(|near| self.enemies_at(near, player)).collect()) {
                 self.risk_detection(id, self.pieces[watcher].player, &self.label(watcher));
@@ -42,7 +43,9 @@ impl Field<'_> {
     }
 
     fn risk_detection(&mut self, id: PieceId, watcher: PlayerId, occasion: &str) {
-        let (rules, group, at) = (self.world.rules, self.group(id), self.pieces[id].at());
+        let rules = self.world.rules;
+        let group = self.group(id);
+        let at = self.pieces[id].at();
         let needed = if group.defeated_in_turn.is_some_and(|turn| turn + 1 == self.game.turn) {
             rules.stealth.detect_after_defeat
         } else if group.fighters().all(|unit| unit.counts_as(Tag::Stealth, rules)) {
@@ -66,7 +69,8 @@ impl Field<'_> {
 
     pub(super) fn scout(&mut self) {
         for id in self.in_turn(|piece| piece.kind == GroupKind::Stealth) {
-            let (player, place) = (self.pieces[id].player, self.pieces[id].at());
+            let player = self.pieces[id].player;
+            let place = self.pieces[id].at();
             let Some(owner) = self.game[place].owner.filter(|&owner| owner != player) else { continue };
             let rules = &self.world.rules.stealth;
             let level = match self.dice.test(Purpose::Intel, &self.label(id), rules.intel_presence).roll {

@@ -88,8 +88,11 @@ impl Field<'_> {
 
     /// Rule 4.8.
     fn slips_away(&mut self, id: PieceId, arrivals: &Arrivals) -> bool {
-        let (piece, group, map) = (&self.pieces[id], self.group(id), self.world.map);
-        let (player, place) = (piece.player, piece.at());
+        let piece = &self.pieces[id];
+        let group = self.group(id);
+        let map = self.world.map;
+        let player = piece.player;
+        let place = piece.at();
         let just_arrived = arrivals[&place].contains_key(&player);
         if !group.evade || piece.slipped || just_arrived || !group.skills(self.world.rules).any(|skill| skill.outwit) {
             return false;

@@ -13,16 +13,21 @@ use super::page;
 use super::response::Response;
 use super::settings::ForumConfig;
 use super::site::Site;
+use crate::campaign::Campaign;
 use crate::i18n::{Phrase, phrase};
+use crate::store::records::RejectedLogin;
+use crate::time::{Span, Time};
 use crate::venues::login::Login;
 
 pub struct Forum {
     pub(super) http: Http,
-    config: ForumConfig,
+    pub(super) config: ForumConfig,
     pub(super) credentials: Option<(String, SecretString)>,
     site: Option<Arc<Site>>,
     /// Why the login was rejected. While this is set, the password is not sent again.
-    pub rejected: Option<Phrase>,
+    pub(super) rejected: Option<Phrase>,
+    /// The last new post or message, from which the forum's flood interval counts.
+    pub(super) last_sent: Time,
 }
 
 impl Forum {
@@ -35,17 +40,36 @@ impl Forum {
             credentials,
             site: None,
             rejected: None,
+            last_sent: Time::UNIX_EPOCH,
         })
     }
 
-    pub fn on_each_request(&mut self, heartbeat: fn()) {
-        self.http.heartbeat = heartbeat;
+    fn login_tag(&self, campaign: &Campaign) -> Option<String> {
+        let (name, password) = self.credentials.as_ref()?;
+        Some(campaign.keys.tag(&format!("login\n{name}\n{}", password.expose_secret()), 16))
     }
 
-    /// Tells one login from another without holding its password.
-    pub fn login_tag(&self, tag: impl FnOnce(&str) -> String) -> Option<String> {
-        let (name, password) = self.credentials.as_ref()?;
-        Some(tag(&format!("login\n{name}\n{}", password.expose_secret())))
+    /// A password that the forum has rejected is not tried again, even after a restart.
+    pub fn recall_rejection(&mut self, campaign: &Campaign) -> anyhow::Result<()> {
+        let noted = campaign.store.read(|store| store.rejected_login())?;
+        self.rejected =
+            noted.filter(|login| Some(&login.tag) == self.login_tag(campaign).as_ref()).map(|login| login.why);
+        Ok(())
+    }
+
+    /// Stores that this login was rejected, or that it was not.
+    pub fn note_rejection(&self, campaign: &Campaign) -> anyhow::Result<()> {
+        let login = self.login_tag(campaign).zip(self.rejected.clone()).map(|(tag, why)| RejectedLogin { tag, why });
+        campaign.store.write(|store| store.set_rejected_login(login.as_ref()))
+    }
+
+    pub(super) fn flood_interval(&self) -> Span {
+        let usual = self.engine().map_or(0, |engine| engine.flood_seconds);
+        Span::from_secs(self.config.flood_seconds.unwrap_or(usual).into())
+    }
+
+    pub(super) fn post_limit(&self) -> usize {
+        self.config.max_post_chars.or(self.engine().map(|engine| engine.max_post_chars)).unwrap_or(0)
     }
 
     /// Known after the first visit.

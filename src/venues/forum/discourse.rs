@@ -9,11 +9,11 @@ use url::Url;
 use super::client::Forum;
 use super::fault::Fault;
 use super::paging::{IDLE_PAGES, MAX_PAGES, Reach};
-use super::post::Post;
 use super::response::Response;
 use super::site::Site;
 use super::words::{Sent, Words, under_the_title};
 use super::{form, page};
+use crate::campaign::post::Post;
 use crate::i18n::phrase;
 
 /// As many posts as Discourse's own pages ask for at once.
@@ -66,7 +66,8 @@ impl Forum {
         if self.credentials.is_none() || is_member(self.http.get(&current).await?) {
             return Ok(());
         }
-        let ((login, password), token) = (self.login()?, self.csrf_token(site).await?);
+        let (login, password) = self.login()?;
+        let token = self.csrf_token(site).await?;
         let body = json!({ "login": login, "password": password.expose_secret() });
         let url = site.address("{root}session.json", "")?;
         let answer = self.call_api(Request { method: Method::POST, url, token, body }).await?;
@@ -90,7 +91,8 @@ impl Forum {
         let stream = topic["post_stream"]["stream"].as_array().into_iter().flatten();
         let ids: Vec<String> = stream.filter_map(Value::as_u64).map(|id| id.to_string()).collect();
         let start = ids.iter().rposition(|id| reach.is_start(id)).unwrap_or(0);
-        let (mut found, mut idle) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut idle = 0;
         for chunk in ids[start..].rchunks(CHUNK).take(MAX_PAGES) {
             let mut url = site.address("{root}t/{thread}/posts.json", "")?;
             url.query_pairs_mut().extend_pairs(chunk.iter().map(|id| ("post_ids[]", id)));

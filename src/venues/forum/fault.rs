@@ -1,6 +1,6 @@
 //! The ways in which a forum fails.
 
-use chrono::TimeDelta;
+use crate::time::Span;
 use reqwest::StatusCode;
 
 use crate::i18n::{Phrase, phrase};
@@ -8,7 +8,7 @@ use crate::i18n::{Phrase, phrase};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     /// Worth trying again later.
-    Unavailable { detail: Phrase, retry_after: Option<TimeDelta> },
+    Unavailable { detail: Phrase, retry_after: Option<Span> },
     /// The forum said no, so nothing was saved.
     Refused(Phrase),
     /// The password was rejected, or a CAPTCHA was asked for. Trying again could lock the account.
@@ -42,4 +42,20 @@ impl std::fmt::Display for Fault {
     }
 }
 
-impl std::error::Error for Fault {}
+/// A step fails by the forum's fault, or by the daemon's own.
+pub enum Failed {
+    Forum(Fault),
+    Own(anyhow::Error),
+}
+
+impl From<Fault> for Failed {
+    fn from(fault: Fault) -> Self {
+        Self::Forum(fault)
+    }
+}
+
+impl From<anyhow::Error> for Failed {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Own(error)
+    }
+}

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use chrono::TimeDelta;
+use crate::time::{Span, Time};
 use reqwest::header::{CONTENT_TYPE, LOCATION, REFERER, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use tokio::time::Instant;
@@ -102,17 +102,18 @@ async fn receive(url: &Url, request: RequestBuilder) -> Result<Response, Fault> 
     let status = response.status();
     let header =
         |name| response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
-    let (content_type, location, retry_after) = (header(CONTENT_TYPE), header(LOCATION), header(RETRY_AFTER));
+    let content_type = header(CONTENT_TYPE);
+    let location = header(LOCATION);
+    let retry_after = header(RETRY_AFTER);
     if response.headers().contains_key("cf-mitigated") {
         return Err(Fault::Wall);
     } else if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
-        let until =
-            |date: &str| chrono::DateTime::parse_from_rfc2822(date).ok().map(|date| date.to_utc() - chrono::Utc::now());
-        let retry_after = retry_after
-            .and_then(|value| value.trim().parse().ok().and_then(TimeDelta::try_seconds).or_else(|| until(&value)));
+        let until = |date: &str| Some(jiff::fmt::rfc2822::parse(date).ok()?.timestamp().duration_since(Time::now()));
+        let retry_after =
+            retry_after.and_then(|value| value.trim().parse().ok().map(Span::from_secs).or_else(|| until(&value)));
         return Err(Fault::Unavailable {
             detail: phrase!("forum.answers", status = status.as_u16(), reason = status.canonical_reason()),
-            retry_after: retry_after.map(|wait| wait.min(TimeDelta::hours(6))),
+            retry_after: retry_after.map(|wait| wait.clamp(Span::ZERO, Span::from_hours(6))),
         });
     }
     let mut bytes = Vec::new();

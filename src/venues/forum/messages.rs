@@ -5,10 +5,10 @@ use super::engine::MessageRules;
 use super::fault::Fault;
 use super::form::Form;
 use super::paging::MAX_PAGES;
-use super::post::{Post, post_order};
 use super::response::Response;
 use super::site::Site;
 use super::{page, posting};
+use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
 
 /// An inbox is trimmed to this many, which is under one page of every engine's list.

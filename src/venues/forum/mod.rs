@@ -7,21 +7,21 @@ mod fault;
 mod form;
 pub mod http;
 mod messages;
+mod messenger;
 pub mod page;
 mod paging;
-mod post;
+mod parts;
 mod posting;
+mod publisher;
 mod reading;
 pub mod response;
 pub mod settings;
 pub mod site;
 #[cfg(test)]
 mod tests;
+mod venue;
 mod words;
 
-pub use fault::Fault;
-pub use messages::Inbox;
 pub use paging::Reach;
-pub use post::{Post, post_order};
-pub use reading::Snapshot;
-pub use words::{Sent, Words};
+pub use venue::ForumVenue;
+pub use words::Words;

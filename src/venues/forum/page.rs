@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use chrono::{DateTime, Utc};
+use crate::time::Time;
 use scraper::{ElementRef, Html};
 use url::Url;
 
 use super::engine::{Engine, PostRules};
-use super::post::Post;
 use super::response::Response;
+use crate::campaign::post::Post;
 use crate::i18n::{Phrase, phrase};
 use crate::venues::html::select::{Css, Field};
 use crate::venues::html::{self, text};
@@ -101,9 +101,8 @@ pub fn why_no_posts(html: &Html, rules: &PostRules) -> Phrase {
 }
 
 /// ISO with a zone, or Unix seconds.
-pub fn exact_time(text: &str) -> Option<DateTime<Utc>> {
-    let iso = DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_str(text, "%Y-%m-%dT%H:%M:%S%z"));
-    iso.ok().map(|time| time.to_utc()).or_else(|| DateTime::from_timestamp(text.parse().ok()?, 0))
+pub fn exact_time(text: &str) -> Option<Time> {
+    text.parse().ok().or_else(|| Time::from_second(text.parse().ok()?).ok())
 }
 
 impl PostRules {

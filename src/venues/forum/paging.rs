@@ -1,6 +1,6 @@
 //! How far back a read of the thread goes.
 
-use super::post::post_order;
+use crate::campaign::post::post_order;
 
 /// A turn longer than this is taken for a fault in the paging.
 pub(super) const MAX_PAGES: usize = 500;

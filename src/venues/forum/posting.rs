@@ -22,7 +22,8 @@ impl Forum {
         if site.engine.api.is_some() {
             return self.prepare_discourse(&site, words).await.map(Reply::Discourse);
         }
-        let (editing, rules) = (words.edit.is_some(), rules_of(&site, words.edit.is_some())?);
+        let editing = words.edit.is_some();
+        let rules = rules_of(&site, words.edit.is_some())?;
         let mut form = self.open_form(&site, rules, words.edit.unwrap_or_default()).await?;
         let attached = site.engine.picture.as_ref().zip(words.picture).filter(|(at, png)| form.attach(&at.field, png));
         let inline = attached.and_then(|(picture, _)| picture.inline.as_deref());

@@ -8,10 +8,10 @@ use super::client::Forum;
 use super::fault::Fault;
 use super::page::{self, Page};
 use super::paging::{IDLE_PAGES, MAX_PAGES, Reach};
-use super::post::{Post, post_order};
+use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
 
-pub struct Snapshot {
+pub struct Found {
     /// In the thread's order.
     pub posts: Vec<Post>,
     /// Not on their pages, nor at their own links.
@@ -19,9 +19,10 @@ pub struct Snapshot {
 }
 
 impl Forum {
-    pub async fn read(&mut self, reach: &Reach, wanted: impl Fn(&Post) -> bool) -> Result<Snapshot, Fault> {
+    pub async fn read(&mut self, reach: &Reach, wanted: impl Fn(&Post) -> bool) -> Result<Found, Fault> {
         let site = self.site().await?;
-        let (mut gone, mut start) = (Vec::new(), None);
+        let mut gone = Vec::new();
+        let mut start = None;
         for anchor in reach.anchors.iter().filter(|_| site.engine.pages.of_post.is_some()) {
             start = self.page_of(anchor).await?;
             if start.is_some() {
@@ -43,7 +44,7 @@ impl Forum {
         }
         posts.sort_by(|one, other| post_order(&one.id).cmp(&post_order(&other.id)));
         posts.dedup_by(|one, other| one.id == other.id);
-        Ok(Snapshot { posts, gone })
+        Ok(Found { posts, gone })
     }
 
     async fn read_backwards(&mut self, reach: &Reach, wanted: impl Fn(&Post) -> bool) -> Result<Vec<Post>, Fault> {
@@ -77,7 +78,8 @@ impl Forum {
         mut page: Page,
         mut onward: impl FnMut(&Page) -> Option<Url>,
     ) -> Result<Vec<Post>, Fault> {
-        let (mut posts, mut seen) = (Vec::new(), HashSet::new());
+        let mut posts = Vec::new();
+        let mut seen = HashSet::new();
         for _ in 0..MAX_PAGES {
             let link = onward(&page);
             let before = posts.len();
@@ -91,7 +93,8 @@ impl Forum {
 
     /// A page with no posts is a fault, never an empty thread.
     pub(super) async fn page(&mut self, url: &Url) -> Result<Page, Fault> {
-        let (site, response) = (self.site().await?, self.get(url).await?);
+        let site = self.site().await?;
+        let response = self.get(url).await?;
         let page = page::read(&response, &site.engine);
         if !response.status.is_success() || page.posts.is_empty() {
             return Err(Fault::no_posts(response.status));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use chrono::TimeDelta;
+use crate::time::Span;
 use url::Url;
 
 use super::engine::Engine;
@@ -14,7 +14,7 @@ pub struct ForumConfig {
     pub engine: Option<Engine>,
     pub login: Option<Login>,
     pub login_url: Option<Url>,
-    pub poll: TimeDelta,
+    pub poll: Span,
     pub pause: Duration,
     pub max_post_chars: Option<usize>,
     pub flood_seconds: Option<u32>,

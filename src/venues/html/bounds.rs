@@ -43,7 +43,8 @@ pub fn trimmed(html: &str) -> String {
         let opaque = r"<!--.*?(?:-->|$)|<script\b.*?(?:</script>|$)|<style\b.*?(?:</style>|$)";
         pattern(&format!("(?is:{opaque})|{}", TAG.as_str()))
     });
-    let (mut trimmer, mut from) = (Trimmer::default(), 0);
+    let mut trimmer = Trimmer::default();
+    let mut from = 0;
     for markup in MARKUP.find_iter(html) {
         trimmer.text(&html[from..markup.start()]);
         trimmer.markup(markup.as_str());
@@ -80,9 +81,10 @@ impl<'a> Trimmer<'a> {
 
     fn skip_rest_of(&mut self, depth: Option<usize>) {
         let Some(depth) = depth else { return };
-        let (inner, name) = (self.open.split_off(depth + 1), self.open[depth].0);
-        (self.skipping, self.namesakes) =
-            (Some(depth), inner.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name)).count());
+        let inner = self.open.split_off(depth + 1);
+        let name = self.open[depth].0;
+        self.skipping = Some(depth);
+        self.namesakes = inner.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name)).count();
         inner.iter().rev().for_each(|(name, _)| self.kept += &format!("</{name}>"));
     }
 

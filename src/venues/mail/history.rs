@@ -60,7 +60,8 @@ pub fn set_apart(body: Body, subject: &str) -> Body {
 fn mark_history(lines: &mut [(Voice, &str)], subject: &str) {
     let is_title =
         |line: &str| line.len() >= 12 && subject.contains(&format!("] {line} [")) && line.len() < subject.len();
-    let (mut begun, mut after_last) = (None, 0);
+    let mut begun = None;
+    let mut after_last = 0;
     for at in 0..lines.len() {
         let (voice, line) = lines[at];
         if reference_in(line).is_some() && (voice != Voice::Quoted || begun.is_some()) {

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use chrono::{DateTime, Utc};
+use crate::time::Time;
 use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use sha2::{Digest, Sha256};
 
 use super::history;
+use crate::campaign::venue::{Letter, Origin};
 use crate::orders::body::Body;
 use crate::text::decode::decode;
 use crate::venues::html::select::Css;
@@ -15,51 +16,25 @@ use crate::venues::html::{self, text};
 /// Only this much of a mail is fetched. Its text comes before its attachments, so a large photo does no harm.
 pub const MAX_MAIL_BYTES: usize = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Origin {
-    Person,
-    /// An absence notice, a mailing list, or the daemon itself. It is never answered.
-    Machine,
-    /// With the addresses that it names.
-    Bounce(Vec<String>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Incoming {
-    /// The same if the mail is fetched or delivered again.
-    pub id: String,
-    /// By the mailbox's clock, which the sender cannot set.
-    pub arrived: Option<DateTime<Utc>>,
-    /// Anyone can write anything here.
-    pub from: Option<String>,
-    pub origin: Origin,
-    pub subject: String,
-    pub body: Body,
-    /// The limit fell inside its text.
-    pub cut_short: bool,
-}
-
-impl Incoming {
-    pub fn read(bytes: &[u8], arrived: Option<DateTime<Utc>>) -> Option<Self> {
-        let bytes = &bytes[..bytes.len().min(MAX_MAIL_BYTES)];
-        let mail = MessageParser::default().parse(bytes)?;
-        let subject = mail.subject().unwrap_or_default().to_owned();
-        // The plain copy of an HTML mail has long lines broken, and struck words kept.
-        let part = mail.html_bodies().find(|part| part.is_text_html()).or_else(|| mail.text_bodies().next());
-        let body = history::set_apart(part.map(|part| words(part, bytes)).unwrap_or_default(), &subject);
-        let from = mail.from().and_then(|from| from.first()?.address()).map(str::to_lowercase);
-        let identity = mail.message_id().map_or(bytes.to_vec(), |id| format!("{id}\n{}", body.text()).into_bytes());
-        Some(Self {
-            id: hex::encode(&Sha256::digest(identity)[..16]),
-            arrived,
-            origin: origin(&mail, from.as_deref().unwrap_or_default(), bytes),
-            from,
-            subject,
-            body,
-            cut_short: bytes.len() == MAX_MAIL_BYTES
-                && part.is_none_or(|part| part.offset_end as usize + 2 >= bytes.len()),
-        })
-    }
+/// `arrived` is by the mailbox's clock.
+pub fn read(bytes: &[u8], arrived: Option<Time>) -> Option<Letter> {
+    let bytes = &bytes[..bytes.len().min(MAX_MAIL_BYTES)];
+    let mail = MessageParser::default().parse(bytes)?;
+    let subject = mail.subject().unwrap_or_default().to_owned();
+    // The plain copy of an HTML mail has long lines broken, and struck words kept.
+    let part = mail.html_bodies().find(|part| part.is_text_html()).or_else(|| mail.text_bodies().next());
+    let body = history::set_apart(part.map(|part| words(part, bytes)).unwrap_or_default(), &subject);
+    let from = mail.from().and_then(|from| from.first()?.address()).map(str::to_lowercase);
+    let identity = mail.message_id().map_or(bytes.to_vec(), |id| format!("{id}\n{}", body.text()).into_bytes());
+    Some(Letter {
+        source: format!("mail {}", hex::encode(&Sha256::digest(identity)[..16])),
+        arrived,
+        origin: origin(&mail, from.as_deref().unwrap_or_default(), bytes),
+        from,
+        subject,
+        body,
+        cut_short: bytes.len() == MAX_MAIL_BYTES && part.is_none_or(|part| part.offset_end as usize + 2 >= bytes.len()),
+    })
 }
 
 fn words(part: &MessagePart, mail: &[u8]) -> Body {

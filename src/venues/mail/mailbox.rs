@@ -3,9 +3,9 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use crate::time::{Span, Time};
 use async_imap::Client;
 use async_imap::error::Error;
-use chrono::{DateTime, Utc};
 use futures_util::TryStreamExt;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -16,8 +16,9 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName};
 use tokio_rustls::rustls::{ClientConfig, crypto};
 
-use super::incoming::{Incoming, MAX_MAIL_BYTES};
+use super::incoming::{self, MAX_MAIL_BYTES};
 use super::settings::{Security, Server, TIMEOUT};
+use crate::campaign::venue::Letter;
 use crate::files::source::read_bytes;
 use crate::i18n::{Phrase, phrase};
 use crate::venues::network::cause_of;
@@ -52,11 +53,11 @@ impl Cursor {
     }
 }
 
-pub struct Delivery {
-    pub mails: Vec<Incoming>,
+pub struct Batch {
+    pub letters: Vec<Letter>,
     pub cursor: Cursor,
     /// Nothing more is waiting.
-    pub complete: bool,
+    pub is_last: bool,
 }
 
 impl Mailbox {
@@ -67,7 +68,7 @@ impl Mailbox {
     }
 
     /// Mail from days before `since` is left alone.
-    pub async fn fetch(&self, cursor: Cursor, since: DateTime<Utc>) -> Result<Delivery, Phrase> {
+    pub async fn fetch(&self, cursor: Cursor, since: Time) -> Result<Batch, Phrase> {
         let timed_out = |_| phrase!("mail.timed_out", host = self.server.host, seconds = TIMEOUT.as_secs());
         tokio::time::timeout(TIMEOUT, self.exchange(cursor, since)).await.map_err(timed_out)?
     }
@@ -77,7 +78,7 @@ impl Mailbox {
         phrase!("mail.server_says", said = error.to_string().replace(self.password.expose_secret(), "..."))
     }
 
-    async fn exchange(&self, mut cursor: Cursor, since: DateTime<Utc>) -> Result<Delivery, Phrase> {
+    async fn exchange(&self, mut cursor: Cursor, since: Time) -> Result<Batch, Phrase> {
         let unreachable = |problem: Phrase| phrase!("mail.unreachable", host = self.server.host, problem);
         let client = self.connect().await.map_err(unreachable)?;
         let complaint = |error| self.complaint(error);
@@ -88,7 +89,7 @@ impl Mailbox {
         let mut session = client.login(&self.username, self.password.expose_secret()).await.map_err(refusal)?;
         let validity = session.examine("INBOX").await.map_err(complaint)?.uid_validity.unwrap_or(0);
         cursor = cursor.within(format!("{} at {}", self.username, self.server.host), validity);
-        let day = (since - chrono::TimeDelta::days(2)).format("%d-%b-%Y");
+        let day = (since - Span::from_hours(24 * 2)).strftime("%d-%b-%Y");
         let found = session
             .uid_search(format!("UID {}:* SINCE {day}", cursor.last.saturating_add(1)))
             .await
@@ -96,7 +97,7 @@ impl Mailbox {
         // `N:*` names the last mail even when its number is below N.
         let mut fresh: Vec<u32> = found.into_iter().filter(|&uid| uid > cursor.last).collect();
         fresh.sort_unstable();
-        let mut mails = Vec::new();
+        let mut letters = Vec::new();
         for &uid in fresh.iter().take(BATCH) {
             let wanted = format!("(UID INTERNALDATE BODY.PEEK[]<0.{MAX_MAIL_BYTES}>)");
             let answers = session.uid_fetch(uid.to_string(), wanted).await.map_err(complaint)?;
@@ -105,12 +106,12 @@ impl Mailbox {
                 .iter()
                 .find_map(|one| Some((one.body().filter(|_| one.uid == Some(uid))?, one.internal_date())));
             let (bytes, arrived) = answer.ok_or_else(|| phrase!("mail.not_handed_over"))?;
-            mails.extend(Incoming::read(bytes, arrived.map(|time| time.to_utc())));
+            letters.extend(incoming::read(bytes, arrived.and_then(|time| Time::from_second(time.timestamp()).ok())));
             cursor.last = uid;
         }
         // Everything has been had, so a rude goodbye is no fault.
         let _ = session.logout().await;
-        Ok(Delivery { mails, cursor, complete: fresh.len() <= BATCH })
+        Ok(Batch { letters, cursor, is_last: fresh.len() <= BATCH })
     }
 
     async fn connect(&self) -> Result<Client<Box<dyn Wire>>, Phrase> {

@@ -7,3 +7,6 @@ pub mod outgoing;
 pub mod settings;
 #[cfg(test)]
 mod tests;
+mod venue;
+
+pub use venue::MailVenue;

@@ -1,8 +1,11 @@
 //! Mail out: text plus HTML, by SMTP or into a folder.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use chrono::{DateTime, Utc};
+use crate::campaign::settings::Settings;
+use crate::report::notice::Notice;
+use crate::time::Time;
 use lettre::message::header::{HeaderName, HeaderValue};
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 use lettre::transport::smtp::authentication::Credentials;
@@ -17,12 +20,12 @@ use crate::text::document::Document;
 use crate::text::markup::Figure;
 use crate::venues::network::cause_of;
 
-pub struct Letter {
+pub struct Mail {
     /// The same on every try, so that a repeat can be told from a new mail.
     pub id: String,
     /// Its file in the mail folder, without the ending.
     pub file_name: String,
-    pub date: DateTime<Utc>,
+    pub date: Time,
     pub name: Option<String>,
     pub address: String,
     pub reply_to: Option<String>,
@@ -31,6 +34,26 @@ pub struct Letter {
     pub document: Document,
     /// The map, as a PNG.
     pub picture: Option<Vec<u8>>,
+}
+
+impl Mail {
+    /// For the GM, of a campaign that may not have started yet.
+    pub fn test(settings: &Settings, campaign: &str, now: Time) -> Result<Self, Phrase> {
+        let language = settings.gm.language;
+        let document = settings.texts(campaign).say(language, "notice", &Notice::TestMail)?;
+        Ok(Self {
+            id: format!("test-{}", now.as_nanosecond()),
+            file_name: format!("{}-gm-test", now.strftime("%Y%m%d-%H%M%S")),
+            date: now,
+            name: None,
+            address: settings.gm.email.clone(),
+            reply_to: None,
+            subject: format!("[{campaign}] {}", document.title()),
+            language,
+            document,
+            picture: None,
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -69,11 +92,11 @@ impl Mailer {
         Ok(Self { from: config.from.clone(), transport })
     }
 
-    pub async fn send(&self, letter: &Letter) -> Result<(), Undelivered> {
-        let not_an_address = |_| Undelivered::Address(phrase!("value.not_an_email", typed = letter.address));
-        let message = self.compose(letter).map_err(not_an_address)?;
+    pub async fn send(&self, mail: &Mail) -> Result<(), Undelivered> {
+        let not_an_address = |_| Undelivered::Address(phrase!("value.not_an_email", typed = mail.address));
+        let message = self.compose(mail).map_err(not_an_address)?;
         match &self.transport {
-            Transport::Folder(folder) => write_into(folder, &letter.file_name, &message).map_err(|error| {
+            Transport::Folder(folder) => write_into(folder, &mail.file_name, &message).map_err(|error| {
                 Undelivered::Server(phrase!("file.cannot_write", path = folder, problem = Phrase::from(error)))
             }),
             Transport::Smtp { host, transport } => match tokio::time::timeout(TIMEOUT, transport.send(message)).await {
@@ -83,26 +106,26 @@ impl Mailer {
         }
     }
 
-    fn compose(&self, letter: &Letter) -> anyhow::Result<Message> {
+    fn compose(&self, mail: &Mail) -> anyhow::Result<Message> {
         let header_text = |text: &str| text.chars().filter(|c| !c.is_control()).take(200).collect::<String>();
         let header = |name, value: &str| HeaderValue::new(HeaderName::new_from_ascii_str(name), value.to_owned());
         let mut builder = Message::builder()
-            .message_id(Some(format!("<{}@{}>", letter.id, self.from.email.domain())))
-            .date(letter.date.into())
+            .message_id(Some(format!("<{}@{}>", mail.id, self.from.email.domain())))
+            .date(SystemTime::try_from(mail.date).unwrap_or(SystemTime::UNIX_EPOCH))
             .from(self.from.clone())
-            .to(Mailbox::new(letter.name.as_deref().map(header_text), letter.address.parse()?))
-            .subject(header_text(&letter.subject))
+            .to(Mailbox::new(mail.name.as_deref().map(header_text), mail.address.parse()?))
+            .subject(header_text(&mail.subject))
             .raw_header(header("Auto-Submitted", "auto-generated"))
             .raw_header(header("X-Auto-Response-Suppress", "All"));
-        if let Some(address) = &letter.reply_to {
+        if let Some(address) = &mail.reply_to {
             builder = builder.reply_to(address.parse()?);
         }
         // Set apart from the headers, so that no name can confuse the reading of the address.
         builder = builder
-            .envelope(lettre::address::Envelope::new(Some(self.from.email.clone()), vec![letter.address.parse()?])?);
-        let both = MultiPart::alternative().singlepart(SinglePart::plain(letter.document.plain() + "\n"));
-        let page = |picture| SinglePart::html(html(&letter.document, letter.language, picture));
-        Ok(builder.multipart(match &letter.picture {
+            .envelope(lettre::address::Envelope::new(Some(self.from.email.clone()), vec![mail.address.parse()?])?);
+        let both = MultiPart::alternative().singlepart(SinglePart::plain(mail.document.plain() + "\n"));
+        let page = |picture| SinglePart::html(html(&mail.document, mail.language, picture));
+        Ok(builder.multipart(match &mail.picture {
             None => both.singlepart(page(None)),
             Some(png) => {
                 let map = Attachment::new_inline_with_name("map".into(), "map.png".into());
@@ -180,15 +203,17 @@ mod tests {
     use super::*;
     use crate::report::notice::Notice;
 
-    fn letter(name: &str) -> Letter {
+    fn mail(name: &str) -> Mail {
         let document = Texts::built_in()
             .say(Language::RUSSIAN, "notice", &Notice::Declined { reason: "<script>".into() })
             .unwrap();
-        let (id, file_name, address) = ("id1".into(), "one".into(), "kais@example.org".into());
-        Letter {
+        let id = "id1".into();
+        let file_name = "one".into();
+        let address = "kais@example.org".into();
+        Mail {
             id,
             file_name,
-            date: Utc::now(),
+            date: Time::now(),
             name: Some(name.into()),
             address,
             reply_to: None,
@@ -206,7 +231,7 @@ mod tests {
     #[test]
     fn any_name_makes_a_valid_header_and_stays_text() {
         for name in ["Shas'O Kais, Commander: T'au", "Ёжик \"77\" <x@y.z>", "a\r\nBcc: spy@example.org"] {
-            let bytes = mailer(Route::Folder("unused".into())).compose(&letter(name)).unwrap().formatted();
+            let bytes = mailer(Route::Folder("unused".into())).compose(&mail(name)).unwrap().formatted();
             let mail = mail_parser::MessageParser::default().parse(&bytes).unwrap();
             let to: Vec<_> = mail.to().unwrap().iter().map(|to| to.address().unwrap()).collect();
             assert_eq!((to, mail.bcc()), (vec!["kais@example.org"], None));
@@ -229,6 +254,6 @@ mod tests {
             login: None,
             ca_file: None,
         };
-        assert!(matches!(mailer(Route::Smtp(server)).send(&letter("x")).await, Err(Undelivered::Server(_))));
+        assert!(matches!(mailer(Route::Smtp(server)).send(&mail("x")).await, Err(Undelivered::Server(_))));
     }
 }

@@ -1,15 +1,16 @@
-use super::incoming::{Incoming, MAX_MAIL_BYTES, Origin};
+use super::incoming::{self, MAX_MAIL_BYTES};
+use crate::campaign::venue::{Letter, Origin};
 use crate::orders::blocks;
 
 const HEAD: &str = "From: Guard <Guard@example.org>\r\nSubject: Re: [Planet] Guard: report on turn 2 [KEY]\r\n";
 const REPORT: &str =
     "Guard: report on turn 2\n\nORDERS 3\nhold Hammer\nEND\n\nAPPROVE 2 ABCDEF\n\nturnwarden tw0123456789\n";
 
-fn read(headers: &str, body: &[u8]) -> Incoming {
-    Incoming::read(&[HEAD.as_bytes(), headers.as_bytes(), b"\r\n", body].concat(), None).unwrap()
+fn read(headers: &str, body: &[u8]) -> Letter {
+    incoming::read(&[HEAD.as_bytes(), headers.as_bytes(), b"\r\n", body].concat(), None).unwrap()
 }
 
-fn lines(mail: &Incoming) -> Vec<Vec<String>> {
+fn lines(mail: &Letter) -> Vec<Vec<String>> {
     blocks::read(&mail.body).blocks.into_iter().map(|block| block.lines).collect()
 }
 

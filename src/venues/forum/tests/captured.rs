@@ -152,7 +152,8 @@ fn a_lapsed_login_a_closed_door_and_a_missing_form_are_noticed() {
         assert!(page::read(&captured(name, "thread_page1_bot"), &engine).next.is_some());
         assert!(page::read(&captured(name, "thread_page2_bot"), &engine).previous.is_some());
     }
-    let (phpbb, page) = (Engine::named("phpbb").unwrap(), |name| captured("phpbb", name));
+    let page = |name| captured("phpbb", name);
+    let phpbb = Engine::named("phpbb").unwrap();
     for name in [
         "session_expired_thread",
         "session_expired_reply_form",

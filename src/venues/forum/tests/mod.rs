@@ -7,10 +7,13 @@ use axum::response::Redirect;
 use axum::routing::get;
 
 use super::engine::Engine;
+use super::fault::Fault;
 use super::form::Form;
 use super::http::Http;
 use super::response::Response;
+use super::words::Sent;
 use super::*;
+use crate::campaign::post::Post;
 use crate::orders::body::Passage;
 use crate::venues::html::{self, bounds};
 

@@ -52,8 +52,8 @@ fn sent_to(asked: &Asked, line: &str) -> Vec<String> {
     asked.lock().unwrap().iter().filter(|(other, _)| other == line).map(|(_, body)| body.clone()).collect()
 }
 
-fn texts(snapshot: &Snapshot) -> Vec<String> {
-    snapshot.posts.iter().map(|post| format!("{} {:?} {}", post.id, post.author_id, post.body.text())).collect()
+fn texts(found: &super::super::reading::Found) -> Vec<String> {
+    found.posts.iter().map(|post| format!("{} {:?} {}", post.id, post.author_id, post.body.text())).collect()
 }
 
 #[tokio::test]

@@ -1,0 +1,101 @@
+//! What the GM should look at before approving a draft.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::campaign::inputs::log::Log;
+use crate::campaign::outbox::routing;
+use crate::campaign::snapshot::Snapshot;
+use crate::report::lines::OrdersView;
+use crate::report::notice::{Caution, DraftNote};
+use crate::rules::battle::Battle;
+use crate::rules::event::QuestMet;
+use crate::rules::name::Name;
+use crate::rules::unit::Description;
+use crate::rules::verdict::{Effect, Verdict};
+use crate::stage::{Inputs, Phase, Played};
+use crate::store::records::{Channel, DraftState, Submission};
+
+pub fn of(snapshot: &Snapshot, log: &Log, inputs: &Inputs, played: &Played) -> Result<Vec<Caution>> {
+    let mut cautions: Vec<Caution> =
+        played.objections.iter().map(|objection| Caution::Objection { objection: json!(objection) }).collect();
+    if snapshot.stage.phase == Phase::Battles {
+        let unsettled = snapshot.game.battles.iter().filter(|battle| !inputs.rulings.contains_key(&battle.number));
+        cautions.extend(unsettled.map(|battle| unsettled_battle(snapshot, log, battle)));
+    } else {
+        cautions.extend(lateness(snapshot, log));
+        cautions.extend(missed_or_refused(snapshot, inputs, played)?);
+    }
+    let met = |QuestMet { player, medal, text }| Caution::QuestMet { player, medal, text };
+    cautions.extend(played.chronicle.quests_met.iter().cloned().map(met));
+    for (_, player) in snapshot.active_players() {
+        if routing::whereabouts(snapshot.store, player)?.is_none() {
+            cautions.push(Caution::Unreachable { player: player.clone() });
+        }
+    }
+    Ok(cautions)
+}
+
+fn unsettled_battle(snapshot: &Snapshot, log: &Log, battle: &Battle) -> Caution {
+    let game = &snapshot.game;
+    Caution::Unsettled {
+        number: battle.number.clone(),
+        place: snapshot.campaign.map.name(battle.place),
+        attacker: game[battle.attacker.player].name.clone(),
+        defender: game[battle.defender.player].name.clone(),
+        dossier: log.dossier(snapshot.world(), game, battle).view(game, battle),
+    }
+}
+
+fn lateness(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
+    let stage = &snapshot.stage;
+    let changed = |late: &Submission| {
+        Some(Caution::LateChange {
+            player: late.sender.player.clone()?,
+            submission: late.id,
+            lines: late.lines_for(stage.turn),
+        })
+    };
+    // Only a post can have been edited between its date and the read that first saw it.
+    let is_seen_late = |one: &&Submission| {
+        let spans_the_deadline = one.counts_at <= stage.deadline && one.seen_at > stage.deadline;
+        one.channel == Channel::Thread && spans_the_deadline && one.has_orders_for(stage.turn)
+    };
+    let seen_late = log.counting().into_iter().filter(is_seen_late).filter_map(|one| one.sender.player.clone());
+    log.late_changes()
+        .into_iter()
+        .filter_map(changed)
+        .chain(seen_late.map(|player| Caution::FirstSeenLate { player }))
+        .collect()
+}
+
+fn missed_or_refused(snapshot: &Snapshot, inputs: &Inputs, played: &Played) -> Result<Vec<Caution>> {
+    let stages = snapshot.store.standing_stages()?;
+    let last_turn = stages.iter().rev().skip(1).find(|stage| stage.phase == Phase::Orders);
+    let last_draft = last_turn.map(|stage| snapshot.store.draft(stage.id, DraftState::Approved)).transpose()?.flatten();
+    let missed: BTreeMap<&Name, u32> =
+        last_draft.iter().map(|draft| &draft.note).flat_map(DraftNote::absentees).collect();
+    let caution = |(id, player): (_, &Name)| {
+        if !inputs.orders.contains_key(&id) {
+            return Some(Caution::Missed { turns: missed.get(player).unwrap_or(&0) + 1, player: player.clone() });
+        }
+        let lines = OrdersView::of(played.judged.get(&id)?).refused;
+        (lines > 0).then(|| Caution::Refused { player: player.clone(), lines })
+    };
+    Ok(snapshot.active_players().filter_map(caution).collect())
+}
+
+/// The descriptions that their players had not used before.
+pub fn novelties(played: &Played) -> Vec<(Name, Description)> {
+    let mut found = Vec::new();
+    for (&id, judged) in &played.judged {
+        for verdict in &judged.account.verdicts {
+            if let Verdict::Accepted { effect: Effect::Recruited { description, novel: true, .. }, .. } = verdict {
+                found.push((played.game[id].name.clone(), description.as_ref().clone()));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,15 @@
+//! The turn cycle: orders are answered, the deadline closes, a draft is made, and its approval opens the next stage.
+
+pub mod acknowledgement;
+pub mod answers;
+pub mod approval;
+pub mod battle_receipts;
+pub mod catch_up;
+mod cautions;
+pub mod draft;
+pub mod editions;
+mod grace;
+pub mod opening;
+pub mod receipts;
+pub mod reminders;
+pub mod rhythm;

@@ -1,0 +1,116 @@
+//! Where a player's orders stand. A receipt is made from what its player knows, with no dice.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use crate::campaign::inputs::log::Log;
+use crate::campaign::snapshot::{Snapshot, Transaction};
+use crate::orders::MAX_LINES;
+use crate::orders::sheet::Standing;
+use crate::report::lines::OrdersView;
+use crate::report::notice::Receipt;
+use crate::rules::name::Name;
+use crate::rules::order::Order;
+use crate::rules::state::{Player, PlayerId};
+use crate::stage::{self, Judged, Phase};
+use crate::store::records::{Channel, Kind, Label, Submission};
+use crate::time::Time;
+
+pub const LAYOUT: &str = "receipt.txt";
+
+pub fn author_of(snapshot: &Snapshot, submission: &Submission) -> Option<PlayerId> {
+    snapshot.game.find_player(submission.sender.player.as_ref()?)
+}
+
+pub fn send(tx: &Transaction, label: &Label, id: PlayerId, receipt: &Receipt) -> Result<()> {
+    tx.outbox().write(label, tx.recipient(id), LAYOUT, receipt)
+}
+
+/// Orders that came before their turn opened, or that a reopening has let in, get their receipt now.
+pub fn send_for_kept_orders(tx: &Transaction) -> Result<()> {
+    if tx.stage.phase != Phase::Orders {
+        return Ok(());
+    }
+    let log = tx.log()?;
+    let orders = log.orders();
+    let label = Label::new(Kind::Receipt, "at opening").and(tx.stage.id);
+    let mut with_orders = tx.active_players().filter(|(_, name)| orders.contains_key(*name));
+    with_orders.try_for_each(|(id, name)| send(tx, &label.and(name), id, &after(tx, &log, id, &[])))
+}
+
+/// For a late change that the GM's action has let in.
+pub fn send_for_accepted(tx: &Transaction, late: &Submission, action: i64) -> Result<()> {
+    let Some(id) = author_of(tx, late) else { return Ok(()) };
+    send(tx, &Label::new(Kind::Receipt, late.id).and("after").and(action), id, &after(tx, &tx.log()?, id, &[]))
+}
+
+/// None while no orders are being taken.
+pub fn standing(snapshot: &Snapshot, log: &Log, id: PlayerId) -> Option<Receipt> {
+    (snapshot.stage.phase == Phase::Orders).then(|| after(snapshot, log, id, &[]))
+}
+
+/// Where a player's orders stand after the `fresh` submissions.
+pub fn after(snapshot: &Snapshot, log: &Log, id: PlayerId, fresh: &[&Submission]) -> Receipt {
+    let name = &snapshot.game[id].name;
+    let turn = snapshot.stage.turn;
+    let standing = log.orders_of(name, None);
+    let earlier = fresh.first().map(|first| log.orders_of(name, Some(first))).unwrap_or_default();
+    let mut kept: HashMap<&str, usize> = HashMap::new();
+    standing.lines().for_each(|line| *kept.entry(line).or_default() += 1);
+    let is_dropped =
+        |line: &&String| kept.get_mut(line.as_str()).filter(|count| **count > 0).map(|count| *count -= 1).is_none();
+    let dropped: Vec<String> = earlier.lines().filter(is_dropped).take(MAX_LINES).cloned().collect();
+    let last = fresh.last();
+    Receipt {
+        withdrawn: !dropped.is_empty() && last.is_some_and(|last| !last.has_orders_for(turn)),
+        superseded: last.is_some_and(|last| last.lines_for(turn).iter().any(|line| !kept.contains_key(line.as_str()))),
+        by_gm: last.is_some_and(|last| last.channel == Channel::Gm),
+        dropped,
+        dry_run: false,
+        ..dry_run(snapshot, log, id, &standing)
+    }
+}
+
+pub fn dry_run(snapshot: &Snapshot, log: &Log, id: PlayerId, standing: &Standing) -> Receipt {
+    let judged = stage::rehearse(snapshot.world(), &snapshot.game, id, standing);
+    Receipt {
+        player: snapshot.game[id].name.clone(),
+        turn: snapshot.stage.turn,
+        deadline: deadline_for(snapshot, log, id),
+        amended: false,
+        dry_run: true,
+        withdrawn: false,
+        superseded: false,
+        by_gm: false,
+        dropped: Vec::new(),
+        exposed: exposed_groups(&snapshot.game[id], &judged),
+        orders: OrdersView::of(&judged),
+    }
+}
+
+/// The deadline that is running for one player, who is not to learn of another's grace.
+pub fn deadline_for(snapshot: &Snapshot, log: &Log, id: PlayerId) -> Option<Time> {
+    let grace = log.grace().filter(|(players, _)| players.contains(&snapshot.game[id].name));
+    let own = grace.map_or(snapshot.stage.deadline, |(_, until)| until.max(snapshot.stage.deadline));
+    snapshot.stage.closes_at(&snapshot.progress).map(|_| own).filter(|&own| own > snapshot.now)
+}
+
+/// The hidden groups that a line in the thread names.
+fn exposed_groups(army: &Player, judged: &Judged) -> Vec<Name> {
+    let hidden = |order: &Order| match order {
+        Order::Form { group, kind } => (!kind.is_visible()).then(|| group.clone()),
+        Order::Move { group, .. }
+        | Order::Hold { group: Some(group) }
+        | Order::Recruit { group, .. }
+        | Order::Transfer { group, .. } => {
+            army.group(group).filter(|group| !group.kind.is_visible()).map(|group| group.name.clone())
+        }
+        _ => None,
+    };
+    let public = judged.lines.iter().filter(|line| !line.private);
+    let mut exposed: Vec<Name> = public.filter_map(|line| hidden(line.reading.as_ref().ok()?)).collect();
+    exposed.sort();
+    exposed.dedup();
+    exposed
+}

@@ -1,0 +1,112 @@
+//! Letting armies join.
+
+use super::command::Terms;
+use super::outcome::Outcome::Changed;
+use super::outcome::{Answer, Failure, Handled, Refusal, mistyped};
+use super::{decrees, lookup};
+use crate::campaign::cycle::opening;
+use crate::campaign::intake::submissions;
+use crate::campaign::people::applications::{self, Application};
+use crate::campaign::people::{addresses, contacts};
+use crate::campaign::snapshot::{Snapshot, Transaction};
+use crate::files::campaign::Contact;
+use crate::files::{quest, values};
+use crate::orders::blocks::{self, Header};
+use crate::orders::body::Body;
+use crate::report::notice::Notice;
+use crate::rules::decree::Decree;
+use crate::rules::state::Player;
+use crate::store::records::{Action, Channel, Entry, Kind, Label, Reason, Recipient, Sender};
+
+/// Enters a roster that reached the GM some other way.
+pub fn add(
+    tx: &Transaction,
+    name: &str,
+    account: Option<&str>,
+    email: Option<&str>,
+    text: &str,
+    reason: &Reason,
+) -> Handled {
+    let name = values::name(name).map_err(mistyped)?;
+    let account = account.map(values::account).transpose().map_err(mistyped)?;
+    let email = email.map(values::email).transpose().map_err(mistyped)?;
+    let read = |text: &str| {
+        let mut reading = blocks::read(&Body::plain(text));
+        reading.blocks.retain(|block| block.header == Header::Roster);
+        Some(reading).filter(|reading| !reading.blocks.is_empty())
+    };
+    let mut reading = read(text).or_else(|| read(&format!("ROSTER\n{text}"))).ok_or(Refusal::NoRoster)?;
+    reading.blocks[0].lines.extend(email.map(|email| format!("email {email}")));
+    if let Some(playing) = tx.store.contacts()?.into_iter().find(|one| account.is_some() && one.account == account) {
+        return Err(Refusal::AccountTaken { player: playing.player }.into());
+    }
+    tx.note(&Entry::RosterEntered { name: name.clone() }, reason)?;
+    let number = submissions::enter(tx, Sender { account, name: name.to_string(), ..Sender::default() }, reading)?;
+    Ok(Changed(Answer::Application(lookup::application(tx, number)?.receipt.into())))
+}
+
+/// The army lands at once while orders are open, and otherwise with the next results.
+pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason) -> Handled {
+    let application = lookup::application(tx, number)?;
+    let place = lookup::place(tx, &terms.citadel)?;
+    let name = terms.name.as_deref().map(values::name).transpose().map_err(mistyped)?;
+    let quest = quest::parse(&terms.quest, tx.world()).map_err(mistyped)?;
+    Refusal::UnsoundRoster { number }.unless(application.receipt.sound)?;
+    let email = address_for_reports(tx, &application, terms.email.as_deref())?;
+
+    let name = name.unwrap_or(application.receipt.name);
+    let citadel = tx.campaign.map.name(place);
+    let army = Box::new(Player { name: name.clone(), quest, ..application.army });
+    let entry = Entry::Joined { name: name.clone(), citadel: citadel.clone() };
+    decrees::issue(tx, Decree::Join { army, citadel: place }, &entry, reason)?;
+    tx.record(
+        &Action::Application { submission: number, accepted: true },
+        &Entry::ApplicationAccepted { number },
+        reason,
+    )?;
+    let language = Some(application.language);
+    contacts::save(tx, &Contact { player: name.clone(), account: application.account, email, language })?;
+
+    let notice = Notice::Accepted { name: name.clone(), citadel };
+    tx.outbox().notify(&Label::notice("accepted").and(number), Recipient::Player(name.clone()), &notice)?;
+    if let Some(id) = tx.game.find_player(&name).filter(|_| !tx.progress.signing_up) {
+        tx.outbox().announce(&Label::notice("joined").and(number), &notice)?;
+        opening::welcome(tx, id, &Label::new(Kind::Welcome, "on joining").and(number))?;
+    }
+    Ok(Changed(Answer::Joined { name }))
+}
+
+/// None if the reports can go to the applicant's account, or will have an address once its code comes back.
+fn address_for_reports(
+    snapshot: &Snapshot,
+    application: &Application,
+    typed: Option<&str>,
+) -> Result<Option<String>, Failure> {
+    let typed = typed.map(values::email).transpose().map_err(mistyped)?;
+    let written = application.receipt.email.clone();
+    let entered_by_gm = written.clone().filter(|_| application.channel == Channel::Gm);
+    let confirmed =
+        application.account.as_deref().map(|account| addresses::confirmed_for(snapshot, account)).transpose()?;
+    let email = typed.or(entered_by_gm).or(confirmed.flatten());
+    let can_wait =
+        application.account.is_some() && (written.is_some() || snapshot.store.channel(Channel::Account)?.in_use);
+    Refusal::NoAddress.unless(email.is_some() || can_wait)?;
+    Ok(email)
+}
+
+pub fn decline(tx: &Transaction, number: i64, reason: &Reason) -> Handled {
+    let application = lookup::application(tx, number)?;
+    tx.record(
+        &Action::Application { submission: number, accepted: false },
+        &Entry::ApplicationDeclined { number },
+        reason,
+    )?;
+    let document = tx.campaign.texts.say(application.language, "notice", &Notice::Declined { reason: reason.given() });
+    applications::reply(
+        tx,
+        &application,
+        &Label::notice("declined").and(number),
+        document.map_err(anyhow::Error::from)?,
+    )?;
+    Ok(Changed(Answer::Declined))
+}

@@ -1,0 +1,174 @@
+//! All that a GM can do to a campaign. Names, places and times are as the GM typed them.
+
+use crate::files::source::Source;
+use crate::rules::quest::Medal;
+use crate::stage::Phase;
+
+#[derive(Debug)]
+pub enum GmCommand {
+    Start,
+    Approve {
+        code: String,
+    },
+    /// With no time, the stage is open until the schedule's next deadline.
+    Reject {
+        until: Option<String>,
+    },
+    MoveDeadline {
+        time: String,
+    },
+    /// With `unread`, the stage closes on what has been read so far.
+    Resolve {
+        unread: bool,
+    },
+    Pause,
+    Resume {
+        unsent: Option<Unsent>,
+    },
+    /// Unless it is confirmed, the answer is only what it would undo.
+    RollBack {
+        turn: u32,
+        phase: Phase,
+        confirmed: bool,
+    },
+    Story {
+        text: String,
+    },
+    /// The GM has pasted the waiting post into the thread.
+    Posted,
+
+    Submit {
+        player: String,
+        text: String,
+    },
+    AcceptLate {
+        number: i64,
+    },
+    Settle {
+        battle: String,
+        how: Settlement,
+    },
+    /// Where a group goes if it has to retreat in this aftermath.
+    DirectRetreat {
+        player: String,
+        group: String,
+        territory: String,
+    },
+    Correct(Correction),
+    Undo {
+        number: i64,
+    },
+
+    AddApplication {
+        name: String,
+        account: Option<String>,
+        email: Option<String>,
+        roster: String,
+    },
+    AcceptApplication {
+        number: i64,
+        terms: Terms,
+    },
+    DeclineApplication {
+        number: i64,
+    },
+    ChangeContact(ContactChange),
+    ReplacePlayer(ContactChange),
+    Award {
+        player: String,
+        medal: Medal,
+        bonus: Option<u32>,
+    },
+    Retire {
+        player: String,
+    },
+    Resend {
+        player: String,
+    },
+    /// With no player, the GM's own key and password.
+    Revoke {
+        player: Option<String>,
+    },
+}
+
+/// What becomes of the messages that a restored campaign has waiting.
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Unsent {
+    Send,
+    Drop,
+}
+
+#[derive(Debug)]
+pub enum Settlement {
+    Result { report: String },
+    Uphold { player: String },
+    Forfeit { winner: String },
+    Void,
+    Carry,
+}
+
+#[derive(Debug)]
+pub enum Correction {
+    /// A sum, or with a sign a change.
+    Treasury {
+        player: String,
+        points: String,
+    },
+    Owner {
+        territory: String,
+        player: Option<String>,
+    },
+    Building {
+        territory: String,
+        building: String,
+        remove: bool,
+    },
+    /// `new_group` is the kind of group to make.
+    Unit {
+        player: String,
+        group: String,
+        description: String,
+        new_group: Option<String>,
+    },
+    RemoveUnit {
+        player: String,
+        unit: String,
+    },
+    MoveGroup {
+        player: String,
+        group: String,
+        territory: String,
+    },
+    RemoveGroup {
+        player: String,
+        group: String,
+    },
+    Citadel {
+        player: String,
+        territory: String,
+    },
+    Quest {
+        player: String,
+        quest: Source,
+    },
+}
+
+/// What the GM gives a new player.
+#[derive(Debug, Default)]
+pub struct Terms {
+    pub citadel: String,
+    pub name: Option<String>,
+    pub email: Option<String>,
+    pub quest: Source,
+}
+
+/// What is left out stays as it is.
+#[derive(Debug)]
+pub struct ContactChange {
+    pub player: String,
+    pub account: Option<String>,
+    /// "none" removes it.
+    pub email: Option<String>,
+    pub language: Option<String>,
+}

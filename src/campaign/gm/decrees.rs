@@ -1,0 +1,69 @@
+//! Making a change to the game itself, and taking one back.
+
+use anyhow::Result;
+
+use super::outcome::Outcome::Changed;
+use super::outcome::{Answer, Failure, Handled, Refusal};
+use crate::campaign::cycle::receipts;
+use crate::campaign::inputs::log::Log;
+use crate::campaign::snapshot::{Snapshot, Transaction};
+use crate::report::notice::Receipt;
+use crate::rules::decree::Decree;
+use crate::rules::state::PlayerId;
+use crate::rules::verdict::Verdict;
+use crate::stage::{self, Phase};
+use crate::store::records::{Action, Entry, Kind, Label, Logged, Reason};
+
+/// While a draft waits, a change is to its result. Before that, it is to the state that the stage starts from.
+pub fn issue(tx: &mut Transaction, decree: Decree, entry: &Entry, reason: &Reason) -> Result<(), Failure> {
+    Refusal::Over.unless(!tx.is_over())?;
+    let waits_for_the_results = match decree {
+        Decree::Award { .. } | Decree::Retire { .. } => true,
+        Decree::Join { .. } => tx.stage.phase == Phase::Battles,
+        _ => false,
+    };
+    let after = waits_for_the_results || tx.waiting_draft()?.is_some();
+    let mut inputs = tx.inputs()?;
+    let known = tx.play(&inputs).objections;
+    if after { &mut inputs.after } else { &mut inputs.before }.push(decree.clone());
+    let objections = tx.play(&inputs).objections;
+    let new = objections.iter().find(|objection| !known.contains(objection)).or(objections.last());
+    if let Some(objection) = new.filter(|_| objections.len() > known.len()) {
+        return Err(Refusal::Objection { objection: objection.clone() }.into());
+    }
+    Ok(amend(tx, &Action::Decree { decree, after }, entry, reason)?)
+}
+
+/// The current stage's changes that can be taken back.
+pub fn undoable<'a>(log: &'a Log) -> impl Iterator<Item = &'a Logged> {
+    log.actions.iter().filter(|logged| match &logged.action {
+        Action::Decree { decree, .. } => !matches!(decree, Decree::Join { .. }),
+        Action::Rule { .. } | Action::Retreat { .. } | Action::AcceptLate { .. } | Action::Story { .. } => true,
+        _ => false,
+    })
+}
+
+pub fn undo(tx: &mut Transaction, number: i64, reason: &Reason) -> Handled {
+    let entry = undoable(&tx.log()?).find(|logged| logged.id == number).map(|logged| logged.entry.clone());
+    let entry = Entry::Undone { number, entry: entry.ok_or(Refusal::CannotUndo { number })?.into() };
+    amend(tx, &Action::Undo { action: number }, &entry, reason)?;
+    Ok(Changed(Answer::Undone))
+}
+
+/// Each player whose orders now fare differently is sent a new receipt.
+fn amend(tx: &mut Transaction, action: &Action, entry: &Entry, reason: &Reason) -> Result<()> {
+    let before = verdicts(tx)?;
+    let number = tx.record(action, entry, reason)?;
+    tx.reload()?;
+    let log = tx.log()?;
+    for (id, _) in verdicts(tx)?.into_iter().filter(|after| !before.contains(after)) {
+        let label = Label::new(Kind::Receipt, "after").and(number).and(&tx.game[id].name);
+        receipts::send(tx, &label, id, &Receipt { amended: true, ..receipts::after(tx, &log, id, &[]) })?;
+    }
+    Ok(())
+}
+
+fn verdicts(snapshot: &Snapshot) -> Result<Vec<(PlayerId, Vec<Verdict>)>> {
+    let judged = stage::rehearse_all(snapshot.world(), &snapshot.game, &snapshot.inputs()?.orders);
+    Ok(judged.into_iter().map(|(id, judged)| (id, judged.account.verdicts)).collect())
+}

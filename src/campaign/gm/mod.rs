@@ -1,0 +1,19 @@
+//! The GM's commands. The command line, the console and an APPROVE line each build one, and word what comes of it.
+
+mod applications;
+mod battles;
+mod command;
+mod corrections;
+mod decrees;
+mod execute;
+pub mod lookup;
+mod orders;
+mod outcome;
+mod players;
+mod stages;
+pub mod status;
+
+pub use command::{ContactChange, Correction, GmCommand, Settlement, Terms, Unsent};
+pub use decrees::undoable;
+pub use execute::execute;
+pub use outcome::{Answer, Failure, Outcome, Refusal};

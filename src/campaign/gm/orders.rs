@@ -1,0 +1,44 @@
+//! Entering a player's block, and letting a late one count.
+
+use super::lookup;
+use super::outcome::Outcome::Changed;
+use super::outcome::{Answer, Handled, Refusal};
+use crate::campaign::cycle::receipts;
+use crate::campaign::intake::submissions;
+use crate::campaign::snapshot::Transaction;
+use crate::orders::blocks::Header;
+use crate::stage::Phase;
+use crate::store::records::{Action, Entry, Reason, Sender};
+
+/// It counts as a private one. Bare lines are taken for this turn's orders.
+pub fn submit(tx: &Transaction, player: &str, text: &str, reason: &Reason) -> Handled {
+    let id = lookup::player(&tx.game, player)?;
+    let player = tx.game[id].name.clone();
+    let wanted = tx.first_unplayed_turn();
+    let reading = submissions::read_typed(&player, wanted, text).ok_or(Refusal::NoOrders)?;
+    let mut is_for_this_turn = false;
+    for block in &reading.blocks {
+        match &block.header {
+            &Header::Orders { turn, .. } => {
+                Refusal::WrongTurn { turn, wanted }.unless(turn == wanted || turn == tx.turn_to_order())?;
+                is_for_this_turn |= turn == tx.stage.turn;
+            }
+            Header::Battle { battle } => lookup::battle(tx, battle).map(drop)?,
+            _ => {}
+        }
+    }
+    tx.note(&Entry::BlockEntered { player: player.clone() }, reason)?;
+    submissions::enter(tx, Sender::player(&player), reading)?;
+    let receipt = receipts::standing(tx, &tx.log()?, id).filter(|_| is_for_this_turn);
+    Ok(Changed(receipt.map_or(Answer::Entered { player }, |receipt| Answer::Receipt(receipt.into()))))
+}
+
+pub fn accept_late(tx: &Transaction, number: i64, reason: &Reason) -> Handled {
+    let log = tx.log()?;
+    let late = log.late_changes().into_iter().find(|one| one.id == number && tx.stage.phase == Phase::Orders);
+    let late = late.ok_or(Refusal::NoSuchLateChange { number })?;
+    let entry = Entry::LateAccepted { name: late.sender.name.clone() };
+    let action = tx.record(&Action::AcceptLate { submission: number }, &entry, reason)?;
+    receipts::send_for_accepted(tx, late, action)?;
+    Ok(Changed(Answer::LateAccepted))
+}

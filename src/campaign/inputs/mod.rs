@@ -1,0 +1,4 @@
+//! Reads the log of submissions and of the GM's actions into what a stage is played from. It only reads.
+
+pub mod dossier;
+pub mod log;

@@ -1,0 +1,60 @@
+//! Takes in what a venue has fetched.
+
+use anyhow::Result;
+
+use super::{letters, messages, thread};
+use crate::campaign::snapshot::Transaction;
+use crate::campaign::venue::{Arrivals, Extent};
+use crate::orders::blocks::{self, Reading};
+use crate::orders::body::Body;
+use crate::store::records::Channel;
+use crate::time::Time;
+
+/// Arrivals whose blocks have been found. That is done before the transaction, so that it keeps nobody waiting.
+pub struct Parsed {
+    arrivals: Arrivals,
+    /// One for each post, message or letter, in their order.
+    readings: Vec<Reading>,
+    /// When the read began.
+    began: Time,
+}
+
+pub fn parse(arrivals: Arrivals, began: Time) -> Parsed {
+    let bodies: Vec<&Body> = match &arrivals {
+        Arrivals::Thread(read) => read.posts.iter().map(|post| &post.body).collect(),
+        Arrivals::Messages { fresh, .. } => fresh.iter().map(|message| &message.body).collect(),
+        Arrivals::Letters { fresh, .. } => fresh.iter().map(|letter| &letter.body).collect(),
+        Arrivals::NotOffered(_) => Vec::new(),
+    };
+    Parsed { readings: bodies.into_iter().map(blocks::read).collect(), arrivals, began }
+}
+
+pub fn take(tx: &mut Transaction, Parsed { arrivals, readings, began }: Parsed) -> Result<()> {
+    let channel = arrivals.channel();
+    let mut state = tx.store.channel(channel)?;
+    let was_in_use = state.in_use;
+    state.in_use = !matches!(arrivals, Arrivals::NotOffered(_));
+    // First, so that what has come can be answered the same way.
+    tx.store.save_channel(channel, &state)?;
+    if state.in_use && !was_in_use {
+        tx.store.hurry(tx.now)?;
+    }
+    let is_whole = arrivals.extent() == Extent::Whole;
+    match arrivals {
+        Arrivals::Thread(read) => {
+            state.by_hand = read.by_hand;
+            thread::take(tx, &read, readings, began)?;
+        }
+        Arrivals::Messages { fresh, .. } => messages::take(tx, &fresh, readings, began)?,
+        Arrivals::Letters { fresh, bookmark, .. } => {
+            state.bookmark = bookmark;
+            fresh.iter().zip(readings).try_for_each(|(letter, reading)| letters::take(tx, letter, reading, began))?;
+        }
+        // What waits there may yet be sent to an address.
+        Arrivals::NotOffered(_) => return tx.store.reroute_all(channel, Channel::Address),
+    }
+    if is_whole {
+        state.read_at = Some(began);
+    }
+    tx.store.save_channel(channel, &state)
+}

@@ -1,0 +1,68 @@
+//! What every channel shares: who may say what, and how much.
+
+use anyhow::Result;
+
+use crate::campaign::snapshot::Transaction;
+use crate::orders::blocks::{self, Header, Reading};
+use crate::orders::body::Body;
+use crate::report::notice::Notice;
+use crate::rules::name::Name;
+use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
+use crate::time::Span;
+
+/// From one player or account.
+const MAX_AN_HOUR: u32 = 60;
+
+/// Only what this sender may say. Anyone with an account may apply.
+pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
+    reading.blocks.retain(|block| match block.header {
+        Header::Approve { .. } => sender.gm,
+        Header::Roster => true,
+        _ => sender.player.is_some(),
+    });
+    reading.warnings.retain(|_| sender.player.is_some());
+    reading
+}
+
+/// Logs a message, unless it says what its last version said. False if its sender is over the limit.
+pub fn log(tx: &Transaction, new: &Submission) -> Result<bool> {
+    let is_unchanged = match tx.store.latest_version(new.channel, &new.source)? {
+        // What a player posted stands when they change accounts, and the old account can no longer alter it.
+        Some(earlier) if earlier.sender.player.is_some() && new.sender.player.is_none() && new.reading.is_empty() => {
+            true
+        }
+        Some(earlier) => earlier.reading == new.reading && earlier.sender.player == new.sender.player,
+        None => new.reading.is_empty(),
+    };
+    if is_unchanged {
+        return Ok(true);
+    }
+    let since = tx.stage.opened_at.max(tx.now - Span::from_hours(1));
+    if new.sender.gm || tx.store.count_submissions(&new.sender, since)? < MAX_AN_HOUR {
+        return tx.store.add_submission(new).map(|_| true);
+    }
+    if let Some(player) = &new.sender.player {
+        let label = Label::notice("too many").and(tx.now.strftime("%F %H")).and(player);
+        tx.outbox().notify(&label, Recipient::Player(player.clone()), &Notice::TooMany { limit: MAX_AN_HOUR })?;
+    }
+    Ok(false)
+}
+
+/// Reads a text that is known to be meant as a player's block, or with no header as orders for `turn`.
+/// None if there is nothing in it.
+pub fn read_typed(player: &Name, turn: u32, text: &str) -> Option<Reading> {
+    let read = |text: &str| permitted(blocks::read(&Body::plain(text)), &Sender::player(player));
+    let as_typed = read(text);
+    if !as_typed.blocks.is_empty() {
+        return Some(as_typed);
+    }
+    Some(read(&format!("ORDERS {turn}\n{text}")))
+        .filter(|headed| headed.blocks.iter().any(|block| !block.lines.is_empty()))
+}
+
+/// What the GM enters is under no limit. Returns its number.
+pub fn enter(tx: &Transaction, sender: Sender, reading: Reading) -> Result<i64> {
+    let source = format!("entered {}", tx.store.cut()?.submission + 1);
+    let channel = Channel::Gm;
+    tx.store.add_submission(&Submission { id: 0, channel, source, sender, seen_at: tx.now, counts_at: tx.now, reading })
+}

@@ -1,0 +1,70 @@
+//! Words a message in its reader's language, and queues it.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::campaign::snapshot::Transaction;
+use crate::campaign::state::Campaign;
+use crate::i18n::Language;
+use crate::report::notice::Notice;
+use crate::store::Writer;
+use crate::store::records::{Content, Label, Message, Recipient};
+use crate::time::Time;
+
+/// An open transaction that has no need of the game.
+#[derive(Clone, Copy)]
+pub struct Outbox<'a> {
+    pub campaign: &'a Campaign,
+    pub store: &'a Writer,
+    pub now: Time,
+}
+
+impl Campaign {
+    pub fn with_outbox<T>(&self, now: Time, change: impl FnOnce(Outbox) -> Result<T>) -> Result<T> {
+        self.store.write(|store| change(Outbox { campaign: self, store, now }))
+    }
+}
+
+impl Transaction<'_> {
+    pub fn outbox(&self) -> Outbox<'_> {
+        Outbox { campaign: self.campaign, store: self.store, now: self.now }
+    }
+
+    /// In the thread, and to each player.
+    pub fn proclaim(&self, occasion: &str, notice: &Notice) -> Result<()> {
+        let outbox = self.outbox();
+        // A restored campaign numbers its actions again, so the label has the time too.
+        let label = Label::notice(occasion).and(self.now);
+        outbox.announce(&label, notice)?;
+        self.active_players().try_for_each(|(id, name)| outbox.notify(&label.and(name), self.recipient(id), notice))
+    }
+}
+
+impl Outbox<'_> {
+    pub fn post(self, label: &Label, content: impl Into<Content>) -> Result<()> {
+        self.store.queue(label, &Message { reader: None, content: content.into() }, self.now)
+    }
+
+    pub fn announce(self, label: &Label, notice: &Notice) -> Result<()> {
+        self.post(label, self.campaign.texts.say(self.campaign.settings.language, "notice", notice)?)
+    }
+
+    pub fn send(self, label: &Label, to: Recipient, language: Language, content: impl Into<Content>) -> Result<()> {
+        self.store.queue(label, &Message { reader: Some((to, language)), content: content.into() }, self.now)
+    }
+
+    /// `layout` is one such as `receipt.txt`.
+    pub fn write(self, label: &Label, to: Recipient, layout: &str, view: &impl Serialize) -> Result<()> {
+        let language = self.campaign.language_of(self.store, &to)?;
+        self.send(label, to, language, self.campaign.texts.render(language, layout, view)?)
+    }
+
+    pub fn notify(self, label: &Label, to: Recipient, notice: &Notice) -> Result<()> {
+        let language = self.campaign.language_of(self.store, &to)?;
+        self.notify_in(language, label, to, notice)
+    }
+
+    pub fn notify_in(self, language: Language, label: &Label, to: Recipient, notice: &Notice) -> Result<()> {
+        self.send(label, to, language, self.campaign.texts.say(language, "notice", notice)?)
+    }
+}

@@ -1,0 +1,110 @@
+//! Finds where a waiting message is to go, and records what came of trying.
+
+use anyhow::Result;
+
+use super::parcel::{Destination, Parcel};
+use super::queue::Outbox;
+use super::trouble::{self, Urgency};
+use crate::campaign::state::Campaign;
+use crate::i18n::{Phrase, phrase};
+use crate::report::notice::Topic;
+use crate::rules::name::Name;
+use crate::store::records::{Channel, Outgoing, Recipient};
+use crate::store::{Reader, explain};
+use crate::time::{Span, Time};
+
+/// About a day.
+const STRANGERS_TRIES: u32 = 50;
+
+/// 30 s, doubling to half an hour.
+pub fn back_off(failures: u32) -> Span {
+    Span::from_secs(30 << failures.min(6)).min(Span::from_mins(30))
+}
+
+/// When the next message in a channel is to be tried.
+pub fn next_due(store: &Reader, channel: Channel, now: Time) -> Result<Option<Time>> {
+    // No wait is anywhere near an hour, so a later time comes from a clock that has since been set back.
+    let due = |next_try: Time| if next_try > now + Span::from_hours(1) { now } else { next_try.max(now) };
+    Ok(store.next_in(channel)?.map(|(_, next_try)| due(next_try)))
+}
+
+/// At their address if they have one, and otherwise at their account.
+pub fn whereabouts(store: &Reader, player: &Name) -> Result<Option<Destination>> {
+    let contact = store.contact(player)?;
+    match contact.email {
+        Some(email) => Ok(Some(Destination::Address { name: Some(player.to_string()), email })),
+        None => contact.account.map_or(Ok(None), |account| at_account(store, account)),
+    }
+}
+
+fn at_account(store: &Reader, account: String) -> Result<Option<Destination>> {
+    Ok(store.channel(Channel::Account)?.in_use.then_some(Destination::Account(account)))
+}
+
+fn destination(campaign: &Campaign, store: &Reader, outgoing: &Outgoing) -> Result<Option<Destination>> {
+    let Some((recipient, _)) = &outgoing.message.reader else { return Ok(Some(Destination::Thread)) };
+    match recipient.clone() {
+        Recipient::Gm => Ok(Some(Destination::Address { name: None, email: campaign.settings.gm.email.clone() })),
+        Recipient::Address { name, email } => Ok(Some(Destination::Address { name: Some(name), email })),
+        Recipient::Player(name) => whereabouts(store, &name),
+        Recipient::Account(account) => at_account(store, account),
+    }
+}
+
+/// The next message in a channel. None if that one turned out to belong elsewhere, or to have nowhere to go.
+pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Option<Parcel>> {
+    let next = campaign.store.read(|store| {
+        let Some((outgoing, _)) = store.next_in(channel)? else { return anyhow::Ok(None) };
+        let to = destination(campaign, store, &outgoing)?;
+        let here = to.clone().filter(|to| to.channel() == channel);
+        let parcel = here.map(|to| Parcel::of(campaign, store, outgoing.clone(), to)).transpose();
+        Ok(Some((outgoing, to, parcel)))
+    });
+    let Some((outgoing, to, parcel)) = next? else { return Ok(None) };
+    let recipient = outgoing.message.reader.as_ref().map(|(recipient, _)| recipient);
+    if let (Err(error), Some(Recipient::Player(_))) = (&parcel, recipient) {
+        // A letter that cannot be written must not hold up the others, or the alert about it.
+        return campaign.with_outbox(now, |outbox| undelivered(outbox, &outgoing, explain(error))).map(|()| None);
+    }
+    campaign.with_outbox(now, |outbox| match (to, recipient) {
+        (Some(to), _) if to.channel() != channel => outbox.store.reroute(&outgoing, to.channel()),
+        (Some(Destination::Thread), _) => Ok(()),
+        // If nothing can be stored, it is found out now, and not by sending the same letter again and again.
+        (Some(_), _) => outbox.store.try_at(&outgoing, now + back_off(outgoing.tries)),
+        (None, Some(Recipient::Account(_))) => outbox.store.finish(&outgoing),
+        (None, _) => undelivered(outbox, &outgoing, phrase!("outbox.no_address")),
+    })?;
+    parcel
+}
+
+pub fn delivered(outbox: Outbox, sent: &Outgoing) -> Result<()> {
+    outbox.store.finish(sent)?;
+    match &sent.message.reader {
+        Some((Recipient::Player(name), _)) => trouble::clear_for(outbox, Topic::Address, Some(name)),
+        _ => Ok(()),
+    }
+}
+
+/// Its recipient's side refused it. A letter to a stranger is given up in the end, with no alert.
+pub fn undelivered(outbox: Outbox, letter: &Outgoing, why: Phrase) -> Result<()> {
+    outbox.store.postpone(letter, outbox.now + back_off(letter.tries), &why)?;
+    match &letter.message.reader {
+        Some((Recipient::Player(name), _)) => {
+            trouble::report_for(outbox, Topic::Address, Some(name), why.at(name), Urgency::IfItLasts)
+        }
+        _ if letter.tries < STRANGERS_TRIES => Ok(()),
+        _ => outbox.store.finish(letter),
+    }
+}
+
+/// Whom it is to, and its title.
+pub fn describe(outgoing: &Outgoing) -> Phrase {
+    let title = outgoing.message.content.title();
+    match outgoing.message.reader.as_ref().map(|(to, _)| to) {
+        None => phrase!("outbox.post", title),
+        Some(Recipient::Gm) => phrase!("outbox.to_gm", title),
+        Some(Recipient::Player(name)) => phrase!("outbox.to", name, title),
+        Some(Recipient::Address { name, .. }) => phrase!("outbox.to", name, title),
+        Some(Recipient::Account(account)) => phrase!("outbox.to_account", account, title),
+    }
+}

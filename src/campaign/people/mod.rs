@@ -1,0 +1,6 @@
+//! Who the players are, how they are reached, and how they join.
+
+pub mod access;
+pub mod addresses;
+pub mod applications;
+pub mod contacts;

@@ -1,0 +1,56 @@
+//! A campaign that has been founded: what never changes in it, and the store that holds what does.
+
+use anyhow::{Result, ensure};
+
+use super::settings::Settings;
+use crate::i18n::{Language, Texts, phrase};
+use crate::report::picture::{Captions, Painter, Picture};
+use crate::rules::World;
+use crate::rules::map::Map;
+use crate::store::records::{Charter, Keys, Recipient};
+use crate::store::{Reader, Store};
+
+/// It is shared between threads.
+pub struct Campaign {
+    pub name: String,
+    pub map: Map,
+    pub keys: Keys,
+    pub settings: Settings,
+    pub texts: Texts,
+    pub store: Store,
+    painter: Painter,
+}
+
+impl Campaign {
+    pub fn open(settings: Settings) -> Result<Self> {
+        let not_started = phrase!("database.not_started", path = settings.database);
+        ensure!(settings.database.exists(), not_started);
+        let store = Store::open(&settings.database, &settings.backups)?;
+        let Charter { name, keys, map } = store.read(Reader::charter)?.ok_or(not_started)?;
+        Ok(Self { texts: settings.texts(&name), name, map, keys, settings, store, painter: Painter::default() })
+    }
+
+    pub fn language_of(&self, store: &Reader, recipient: &Recipient) -> Result<Language> {
+        Ok(match recipient {
+            Recipient::Gm => self.settings.gm.language,
+            Recipient::Player(name) => store.contact(name)?.language.unwrap_or(self.settings.language),
+            Recipient::Address { .. } | Recipient::Account(_) => self.settings.language,
+        })
+    }
+
+    pub fn svg(&self, store: &Reader, picture: &Picture, language: Language) -> Result<String> {
+        let rules = store.rules_for(picture.chart.turn)?;
+        Ok(picture.svg(World { rules: &rules, map: &self.map }, Captions { texts: &self.texts, language }))
+    }
+
+    /// For a post or a letter, which is worth sending even if its picture cannot be drawn.
+    pub fn png(&self, picture: Option<&Picture>, language: Language, max_bytes: usize) -> Option<Vec<u8>> {
+        let picture = picture.filter(|_| self.settings.pictures)?;
+        let draw = || {
+            let rules = self.store.read(|store| store.rules_for(picture.chart.turn))?;
+            let world = World { rules: &rules, map: &self.map };
+            self.painter.png(picture, world, Captions { texts: &self.texts, language }, max_bytes)
+        };
+        draw().inspect_err(|error| tracing::error!("cannot draw the map: {error:#}")).ok()
+    }
+}

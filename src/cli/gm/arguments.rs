@@ -1,0 +1,210 @@
+//! What each command takes. A name may begin with a hyphen, as "-=Kain=-" does.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+
+use crate::campaign::gm::Unsent;
+use crate::cli::arguments::one_of;
+use crate::rules::quest::Medal;
+use crate::stage::Phase;
+
+#[derive(Subcommand)]
+pub enum Args {
+    Approve {
+        code: String,
+    },
+    Reject {
+        #[arg(long, value_name = "TIME")]
+        until: Option<String>,
+    },
+    Story {
+        file: Option<PathBuf>,
+    },
+    Submit {
+        #[arg(allow_hyphen_values = true)]
+        player: String,
+        file: Option<PathBuf>,
+    },
+    AcceptLate {
+        number: i64,
+    },
+    Deadline {
+        time: String,
+    },
+    Resolve {
+        #[arg(long)]
+        unread: bool,
+    },
+    Pause,
+    Resume {
+        #[arg(long, value_parser = one_of::<Unsent>(&["send", "drop"]))]
+        unsent: Option<Unsent>,
+    },
+    Rollback {
+        turn: u32,
+        #[arg(default_value = "orders", value_parser = one_of::<Phase>(&["orders", "battles"]))]
+        phase: Phase,
+        #[arg(long)]
+        yes: bool,
+    },
+    Posted,
+    Battle {
+        battle: String,
+        #[command(subcommand)]
+        ruling: Option<Ruling>,
+    },
+    #[command(subcommand)]
+    Application(Application),
+    Start,
+    Award {
+        #[arg(allow_hyphen_values = true)]
+        player: String,
+        #[arg(value_parser = one_of::<Medal>(&["bronze", "silver", "gold"]))]
+        level: Medal,
+        #[arg(long, value_name = "POINTS")]
+        bonus: Option<u32>,
+    },
+    Contact(Contact),
+    Replace(Contact),
+    Retire(Player),
+    Resend(Player),
+    Revoke {
+        #[arg(allow_hyphen_values = true)]
+        player: Option<String>,
+    },
+    #[command(subcommand)]
+    Set(Set),
+    Undo {
+        number: i64,
+    },
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Player {
+    #[arg(allow_hyphen_values = true)]
+    pub player: String,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Group {
+    #[arg(allow_hyphen_values = true)]
+    pub player: String,
+    #[arg(allow_hyphen_values = true)]
+    pub group: String,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Contact {
+    #[arg(allow_hyphen_values = true)]
+    pub player: String,
+    #[arg(long)]
+    pub email: Option<String>,
+    #[arg(long)]
+    pub account: Option<String>,
+    #[arg(long)]
+    pub language: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Ruling {
+    Result {
+        file: Option<PathBuf>,
+    },
+    Uphold(Player),
+    Forfeit {
+        #[arg(allow_hyphen_values = true)]
+        winner: String,
+    },
+    Void,
+    Carry,
+}
+
+#[derive(Subcommand)]
+pub enum Application {
+    List,
+    Show {
+        number: i64,
+    },
+    Add {
+        #[arg(allow_hyphen_values = true)]
+        name: String,
+        file: Option<PathBuf>,
+        #[arg(long)]
+        account: Option<String>,
+        #[arg(long)]
+        email: Option<String>,
+    },
+    Accept {
+        number: i64,
+        #[arg(long, value_name = "TERRITORY")]
+        citadel: String,
+        #[arg(long)]
+        email: Option<String>,
+        #[arg(long, value_name = "FILE")]
+        quest: Option<PathBuf>,
+        #[arg(long, allow_hyphen_values = true)]
+        name: Option<String>,
+    },
+    Decline {
+        number: i64,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Set {
+    Treasury {
+        #[command(flatten)]
+        of: Player,
+        #[arg(allow_hyphen_values = true)]
+        points: String,
+    },
+    Owner {
+        territory: String,
+        #[arg(allow_hyphen_values = true)]
+        player: Option<String>,
+    },
+    Building {
+        territory: String,
+        building: String,
+        #[arg(long)]
+        remove: bool,
+    },
+    Unit {
+        #[command(flatten)]
+        of: Group,
+        description: String,
+        #[arg(long, value_name = "KIND")]
+        new_group: Option<String>,
+    },
+    NoUnit {
+        #[command(flatten)]
+        of: Player,
+        #[arg(allow_hyphen_values = true)]
+        unit: String,
+    },
+    Group {
+        #[command(flatten)]
+        which: Group,
+        territory: String,
+    },
+    NoGroup(Group),
+    Retreat {
+        #[command(flatten)]
+        of: Group,
+        territory: String,
+    },
+    Citadel {
+        #[command(flatten)]
+        of: Player,
+        territory: String,
+    },
+    Quest {
+        #[command(flatten)]
+        of: Player,
+        file: PathBuf,
+    },
+}

@@ -1,0 +1,117 @@
+//! Turns the arguments into a command, and reads the files that they name.
+
+use std::path::PathBuf;
+
+use super::arguments::{Application, Args, Contact, Group, Player, Ruling, Set};
+use crate::campaign::gm::{ContactChange, Correction, GmCommand, Settlement, Terms};
+use crate::cli::context::read_text;
+use crate::i18n::Phrase;
+
+pub enum Request {
+    Change(GmCommand),
+    Show(Subject),
+}
+
+/// For the forms of `application`, `battle` and `contact` that only look.
+pub enum Subject {
+    Applications,
+    Application { number: i64 },
+    Battle { battle: String },
+    Contact { player: String },
+}
+
+fn text(file: Option<PathBuf>) -> Result<String, Phrase> {
+    Ok(read_text(file.as_deref())?.text)
+}
+
+pub fn request(args: Args) -> Result<Request, Phrase> {
+    Ok(Request::Change(match args {
+        Args::Approve { code } => GmCommand::Approve { code },
+        Args::Reject { until } => GmCommand::Reject { until },
+        Args::Story { file } => GmCommand::Story { text: text(file)? },
+        Args::Submit { player, file } => GmCommand::Submit { player, text: text(file)? },
+        Args::AcceptLate { number } => GmCommand::AcceptLate { number },
+        Args::Deadline { time } => GmCommand::MoveDeadline { time },
+        Args::Resolve { unread } => GmCommand::Resolve { unread },
+        Args::Pause => GmCommand::Pause,
+        Args::Resume { unsent } => GmCommand::Resume { unsent },
+        Args::Rollback { turn, phase, yes } => GmCommand::RollBack { turn, phase, confirmed: yes },
+        Args::Posted => GmCommand::Posted,
+        Args::Battle { battle, ruling: None } => return Ok(Request::Show(Subject::Battle { battle })),
+        Args::Battle { battle, ruling: Some(ruling) } => GmCommand::Settle { battle, how: settlement(ruling)? },
+        Args::Application(args) => return application(args),
+        Args::Start => GmCommand::Start,
+        Args::Award { player, level, bonus } => GmCommand::Award { player, medal: level, bonus },
+        Args::Contact(Contact { player, email: None, account: None, language: None }) => {
+            return Ok(Request::Show(Subject::Contact { player }));
+        }
+        Args::Contact(contact) => GmCommand::ChangeContact(contact_change(contact)),
+        Args::Replace(contact) => GmCommand::ReplacePlayer(contact_change(contact)),
+        Args::Retire(Player { player }) => GmCommand::Retire { player },
+        Args::Resend(Player { player }) => GmCommand::Resend { player },
+        Args::Revoke { player } => GmCommand::Revoke { player },
+        Args::Set(args) => correction(args)?,
+        Args::Undo { number } => GmCommand::Undo { number },
+    }))
+}
+
+fn contact_change(Contact { player, email, account, language }: Contact) -> ContactChange {
+    ContactChange { player, account, email, language }
+}
+
+fn settlement(ruling: Ruling) -> Result<Settlement, Phrase> {
+    Ok(match ruling {
+        Ruling::Result { file } => Settlement::Result { report: text(file)? },
+        Ruling::Uphold(Player { player }) => Settlement::Uphold { player },
+        Ruling::Forfeit { winner } => Settlement::Forfeit { winner },
+        Ruling::Void => Settlement::Void,
+        Ruling::Carry => Settlement::Carry,
+    })
+}
+
+fn application(args: Application) -> Result<Request, Phrase> {
+    Ok(match args {
+        Application::List => Request::Show(Subject::Applications),
+        Application::Show { number } => Request::Show(Subject::Application { number }),
+        Application::Add { name, file, account, email } => {
+            Request::Change(GmCommand::AddApplication { name, account, email, roster: text(file)? })
+        }
+        Application::Accept { number, citadel, email, quest, name } => {
+            let quest = quest.map(|file| read_text(Some(&file))).transpose()?.unwrap_or_default();
+            Request::Change(GmCommand::AcceptApplication { number, terms: Terms { citadel, name, email, quest } })
+        }
+        Application::Decline { number } => Request::Change(GmCommand::DeclineApplication { number }),
+    })
+}
+
+fn correction(args: Set) -> Result<GmCommand, Phrase> {
+    Ok(GmCommand::Correct(match args {
+        Set::Retreat { of: Group { player, group }, territory } => {
+            return Ok(GmCommand::DirectRetreat { player, group, territory });
+        }
+        Set::Treasury { of: Player { player }, points } => Correction::Treasury { player, points },
+        Set::Owner { territory, player } => Correction::Owner { territory, player },
+        Set::Building { territory, building, remove } => Correction::Building { territory, building, remove },
+        Set::Unit { of: Group { player, group }, description, new_group } => {
+            Correction::Unit { player, group, description, new_group }
+        }
+        Set::NoUnit { of: Player { player }, unit } => Correction::RemoveUnit { player, unit },
+        Set::Group { which: Group { player, group }, territory } => Correction::MoveGroup { player, group, territory },
+        Set::NoGroup(Group { player, group }) => Correction::RemoveGroup { player, group },
+        Set::Citadel { of: Player { player }, territory } => Correction::Citadel { player, territory },
+        Set::Quest { of: Player { player }, file } => Correction::Quest { player, quest: read_text(Some(&file))? },
+    }))
+}
+
+/// From the words of a command that changes something.
+#[cfg(test)]
+pub fn parse<'a>(words: impl Iterator<Item = &'a str>) -> GmCommand {
+    use clap::{FromArgMatches, Subcommand};
+
+    let matches =
+        Args::augment_subcommands(clap::Command::new("turnwarden").no_binary_name(true)).try_get_matches_from(words);
+    match request(Args::from_arg_matches(&matches.unwrap()).unwrap()).unwrap() {
+        Request::Change(command) => command,
+        Request::Show(_) => panic!("that command only looks"),
+    }
+}

@@ -1,0 +1,102 @@
+//! The forum's private messages: fetching the new ones, making room, and sending letters to those with no address.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::client::Forum;
+use super::fault::Failed;
+use super::messages::Inbox;
+use super::parts;
+use crate::campaign::Campaign;
+use crate::campaign::outbox::parcel::Parcel;
+use crate::campaign::outbox::trouble::{self, Urgency};
+use crate::campaign::venue::{Arrivals, Delivery, Extent};
+use crate::i18n::phrase;
+use crate::report::notice::Topic;
+use crate::store::records::{Channel, Sender, Thread};
+use crate::time::Time;
+
+/// Forums allow 75 to 120.
+const SUBJECT_CHARS: usize = 50;
+const DELETIONS_A_POLL: usize = 5;
+
+#[derive(Default)]
+pub struct Messenger {
+    /// As it was last read, but for its fresh messages.
+    inbox: Inbox,
+}
+
+/// The messages that have been taken in.
+struct Known {
+    thread: Thread,
+    senders: HashMap<String, Sender>,
+}
+
+impl Known {
+    fn to(campaign: &Campaign) -> Result<Self> {
+        campaign.store.read(|store| {
+            Ok(Self { thread: store.thread()?, senders: HashMap::from_iter(store.senders_of_messages()?) })
+        })
+    }
+
+    fn sender_of(&self, id: &str) -> Option<&Sender> {
+        self.senders.get(&self.thread.source_of_message(id))
+    }
+}
+
+impl Messenger {
+    pub async fn read(&mut self, forum: &mut Forum, campaign: &Campaign) -> Result<Arrivals, Failed> {
+        if !forum.has_messages() {
+            self.inbox = Inbox::default();
+            return Ok(Arrivals::NotOffered(Channel::Account));
+        }
+        let known = Known::to(campaign)?;
+        self.inbox = forum.read_messages(|id| known.sender_of(id).is_some()).await?;
+        // Messages that a full inbox holds back may be orders.
+        let extent = if self.inbox.is_full { Extent::HeldBack } else { Extent::Whole };
+        Ok(Arrivals::Messages { fresh: std::mem::take(&mut self.inbox.fresh), extent })
+    }
+
+    /// Only the players' and the GM's messages are deleted, and only once they are in the database.
+    pub async fn make_room(&self, forum: &mut Forum, campaign: &Campaign, now: Time) -> Result<()> {
+        let known = Known::to(campaign)?;
+        let is_safe = |id: &&String| known.sender_of(id).is_some_and(|sender| !sender.is_stranger());
+        let mut deleted = 0;
+        for id in self.inbox.older.iter().rev().filter(is_safe).take(DELETIONS_A_POLL) {
+            if let Err(fault) = forum.delete_message(id).await {
+                tracing::warn!("cannot delete an old message: {fault}");
+                break;
+            }
+            deleted += 1;
+        }
+        campaign.with_outbox(now, |outbox| match (self.inbox.is_full, deleted) {
+            (true, 0) => trouble::report(outbox, Topic::FullInbox, phrase!("forum.inbox_full"), Urgency::AtOnce),
+            (true, _) => Ok(()),
+            (false, _) => trouble::clear(outbox, Topic::FullInbox),
+        })
+    }
+
+    /// Sends one part. One whose outcome is unclear goes again: twice is better than never.
+    pub async fn send(
+        forum: &mut Forum,
+        account: &str,
+        parcel: &Parcel,
+        campaign: &Campaign,
+    ) -> Result<Delivery, Failed> {
+        let site = forum.site().await?;
+        let limit = site.engine.messages.as_ref().and_then(|messages| messages.max_chars).unwrap_or(forum.post_limit());
+        let parts = parts::split(campaign, &site.engine.markup, &parcel.with_footer(), &parcel.outgoing.label, limit)?;
+        let next = parcel.outgoing.parts_sent as usize;
+        let Some(part) = parts.get(next) else { return Ok(Delivery::Done) };
+        // Some forums cannot store an emoji, and some drop a message whose subject repeats the last one's.
+        let title: String =
+            parcel.document.title().chars().filter(|c| c.len_utf16() == 1).take(SUBJECT_CHARS).collect();
+        forum.send_message(account, &format!("{title} ({})", &part.reference[2..8]), &part.text).await?;
+        if next + 1 < parts.len() {
+            return Ok(Delivery::PartSent);
+        }
+        tracing::info!(label = parcel.outgoing.label.text, "sent as a forum message");
+        Ok(Delivery::Done)
+    }
+}

@@ -1,0 +1,100 @@
+//! Mail as a venue: letters to addresses, and the replies that come to the campaign's own.
+
+use anyhow::anyhow;
+use async_trait::async_trait;
+use serde_json::json;
+
+use super::mailbox::Mailbox;
+use super::outgoing::{Mail, Mailer, Undelivered};
+use super::settings::MailConfig;
+use crate::campaign::Campaign;
+use crate::campaign::outbox::parcel::{Destination, Parcel, reference_line};
+use crate::campaign::venue::{Abilities, Arrivals, Delivery, Extent, Service, Setback, Venue};
+use crate::i18n::Phrase;
+use crate::report::notice::Topic;
+use crate::store::records::Channel;
+use crate::time::{Clock, Span};
+
+const PICTURE_BYTES: usize = 400 << 10;
+/// Leaves room for the key.
+const SUBJECT_CHARS: usize = 170;
+const SLUG_CHARS: usize = 60;
+
+/// Sending and receiving go to different servers, so each is a venue of its own, and neither can hold up the other.
+pub enum MailVenue {
+    Sending(Mailer),
+    Receiving { mailbox: Mailbox, poll: Span },
+}
+
+impl MailVenue {
+    pub fn sending(config: &MailConfig) -> Result<Self, Phrase> {
+        Mailer::new(config).map(Self::Sending)
+    }
+
+    /// None if the config names no mailbox.
+    pub fn receiving(config: &MailConfig, poll: Span) -> Result<Option<Self>, Phrase> {
+        config.imap.as_ref().map(|server| Ok(Self::Receiving { mailbox: Mailbox::new(server)?, poll })).transpose()
+    }
+}
+
+#[async_trait(?Send)]
+impl Venue for MailVenue {
+    fn abilities(&self) -> Abilities {
+        let service = |topics| vec![Service { channel: Channel::Address, topics }];
+        match self {
+            Self::Sending(_) => Abilities { reads: Vec::new(), sends: service(&[Topic::Mail]), poll: Span::ZERO },
+            Self::Receiving { poll, .. } => {
+                Abilities { reads: service(&[Topic::Mailbox]), sends: Vec::new(), poll: *poll }
+            }
+        }
+    }
+
+    async fn fetch(&mut self, channel: Channel, campaign: &Campaign) -> Result<Arrivals, Setback> {
+        let Self::Receiving { mailbox, .. } = self else { return Ok(Arrivals::NotOffered(channel)) };
+        let (state, founded) =
+            campaign.store.read(|store| anyhow::Ok((store.channel(channel)?, store.founded_at()?)))?;
+        // With no bookmark the mailbox is read from its start, and what has been taken in is known again.
+        let cursor = serde_json::from_value(state.bookmark).unwrap_or_default();
+        let batch = mailbox.fetch(cursor, founded).await.map_err(|detail| Setback::passing(Topic::Mailbox, detail))?;
+        let extent = if batch.is_last { Extent::Whole } else { Extent::MoreWaiting };
+        Ok(Arrivals::Letters { fresh: batch.letters, extent, bookmark: json!(batch.cursor) })
+    }
+
+    async fn deliver(&mut self, parcel: &Parcel, campaign: &Campaign, _: &Clock) -> Result<Delivery, Setback> {
+        let (Self::Sending(mailer), Destination::Address { name, email }) = (self, &parcel.to) else {
+            return Err(anyhow!("mail was given a message that it does not carry").into());
+        };
+        match mailer.send(&compose(parcel, name.as_deref(), email, campaign)?).await {
+            Ok(()) => {
+                tracing::info!(label = parcel.outgoing.label.text, "mailed");
+                Ok(Delivery::Done)
+            }
+            Err(Undelivered::Address(why)) if name.is_some() => Err(Setback::Recipient(why)),
+            Err(undelivered) => Err(Setback::passing(Topic::Mail, undelivered.into())),
+        }
+    }
+}
+
+/// The GM has no `name`.
+fn compose(parcel: &Parcel, name: Option<&str>, address: &str, campaign: &Campaign) -> anyhow::Result<Mail> {
+    let Parcel { outgoing, document, language, reply_key, .. } = parcel;
+    let words = format!("{} {}", name.unwrap_or("gm"), outgoing.label.kind).to_lowercase();
+    let slug: String = words.chars().take(SLUG_CHARS).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+    let mut subject: String = format!("[{}] {}", campaign.name, document.title()).chars().take(SUBJECT_CHARS).collect();
+    subject.extend(reply_key.iter().map(|key| format!(" [{key}]")));
+    let last_line = reference_line(campaign, &campaign.keys.reference(&outgoing.label, 0), 1, 1)?;
+    Ok(Mail {
+        // A restored campaign can use a label again for other words, and readers hide a second mail with one id.
+        id: campaign.keys.tag(&format!("letter {}\n{}", outgoing.label.text, document.plain()), 16),
+        // It uses numbers again too, so the time keeps a new file from replacing an earlier one.
+        file_name: format!("{}-{:05}-{slug}", outgoing.queued_at.strftime("%Y%m%d-%H%M%S"), outgoing.id),
+        date: outgoing.queued_at,
+        name: name.map(str::to_owned),
+        address: address.to_owned(),
+        reply_to: (name.is_some() && reply_key.is_none()).then(|| campaign.settings.gm.email.clone()),
+        subject,
+        language: *language,
+        document: parcel.with_footer().followed_by(&last_line),
+        picture: campaign.png(parcel.picture.as_ref(), *language, PICTURE_BYTES),
+    })
+}

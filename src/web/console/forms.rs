@@ -1,0 +1,149 @@
+//! Builds a command from a form. The form's `command` says which, and each other field is named as its label is.
+
+use std::str::FromStr;
+
+use super::old_forms;
+use crate::campaign::gm::{ContactChange, Correction, GmCommand, Settlement, Terms};
+use crate::files::source::Source;
+use crate::i18n::{Phrase, phrase};
+
+pub struct Fields(Vec<(String, String)>);
+
+impl Fields {
+    pub fn new(mut fields: Vec<(String, String)>) -> Self {
+        fields.extend(old_forms::named_fields(&fields));
+        Self(fields)
+    }
+
+    /// As it was typed, or empty.
+    pub fn text(&self, name: &str) -> &str {
+        self.0.iter().find(|(field, _)| field == name).map_or("", |(_, value)| value)
+    }
+
+    fn optional(&self, name: &str) -> Option<String> {
+        Some(self.text(name).trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    fn required(&self, name: &str) -> Result<String, Phrase> {
+        self.optional(name).ok_or_else(|| phrase!("form.empty", field = label(name)))
+    }
+
+    fn is_ticked(&self, name: &str) -> bool {
+        self.optional(name).is_some()
+    }
+
+    /// A value that the page itself put there.
+    fn offered<T: FromStr>(&self, name: &str) -> Result<T, Phrase> {
+        self.text(name).parse().map_err(|_| phrase!("form.garbled"))
+    }
+
+    fn bonus(&self) -> Result<Option<u32>, Phrase> {
+        let parse =
+            |typed: String| typed.parse().map_err(|_| phrase!("form.not_a_number", field = label("bonus"), typed));
+        self.optional("bonus").map(parse).transpose()
+    }
+
+    fn source(&self) -> Source {
+        Source::typed(self.text("text"))
+    }
+
+    pub fn command(&self) -> Result<GmCommand, Phrase> {
+        let player = || self.required("player");
+        let settle = |how| Ok::<_, Phrase>(GmCommand::Settle { battle: self.offered("battle")?, how });
+        Ok(match self.text("command") {
+            "start" => GmCommand::Start,
+            "approve" => GmCommand::Approve { code: self.offered("code")? },
+            "reject" => GmCommand::Reject { until: self.optional("until") },
+            "deadline" => GmCommand::MoveDeadline { time: self.required("until")? },
+            "resolve" => GmCommand::Resolve { unread: self.is_ticked("unread_too") },
+            "pause" => GmCommand::Pause,
+            "resume" => {
+                GmCommand::Resume { unsent: self.optional("unsent").map(|_| self.offered("unsent")).transpose()? }
+            }
+            "rollback" => self.rollback().ok_or_else(|| phrase!("form.garbled"))?,
+            "story" => GmCommand::Story { text: self.source().text },
+            "posted" => GmCommand::Posted,
+            "submit" => GmCommand::Submit { player: player()?, text: self.source().text },
+            "accept-late" => GmCommand::AcceptLate { number: self.offered("number")? },
+            "undo" => GmCommand::Undo { number: self.offered("number")? },
+            "battle result" => settle(Settlement::Result { report: self.source().text })?,
+            "battle uphold" => settle(Settlement::Uphold { player: player()? })?,
+            "battle forfeit" => settle(Settlement::Forfeit { winner: self.required("winner")? })?,
+            "battle void" => settle(Settlement::Void)?,
+            "battle carry" => settle(Settlement::Carry)?,
+            "set retreat" => GmCommand::DirectRetreat {
+                player: player()?,
+                group: self.required("group")?,
+                territory: self.required("territory")?,
+            },
+            "application add" => GmCommand::AddApplication {
+                name: self.required("army")?,
+                account: self.optional("account"),
+                email: self.optional("email"),
+                roster: self.source().text,
+            },
+            "application accept" => {
+                let terms = Terms {
+                    citadel: self.required("citadel")?,
+                    name: None,
+                    email: self.optional("email"),
+                    quest: self.source(),
+                };
+                GmCommand::AcceptApplication { number: self.offered("number")?, terms }
+            }
+            "application decline" => GmCommand::DeclineApplication { number: self.offered("number")? },
+            "contact" => GmCommand::ChangeContact(self.contact()?),
+            "replace" => GmCommand::ReplacePlayer(self.contact()?),
+            "award" => GmCommand::Award { player: player()?, medal: self.offered("level")?, bonus: self.bonus()? },
+            "retire" => GmCommand::Retire { player: player()? },
+            "resend" => GmCommand::Resend { player: player()? },
+            "revoke" => GmCommand::Revoke { player: self.optional("player") },
+            other => GmCommand::Correct(self.correction(other)?),
+        })
+    }
+
+    fn correction(&self, command: &str) -> Result<Correction, Phrase> {
+        let player = || self.required("player");
+        let group = || self.required("group");
+        let territory = || self.required("territory");
+        Ok(match command {
+            "set treasury" => Correction::Treasury { player: player()?, points: self.required("points")? },
+            "set owner" => Correction::Owner { territory: territory()?, player: self.optional("player") },
+            "set building" => Correction::Building {
+                territory: territory()?,
+                building: self.required("building")?,
+                remove: self.is_ticked("remove_it"),
+            },
+            "set unit" => Correction::Unit {
+                player: player()?,
+                group: group()?,
+                description: self.required("description")?,
+                new_group: self.optional("new_group"),
+            },
+            "set no-unit" => Correction::RemoveUnit { player: player()?, unit: self.required("unit")? },
+            "set group" => Correction::MoveGroup { player: player()?, group: group()?, territory: territory()? },
+            "set no-group" => Correction::RemoveGroup { player: player()?, group: group()? },
+            "set citadel" => Correction::Citadel { player: player()?, territory: territory()? },
+            "set quest" => Correction::Quest { player: player()?, quest: self.source() },
+            _ => return Err(phrase!("form.garbled")),
+        })
+    }
+
+    fn contact(&self) -> Result<ContactChange, Phrase> {
+        let [account, email, language] = ["account", "email", "language"].map(|name| self.optional(name));
+        Ok(ContactChange { player: self.required("player")?, account, email, language })
+    }
+
+    fn rollback(&self) -> Option<GmCommand> {
+        let (turn, phase) = self.text("back_to").split_once(' ')?;
+        Some(GmCommand::RollBack {
+            turn: turn.parse().ok()?,
+            phase: phase.parse().ok()?,
+            confirmed: self.is_ticked("understood"),
+        })
+    }
+}
+
+fn label(field: &str) -> Phrase {
+    Phrase::named(&format!("page.{field}"))
+}

@@ -1,0 +1,9 @@
+//! The GM's console.
+
+mod changes;
+pub mod forms;
+mod old_forms;
+mod routes;
+mod views;
+
+pub use routes::{known_page, routes};

@@ -1,0 +1,135 @@
+//! What each of the console's pages shows.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::changes;
+use crate::campaign::cycle::battle_receipts;
+use crate::campaign::inputs::log::Log;
+use crate::campaign::outbox::parcel::undated;
+use crate::campaign::people::applications::{self, Application};
+use crate::campaign::secrets::{self, Holder};
+use crate::campaign::{Snapshot, gm};
+use crate::i18n::{Phrase, phrase};
+use crate::report::notice::Caution;
+use crate::rules::ruleset::Term;
+use crate::rules::state::PlayerId;
+use crate::store::records::{Channel, Edition, Logged};
+use crate::web::page::Page;
+
+const LOG_LINES: usize = 100;
+
+/// What the forms offer.
+pub fn choices(page: Page, snapshot: &Snapshot) -> Result<Value> {
+    let game = snapshot.latest_game()?;
+    let groups = game.players.iter().flat_map(|player| &player.groups);
+    let buildings =
+        snapshot.rules.buildings.iter().map(|row| (&row.id, page.word(phrase!("map.term", name = row.name()))));
+    let languages =
+        page.texts.languages().into_iter().map(|one| (one, page.texts.word(one, &phrase!("language.name"))));
+    Ok(json!({
+        "players": game.player_ids().into_iter().map(|id| &game[id].name).collect::<Vec<_>>(),
+        "groups": groups.map(|group| &group.name).collect::<Vec<_>>(),
+        "units": game.players.iter().flat_map(|player| player.units()).map(|unit| &unit.name).collect::<Vec<_>>(),
+        "buildings": buildings.collect::<Vec<_>>(),
+        "languages": languages.collect::<Vec<_>>(),
+    }))
+}
+
+pub fn battles(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Vec<Value>> {
+    let one = |battle| {
+        let receipt = battle_receipts::for_gm(snapshot, log, battle);
+        let authors: Vec<_> = receipt.dossier.versions.iter().map(|version| &version.author).collect();
+        Ok(json!({ "authors": authors, "html": page.html("page.dossier", &receipt)? }))
+    };
+    snapshot.game.battles.iter().map(one).collect()
+}
+
+pub fn overview(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
+    let Snapshot { campaign, store, game, .. } = snapshot;
+    let orders = log.orders();
+    let player = |id: PlayerId| {
+        let name = &game[id].name;
+        let lines: Vec<&String> = orders.get(name).into_iter().flat_map(|standing| standing.lines()).collect();
+        Ok(
+            json!({ "id": id, "pass": secrets::of(&campaign.keys, store, Holder::Player(name.clone()))?.pass, "lines": lines }),
+        )
+    };
+    let application = |Application { receipt, .. }| {
+        let html = page.html(applications::LAYOUT, &receipt)?;
+        Ok(json!({ "number": receipt.number, "name": receipt.name, "sound": receipt.sound, "html": html }))
+    };
+    let thread = store.channel(Channel::Thread)?;
+    let messages = store.channel(Channel::Account)?;
+    let replies = store.channel(Channel::Address)?;
+    Ok(json!({
+        "players": game.player_ids().into_iter().map(player).collect::<Result<Vec<_>>>()?,
+        "applications": applications::waiting(snapshot)?.into_iter().map(application).collect::<Result<Vec<_>>>()?,
+        "published": store.find_edition(None, None)?.map(|(stage, _)| stage),
+        "restored": snapshot.progress.restored.is_some(),
+        "channels": [
+            { "name": "forum", "on": true, "read": thread.read_at, "topics": ["reading", "login", "wall", "posting", "held"] },
+            { "name": "messages", "on": messages.in_use, "read": messages.read_at, "topics": ["messages", "full_inbox"] },
+            { "name": "mailbox", "on": campaign.settings.reads_replies, "read": replies.read_at, "topics": ["mailbox"] },
+        ],
+    }))
+}
+
+pub fn draft(page: Page, snapshot: &Snapshot) -> Result<Value> {
+    let Snapshot { campaign, store, stage, .. } = snapshot;
+    let Some(draft) = snapshot.waiting_draft()? else { return Ok(json!({})) };
+    let editions = store.editions_of(draft.id)?;
+    let show = |(index, edition): (usize, &Edition)| {
+        let document = undated(campaign, edition);
+        let with_map = || page.html_with_map(&document, edition, &format!("map-{index}.svg"));
+        let html = if campaign.settings.pictures { with_map() } else { document.html() };
+        json!({ "player": edition.picture.reader(), "lang": edition.language, "html": html })
+    };
+    let mut shown = editions.iter().enumerate().map(show);
+    let caution = |one: &Caution| {
+        let has_button =
+            matches!(one, Caution::Unsettled { .. } | Caution::LateChange { .. } | Caution::QuestMet { .. });
+        let words = page.texts.say(page.language, if has_button { "brief" } else { "caution" }, one)?;
+        Ok(json!({ "facts": one, "html": words.html() }))
+    };
+    let cautions = draft.note.cautions.iter().filter(|one| !matches!(one, Caution::Rerun { .. }));
+    let earlier = store.last_discarded_draft(stage.id)?;
+    let earlier_editions = earlier.as_ref().map(|earlier| store.editions_of(earlier.id)).transpose()?;
+    Ok(json!({
+        "code": draft.code,
+        "cautions": cautions.map(caution).collect::<Result<Vec<_>>>()?,
+        "notes": page.html("page.draft_notes", &draft.note)?,
+        "earlier": earlier.map(|earlier| earlier.code),
+        "changes": earlier_editions.map(|old| changes::between(&old, &editions)),
+        "post": shown.next(),
+        "reports": shown.collect::<Vec<_>>(),
+    }))
+}
+
+/// `map-0.svg` is the post's, and the reports' follow.
+pub fn draft_map(snapshot: &Snapshot, name: &str) -> Result<Option<String>> {
+    let index = name.strip_prefix("map-").and_then(|rest| rest.strip_suffix(".svg")?.parse::<usize>().ok());
+    let Some((index, draft)) = index.zip(snapshot.waiting_draft()?) else { return Ok(None) };
+    let Some(&id) = snapshot.store.edition_ids_of(draft.id)?.get(index) else { return Ok(None) };
+    let edition = snapshot.store.edition(id)?;
+    snapshot.campaign.svg(snapshot.store, &edition.picture, edition.language).map(Some)
+}
+
+pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
+    let line = |one: Logged| {
+        json!({
+            "number": one.id,
+            "time": page.word(phrase!("time.in_digits", time = one.at)),
+            "summary": page.word(Phrase::of("log", &one.entry)),
+            "reason": page.word(Phrase::of("reason", &one.reason)),
+            "undo": gm::undoable(log).any(|undoable| undoable.id == one.id),
+        })
+    };
+    let mut published = snapshot.store.standing_stages()?;
+    published.pop();
+    Ok(json!({
+        "log": snapshot.store.all_actions()?.into_iter().rev().take(LOG_LINES).map(line).collect::<Vec<_>>(),
+        "stages": published.iter().map(|stage| (stage.turn, stage.phase)).collect::<Vec<_>>(),
+        "contacts": snapshot.store.contacts()?,
+    }))
+}

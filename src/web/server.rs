@@ -1,0 +1,93 @@
+//! Listens, routes, and guards every request.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::{Next, from_fn};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+use serde_json::json;
+use tokio::net::TcpListener;
+
+use super::site::{Site, Web};
+use super::{console, login, page, player, public};
+use crate::campaign::Campaign;
+use crate::daemon::alarm::Alarm;
+use crate::i18n::{Phrase, phrase};
+use crate::store::records::Channel;
+use crate::time::{Clock, Span};
+
+const USUAL_PORT: u16 = 8040;
+pub const MAX_FORM_BYTES: usize = 512 << 10;
+
+/// With no address in the config, the usual port is tried and then any, since a machine may host several campaigns.
+pub async fn listen(address: Option<SocketAddr>) -> Result<TcpListener> {
+    match TcpListener::bind(address.unwrap_or(([127, 0, 0, 1], USUAL_PORT).into())).await {
+        Ok(listener) => Ok(listener),
+        Err(_) if address.is_none() => Ok(TcpListener::bind(("127.0.0.1", 0)).await?),
+        Err(error) => Err(phrase!("config.cannot_listen", problem = Phrase::from(error)).into()),
+    }
+}
+
+/// Serves until the runtime ends, and returns the address. `poll` is how often the thread should be read.
+pub fn serve(
+    listener: TcpListener,
+    campaign: Arc<Campaign>,
+    clock: Clock,
+    alarm: Arc<Alarm>,
+    poll: Span,
+    is_demo: bool,
+) -> Result<String> {
+    let address = format!("http://{}/", listener.local_addr()?);
+    campaign.store.write(|store| store.set_console(Some(&address)))?;
+    let site =
+        Site { texts: campaign.texts.for_console().into(), campaign, clock, alarm, said: Mutex::default(), is_demo };
+    let router = axum::Router::new()
+        .route("/health", get(async move |State(web): State<Web>| health(web, poll).await))
+        .route("/gm", get(async || Redirect::to("gm/")))
+        .merge(login::routes())
+        .merge(console::routes())
+        .merge(player::routes())
+        .merge(public::routes())
+        .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
+        .layer(from_fn(guard))
+        .with_state(Arc::new(site));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    Ok(address)
+}
+
+/// Refuses a form that another site sent, and tells the browser to run, frame, keep and pass on nothing.
+async fn guard(request: Request, next: Next) -> Response {
+    let site = request.headers().get("sec-fetch-site");
+    let is_foreign =
+        request.method() == Method::POST && site.is_some_and(|site| site != "same-origin" && site != "none");
+    let mut response = if is_foreign { StatusCode::FORBIDDEN.into_response() } else { next.run(request).await };
+    let policy = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::REFERRER_POLICY, "no-referrer"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// 503 if the thread has gone unread for three polls, or the GM has been told of a trouble that still holds.
+async fn health(web: Web, poll: Span) -> Response {
+    web.answer(move |site, now| {
+        let (thread, troubles) =
+            site.campaign.store.read(|store| anyhow::Ok((store.channel(Channel::Thread)?, store.troubles()?)))?;
+        let is_fresh = thread.read_at.is_some_and(|read| now < read + poll * 3 + Span::from_mins(5));
+        let ok = is_fresh && troubles.iter().all(|trouble| !trouble.told);
+        let topics: Vec<_> = troubles.iter().map(|trouble| trouble.topic).collect();
+        let facts = json!({ "ok": ok, "last_read": thread.read_at, "troubles": topics });
+        let status = if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+        Ok((status, page::file("json", facts.to_string())).into_response())
+    })
+    .await
+}

@@ -1,0 +1,57 @@
+//! The GM's session is a sealed cookie, so none has to be stored, and `revoke` ends them all.
+
+use anyhow::Result;
+use axum::http::{HeaderMap, HeaderName, header};
+use cookie::{Cookie, SameSite};
+
+use crate::campaign::keys::same_secret;
+use crate::campaign::{Campaign, secrets};
+use crate::time::{Span, Time};
+
+const LIFE: Span = Span::from_hours(30 * 24);
+
+pub type SetCookie = [(HeaderName, String); 1];
+
+/// Browsers share cookies between ports, so each campaign's has its own name.
+fn name(campaign: &Campaign) -> String {
+    format!("turnwarden-{}", campaign.keys.tag("cookie", 4))
+}
+
+fn seal(campaign: &Campaign, text: &str) -> Result<String> {
+    campaign.store.read(|store| secrets::seal(&campaign.keys, store, text))
+}
+
+fn set(campaign: &Campaign, headers: &HeaderMap, value: String, life: Span) -> SetCookie {
+    // The console may also be opened directly, over plain HTTP on loopback.
+    let is_https = campaign.settings.public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+    let cookie = Cookie::build((name(campaign), value))
+        .max_age(cookie::time::Duration::seconds(life.as_secs()))
+        .path("/")
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(is_https && headers.contains_key("x-forwarded-for"));
+    [(header::SET_COOKIE, cookie.to_string())]
+}
+
+pub fn begin(campaign: &Campaign, headers: &HeaderMap, now: Time) -> Result<SetCookie> {
+    let end = (now + LIFE).as_second();
+    Ok(set(campaign, headers, format!("{end}.{}", seal(campaign, &format!("session {end}"))?), LIFE))
+}
+
+pub fn end(campaign: &Campaign, headers: &HeaderMap) -> SetCookie {
+    set(campaign, headers, String::new(), Span::ZERO)
+}
+
+/// If the GM is logged in, the token that this session's forms must carry.
+pub fn form_token(campaign: &Campaign, headers: &HeaderMap, now: Time) -> Result<Option<String>> {
+    let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+    let name = name(campaign);
+    for cookie in lines.flat_map(Cookie::split_parse).flatten().filter(|cookie| cookie.name() == name) {
+        let Some((end, proof)) = cookie.value().split_once('.') else { continue };
+        let is_live = end.parse().is_ok_and(|end: i64| end > now.as_second());
+        if is_live && same_secret(proof, &seal(campaign, &format!("session {end}"))?) {
+            return seal(campaign, &format!("form {end}")).map(Some);
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,64 @@
+//! What every handler is given.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+
+use super::page::Page;
+use crate::campaign::Campaign;
+use crate::daemon::alarm::{Alarm, Worker};
+use crate::i18n::{Language, Texts, phrase};
+use crate::time::{Clock, Time};
+
+pub type Web = Arc<Site>;
+
+pub struct Site {
+    pub campaign: Arc<Campaign>,
+    /// The campaign's, but with advice that names buttons and not commands.
+    pub texts: Arc<Texts>,
+    pub clock: Clock,
+    pub alarm: Arc<Alarm>,
+    /// What the GM's last command said, and the number that the page after it asks for that by.
+    pub said: Mutex<(u32, String)>,
+    pub is_demo: bool,
+}
+
+impl Site {
+    /// `root` is the way from the page up to the site's top.
+    pub fn page(&self, language: Language, root: &'static str) -> Page<'_> {
+        Page { campaign: &self.campaign, texts: &self.texts, language, root }
+    }
+
+    /// Each request gets a thread, and the time at which it had come in whole.
+    pub async fn answer(
+        self: Arc<Self>,
+        respond: impl FnOnce(&Self, Time) -> Result<Response> + Send + 'static,
+    ) -> Response {
+        let arrived = (self.clock)();
+        let site = self.clone();
+        let answered = tokio::task::spawn_blocking(move || respond(&site, arrived)).await;
+        answered.map_err(Into::into).flatten().unwrap_or_else(|error: anyhow::Error| {
+            // Not the address, which may hold a player's secret.
+            tracing::error!("cannot make a page: {error:#}");
+            let languages = self.texts.languages().into_iter();
+            let sorry: Vec<String> =
+                languages.map(|language| self.texts.word(language, &phrase!("page.failed"))).collect();
+            (StatusCode::INTERNAL_SERVER_ERROR, sorry.join(" / ")).into_response()
+        })
+    }
+
+    /// For a form that could not be acted on through no fault of its sender's. It blocks.
+    pub fn raise_alarm(&self, error: &anyhow::Error) {
+        tokio::runtime::Handle::current().block_on(self.alarm.raise(Worker::Pages, error));
+    }
+
+    /// After a form has been acted on: the daemon is woken, to send whatever came of it.
+    pub fn note_a_change(&self) {
+        if let Err(error) = self.alarm.clear(Worker::Pages) {
+            tracing::error!("cannot note that the pages work again: {error:#}");
+        }
+        crate::daemon::presence::ring(&self.campaign.store);
+    }
+}
