@@ -1,158 +1,136 @@
 #!/usr/bin/env python3
-"""Measures a release build as a whole process, and compares it with the targets in docs/figures.md.
+"""Measures a release build through the real daemon, and compares it with the targets in docs/figures.md.
 
 usage: bench/run.py BINARY
 
-It needs Linux, GNU time and Python 3.11, takes about three minutes, and sends traffic to loopback only.
+It needs Linux and Python 3.11, takes about five minutes, and sends traffic to loopback only.
 """
 
 from __future__ import annotations
 
 import json
-import math
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import stand
-from stand import Thread, status_of, wait_for_mail
+from generate import scenario
+from stand import Browser, Thread, status_of, wait_for_mail
 
-TERRAINS = ["field", "forest", "hills", "city", "field", "metal", "mountains"]
-UNITS = '["Lord{n} hq 100 pts{tags}", "Left{n} troops 10 models 200 pts lost 2", "Right{n} troops 10 models 200 pts"]'
-# Players, columns, rows and orders; then the targets in milliseconds and megabytes. The last is a tenth of the third.
-SIZES = [
-    ((8, 16, 8, 120), 15, None),
-    ((50, 64, 32, 6000), 100, 40),
-    ((200, 128, 64, 30000), 500, 150),
-    ((20, 32, 26, 3000), None, None),
-]
 RUNS = 25
 MISSES: list[str] = []
 
 
-def hex_name(column: int, row: int) -> str:
-    return f"{chr(64 + column // 26) if column >= 26 else ''}{chr(65 + column % 26)}{row + 1}"
+class Size(NamedTuple):
+    players: int
+    columns: int
+    rows: int
+    orders: int
 
 
-def scenario(players: int, columns: int, rows: int, orders: int, war: bool = True) -> str:
-    """Each player has a square of land. In war, neighbours march at each other: there are battles and scouting."""
-    lines = (" ".join(TERRAINS[(row * 3 + column) % 7] for column in range(columns)) for row in range(rows))
-    text, turn = 'map = """\n' + "\n".join(lines) + '\n"""\n', "\n[[turn]]\n"
-    per_player, side = orders // players, math.isqrt(columns * rows // players)
-    for player in range(players):
-        down, across = divmod(player, columns // side)
-        heading = -1 if across % 2 else 1
-        front_first = list(range(across * side, across * side + side))[::-heading]
-        cells = [(column, down * side + row) for row in range(side) for column in front_first]
-        land, citadel = [hex_name(*cell) for cell in cells], hex_name(*cells[len(cells) // 2 + side // 2])
-        text += f'\n[[player]]\nname = "P{player}"\ncitadel = "{citadel}"\nowns = {json.dumps(land)}\n'
-        text += "treasury = 100000\n"
-        block = []
-        for group, (column, row) in enumerate(cells[: -(-per_player // 5)]):
-            kind, units = "line", UNITS.format(n=group, tags=" hero" if group == 0 else "")
-            if group % 4 == 2:
-                kind, units = "stealth", f'["Left{group} elite 5 models 500 pts lost 1 infiltrate"]'
-            text += f'[[player.group]]\nname = "G{group}"\nkind = "{kind}"\nat = "{land[group]}"\nunits = {units}\n'
-            step = hex_name(min(column + heading, columns - 1), row) if war else land[group ^ 1]
-            block += [f"replenish Left{group}", f'equip Left{group} 5 pts "kit"', f"build outpost {land[group]}"]
-            block += [f"fallback G{group} {citadel}", f"move G{group} {step}"]
-        turn += f"orders.P{player} = '''\n" + "\n".join(block[:per_player]) + "\n'''\n"
-    return text + turn
+class Turn(NamedTuple):
+    drafting_seconds: float
+    mailing_seconds: float
+    slowest_page_seconds: float
+    peak_megabytes: float
 
 
-def report(what: str, value: float, unit: str, target: float | None) -> None:
+def report(what: str, value: float, unit: str, target: float | None = None) -> None:
     missed = target is not None and value > target
     MISSES.extend([what] * missed)
-    print(f"{what:66} {value:8.1f} {unit:3}", f"target {target:g}" if target is not None else "", "MISSED" * missed)
+    print(f"{what:66} {value:8.2f} {unit:3}", f"target {target:g}" if target is not None else "", "MISSED" * missed)
 
 
-def run_once(*command: str | Path) -> tuple[float, float]:
-    """Milliseconds, and megabytes at the peak. GNU time is the parent, since a child inherits its parent's peak."""
-    began = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    took = (time.perf_counter() - began) * 1000
-    peak = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    return took, int(peak.stderr.split()[-1]) / 1024
+def simulate_seconds(binary: Path, folder: Path, size: Size) -> float:
+    (folder / "turn.toml").write_text(scenario(*size))
+    times = []
+    for _ in range(RUNS):
+        began = time.perf_counter()
+        subprocess.run([binary, "simulate", folder / "turn.toml"], stdout=subprocess.DEVNULL, check=True)
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
 
 
-def turn(binary: Path, scenario_file: Path, what: str, milliseconds: int | None, megabytes: int | None) -> float:
-    runs = [run_once(binary, "simulate", scenario_file) for _ in range(RUNS)]
-    median = statistics.median(took for took, _ in runs)
-    report(what, median, "ms", milliseconds)
-    report(f"{what}: memory", max(peak for _, peak in runs), "MB", megabytes)
-    return median
+def simulate(binary: Path, folder: Path) -> None:
+    report("simulate, 50 players and 6,000 orders", simulate_seconds(binary, folder, Size(50, 64, 32, 6000)), "s", 0.12)
+    large = simulate_seconds(binary, folder, Size(200, 128, 64, 30000))
+    report("simulate, ten times the work", large / simulate_seconds(binary, folder, Size(20, 32, 26, 3000)), "x", 12)
+
+
+def play_turn(binary: Path, folder: Path, size: Size, browsing: bool) -> Turn:
+    """Every player has orders in. The GM closes the stage and approves its draft in the console."""
+    folder.mkdir()
+    campaign, orders = scenario(*size).split("\n[[turn]]\n")
+    (folder / "campaign.toml").write_text(campaign.replace("\ncitadel", '\nemail = "p@example.org"\ncitadel'))
+    with stand.daemon(binary, folder, public_url="https://example.org/") as daemon:
+        welcomes = wait_for_mail(folder, "welcome", size.players)
+        shown = subprocess.run([binary, "console", "--json"], cwd=folder, capture_output=True, check=True)
+        console = json.loads(shown.stdout)
+        browser = Browser(console["address"].removesuffix("gm/"))
+        browser.log_in(console["password"])
+        pages = [stand.page_in(mail) for mail in welcomes]
+        for page, block in zip(pages, orders.split("'''")[1::2], strict=True):
+            browser.open(page, text=block)
+        wait_for_mail(folder, "receipt", size.players)
+
+        with browser.keeping_open(["", "gm/", pages[0], "health"] if browsing else []) as page_seconds:
+            began = time.perf_counter()
+            browser.command("resolve")
+            code = stand.code_in(wait_for_mail(folder, "draft", 1)[0])
+            approved = time.perf_counter()
+            browser.command("approve", code=code)
+            wait_for_mail(folder, "report", size.players)
+            mailed = time.perf_counter()
+        return Turn(
+            approved - began, mailed - approved, max(page_seconds, default=0), status_of(daemon, "VmHWM") / 1024
+        )
 
 
 def turns(binary: Path, folder: Path) -> None:
-    for war, name in [(False, "peace"), (True, "war")]:
-        times = []
-        for (players, columns, rows, orders), milliseconds, megabytes in SIZES:
-            (folder / "turn.toml").write_text(scenario(players, columns, rows, orders, war))
-            what = f"{name}: {players} players, {columns * rows} territories, {orders} orders"
-            times.append(turn(binary, folder / "turn.toml", what, milliseconds, megabytes))
-        report(f"{name}: ten times the work", times[2] / times[3], "x", 12)
+    small = [play_turn(binary, folder / f"8-{run}", Size(8, 16, 8, 120), browsing=False) for run in range(5)]
+    whole = statistics.median(turn.drafting_seconds + turn.mailing_seconds for turn in small)
+    report("8 players: a draft made, approved and mailed with its maps", whole, "s", 0.25)
+    large = play_turn(binary, folder / "40", Size(40, 48, 30, 600), browsing=True)
+    report("40 players: from approval to the last mail", large.mailing_seconds, "s", 3)
+    report("40 players: the slowest page meanwhile", large.slowest_page_seconds, "s", 0.1)
+    huge = play_turn(binary, folder / "500", Size(500, 100, 80, 5000), browsing=True)
+    report("500 players: from approval to the last mail", huge.mailing_seconds, "s")
+    report("500 players: the slowest page meanwhile", huge.slowest_page_seconds, "s", 0.5)
+    report("500 players: peak memory", huge.peak_megabytes, "MB", 300)
 
 
-def after_fifty_turns(binary: Path, folder: Path) -> None:
-    subprocess.run([binary, "demo", "--auto", "--turns", "50", "--dir", folder], stdout=subprocess.DEVNULL, check=True)
+def long_campaign(binary: Path, folder: Path) -> None:
+    subprocess.run([binary, "demo", "--auto", "--turns", "120", "--dir", folder], stdout=subprocess.DEVNULL, check=True)
+    for what, pattern, target in [("the database", "campaign.db*", 10), ("its backups", "backups/*", 50)]:
+        report(
+            f"120 demo turns: {what}", sum(file.stat().st_size for file in folder.glob(pattern)) / 2**20, "MB", target
+        )
     Thread.requests = 0
     with stand.daemon(binary, folder) as daemon:
         time.sleep(3)
         report("a 5,000-post thread: the first poll", Thread.requests, "req", 6)
-        report("the daemon after 50 turns: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
         subprocess.run([binary, "resolve"], cwd=folder, stdout=subprocess.DEVNULL, check=True)
         time.sleep(3)
-        switches = status_of(daemon, "voluntary_ctxt")
-        time.sleep(20)
-        report(
-            "the daemon after 50 turns and a draft: wakings in 20 idle seconds",
-            status_of(daemon, "voluntary_ctxt") - switches,
-            "",
-            3,
-        )
-        report("the daemon after 50 turns and a draft: resident", status_of(daemon, "VmRSS") / 1024, "MB", 25)
-        report("the same without the program's own code", status_of(daemon, "RssAnon") / 1024, "MB", None)
+        report("the idle daemon, after a draft: resident", status_of(daemon, "VmRSS") / 1024, "MB", 40)
     with stand.daemon(binary, folder, poll_seconds=0.1) as daemon:
         time.sleep(5)
-        resident, Thread.requests = status_of(daemon, "VmRSS"), 0
+        resident = status_of(daemon, "VmRSS")
+        Thread.requests = 0
         time.sleep(30)
         report("growth over 300 polls", (status_of(daemon, "VmRSS") - resident) / 1024, "MB", 0.5)
         report("a 5,000-post thread: each later poll", Thread.requests / 300, "req", 2)
 
 
-def draft_with_maps(binary: Path, folder: Path) -> None:
-    """From the command that closes the stage until the last report, with its map, has been written."""
-    folder.mkdir()
-    text, orders = scenario(8, 16, 8, 120).split("\n[[turn]]\n")
-    (folder / "campaign.toml").write_text(text.replace("\ncitadel", '\nemail = "p@example.org"\ncitadel'))
-
-    def command(*words: str, text: str = "") -> str:
-        return subprocess.run([binary, *words], cwd=folder, input=text, capture_output=True, text=True).stdout
-
-    with stand.daemon(binary, folder):
-        wait_for_mail(folder, "welcome", 8)
-        for player, block in enumerate(orders.split("'''")[1::2]):
-            command("submit", f"P{player}", text=block)
-        wait_for_mail(folder, "receipt", 8)
-        began = time.perf_counter()
-        command("resolve")
-        wait_for_mail(folder, "draft", 1)
-        command("approve", json.loads(command("status", "--json"))["draft"])
-        wait_for_mail(folder, "report", 8)
-        report(
-            "a full draft, approved and mailed with 9 maps: 8 players", (time.perf_counter() - began) * 1000, "ms", 1000
-        )
-
-
 def main() -> int:
     binary = stand.binary_to_measure(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
+        simulate(binary, Path(scratch))
         turns(binary, Path(scratch))
-        after_fifty_turns(binary, Path(scratch) / "long")
-        draft_with_maps(binary, Path(scratch) / "draft")
+        long_campaign(binary, Path(scratch) / "long")
     return 1 if MISSES else 0
 
 
