@@ -55,7 +55,7 @@ impl Layout {
     }
 }
 
-/// The shortest road, unless that is a freak beside the others.
+/// The shortest road, unless it is far shorter than the others.
 fn usual_gap(map: &Map, centres: &[Point]) -> f64 {
     let roads = map.places().flat_map(|here| map.neighbours(here).iter().map(move |there| (here.0, there.0)));
     let mut gaps: Vec<f64> = roads.map(|(here, there)| distance(centres[here], centres[there])).collect();

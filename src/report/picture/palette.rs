@@ -15,9 +15,8 @@ pub struct Shade(u32);
 impl Shade {
     const COUNT: usize = 1 << 18;
 
-    pub fn of(colour: Colour) -> Self {
-        let [red, green, blue] = colour.map(|channel| u32::from(channel >> 2));
-        Self(red << 12 | green << 6 | blue)
+    pub fn of([red, green, blue]: Colour) -> Self {
+        Self(u32::from(red >> 2) << 12 | u32::from(green >> 2) << 6 | u32::from(blue >> 2))
     }
 
     fn colour(self) -> Colour {
@@ -38,7 +37,7 @@ impl Places {
 }
 
 fn gap(one: Colour, other: Colour) -> i32 {
-    one.into_iter().zip(other).map(|(one, other)| i32::from(one.abs_diff(other)).pow(2)).sum()
+    (0..3).map(|at| i32::from(one[at].abs_diff(other[at])).pow(2)).sum()
 }
 
 impl Palette {

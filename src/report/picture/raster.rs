@@ -16,7 +16,7 @@ const SHARPNESS: f32 = 1.12;
 const MAX_PIXELS: f32 = 6e6;
 const SMALLEST_WIDTH: u32 = 300;
 /// Strips that are drawn side by side.
-const BANDS: u32 = 4;
+const BANDS: u32 = 8;
 /// The rest of a PNG's 256 are left for what is laid over it.
 const PUBLIC_COLOURS: usize = 160;
 /// Paper is first in every palette.
@@ -51,20 +51,22 @@ struct Run {
     length: u32,
 }
 
-/// Row after row.
-fn render(tree: &Tree, scale: f32, columns: u32, ground: Color) -> Result<Vec<Run>> {
+/// Band after band, and in each row after row.
+fn render(tree: &Tree, scale: f32, columns: u32, ground: Option<Color>) -> Result<Vec<Vec<Run>>> {
     let rows = (tree.size().height() * scale) as u32;
     let band_rows = rows.div_ceil(BANDS).max(1);
     let band = |top: u32| {
         let mut band = Pixmap::new(columns, band_rows.min(rows - top))?;
-        band.fill(ground);
+        if let Some(ground) = ground {
+            band.fill(ground);
+        }
         resvg::render(tree, Transform::from_scale(scale, scale).post_translate(0.0, -(top as f32)), &mut band.as_mut());
         let runs = band.data().as_chunks::<4>().0.chunk_by(|one, next| one == next);
         Some(runs.map(|pixels| Run { colour: pixels[0], length: pixels.len() as u32 }).collect::<Vec<_>>())
     };
     let tops: Vec<u32> = (0..rows).step_by(band_rows as usize).collect();
     let bands: Option<Vec<Vec<Run>>> = tops.into_par_iter().map(band).collect();
-    Ok(bands.context("the map has no size")?.into_iter().flatten().collect())
+    bands.context("the map has no size")
 }
 
 impl Raster {
@@ -84,12 +86,13 @@ impl Raster {
         let columns = (tree.size().width() * scale) as u32;
         let [red, green, blue] = channels(PAPER);
         // The drawing's edge may fall inside a pixel, which with no ground would show as a dark line.
-        let runs = render(tree, scale, columns, Color::from_rgba8(red, green, blue, u8::MAX))?;
+        let bands = render(tree, scale, columns, Some(Color::from_rgba8(red, green, blue, u8::MAX)))?;
+        let runs = || bands.iter().flatten();
         let shade = |run: &Run| Shade::of([run.colour[0], run.colour[1], run.colour[2]]);
         let mut palette = Palette(vec![channels(PAPER)]);
-        let places = palette.take_in(runs.iter().map(|run| (shade(run), run.length)), PUBLIC_COLOURS);
-        let mut pixels = Vec::new();
-        for run in &runs {
+        let places = palette.take_in(runs().map(|run| (shade(run), run.length)), PUBLIC_COLOURS);
+        let mut pixels = Vec::with_capacity(runs().map(|run| run.length as usize).sum());
+        for run in runs() {
             pixels.resize(pixels.len() + run.length as usize, places.of(shade(run)));
         }
         Ok(Self { png: encode(&pixels, columns, &palette)?, is_shrunk: false, scale, columns, pixels, palette })
@@ -97,12 +100,14 @@ impl Raster {
 
     /// This picture with another laid over it, as a PNG. The other is as wide, and may be longer.
     pub fn under(&self, overlay: &str) -> Result<Vec<u8>> {
-        let mut pixels = self.pixels.clone();
+        let bands = render(&parse(overlay)?, self.scale, self.columns, None)?;
+        let mut pixels =
+            vec![PAPER_PLACE; self.pixels.len().max(bands.iter().flatten().map(|run| run.length as usize).sum())];
+        pixels[..self.pixels.len()].copy_from_slice(&self.pixels);
         let mut changed: Vec<(usize, Shade)> = Vec::new();
         let mut start = 0;
-        for Run { colour, length } in render(&parse(overlay)?, self.scale, self.columns, Color::TRANSPARENT)? {
+        for Run { colour, length } in bands.into_iter().flatten() {
             let end = start + length as usize;
-            pixels.resize(pixels.len().max(end), PAPER_PLACE);
             if colour[3] > 0 {
                 changed.extend((start..end).map(|at| (at, blend(colour, self.palette.0[usize::from(pixels[at])]))));
             }
@@ -119,7 +124,8 @@ impl Raster {
 
 fn blend(above: [u8; 4], below: [u8; 3]) -> Shade {
     let showing = u16::from(u8::MAX - above[3]);
-    Shade::of([0, 1, 2].map(|at| above[at].saturating_add((u16::from(below[at]) * showing / 255) as u8)))
+    let mix = |at: usize| above[at].saturating_add((u16::from(below[at]) * showing / 255) as u8);
+    Shade::of([mix(0), mix(1), mix(2)])
 }
 
 fn encode(pixels: &[u8], columns: u32, palette: &Palette) -> Result<Vec<u8>> {
@@ -128,7 +134,7 @@ fn encode(pixels: &[u8], columns: u32, palette: &Palette) -> Result<Vec<u8>> {
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(palette.0.concat());
     encoder.set_filter(png::Filter::NoFilter);
-    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     let mut writer = encoder.write_header()?;
     writer.write_image_data(pixels)?;
     writer.finish()?;
