@@ -91,12 +91,17 @@ impl Writer {
         present.retain(|contact| own.iter().any(|one| one.player == contact.player));
         present.iter().try_for_each(|contact| self.save_contact(contact))?;
         self.set_contacts_in_file(&other.contacts_in_file()?)?;
-        for (table, columns) in [("salts", "holder, salt"), ("address_claims", "account, claim")] {
-            let rows: Vec<(String, String)> =
-                other.all(&format!("SELECT {columns} FROM {table} ORDER BY rowid"), [], |row| row.try_into())?;
-            self.run(&format!("DELETE FROM {table}"), [])?;
-            rows.into_iter()
-                .try_for_each(|row| self.run(&format!("INSERT INTO {table} ({columns}) VALUES (?, ?)"), row))?;
+        let pairs = |sql| other.all(sql, [], |row| <(String, String)>::try_from(row));
+        // Those that only this one has are kept: the other may be the older, after a restore of the wrong backup.
+        for salt in pairs("SELECT holder, salt FROM salts")? {
+            self.run("INSERT OR REPLACE INTO salts VALUES (?, ?)", salt)?;
+        }
+        let claims = pairs("SELECT account, claim FROM address_claims ORDER BY id")?;
+        for (account, _) in &claims {
+            self.run("DELETE FROM address_claims WHERE account = ?", [account])?;
+        }
+        for claim in claims {
+            self.run("INSERT INTO address_claims VALUES (NULL, ?, ?)", claim)?;
         }
         Ok(())
     }

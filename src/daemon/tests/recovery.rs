@@ -196,3 +196,14 @@ async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_pub
         table.finish_stage().await;
     }
 }
+
+#[tokio::test]
+async fn restoring_a_newer_backup_over_an_older_campaign_brings_no_revoked_password_back() {
+    let table = Table::new().await;
+    table.command("revoke").unwrap();
+    let password = table.secrets("gm").pass;
+    let copy = table.back_up();
+    table.process.campaign.store.tamper(|database| database.execute("DELETE FROM salts", []));
+    table.put_back(&copy).unwrap();
+    assert_eq!(table.secrets("gm").pass, password);
+}

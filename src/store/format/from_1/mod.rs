@@ -67,7 +67,7 @@ fn add_functions(db: &Connection) -> rusqlite::Result<()> {
 }
 
 fn nanoseconds(time: &str) -> Result<i64> {
-    Ok(time.parse::<Time>()?.as_nanosecond().try_into()?)
+    Ok(time.parse::<Time>()?.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64)
 }
 
 fn editions(db: &Connection) -> Result<()> {
