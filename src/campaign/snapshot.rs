@@ -115,6 +115,11 @@ impl<'a> Snapshot<'a> {
         Ok(log)
     }
 
+    /// The earliest that the stage can be made to end. Orders may have come in since `now` was read.
+    pub fn earliest_end(&self) -> Result<Time> {
+        Ok(self.log()?.counting().iter().map(|one| one.counts_at).fold(self.now, Time::max))
+    }
+
     pub fn inputs(&self) -> Result<Inputs> {
         Ok(self.log()?.inputs(self.world(), &self.game))
     }

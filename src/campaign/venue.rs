@@ -131,6 +131,8 @@ pub enum Origin {
 
 pub enum Delivery {
     Done,
+    /// It has been given up, as not worth holding up the rest for.
+    Dropped,
     /// One part has gone, and the next can follow.
     PartSent,
     /// Nothing is wrong, but there is more to do at this time.

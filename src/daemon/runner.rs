@@ -41,7 +41,8 @@ pub struct Runner {
     /// When the last read began, whatever came of it. None calls for one at once.
     read_began: Option<Time>,
     read_ended: Time,
-    is_down: bool,
+    /// In a row. While there are any, the venue is down.
+    failed_reads: u32,
     /// Reads since the deadline, which is still open because something could not be read.
     overdue_reads: u32,
     /// The venue asked to be left alone until then, or a step failed.
@@ -73,7 +74,7 @@ impl Runner {
             alarm,
             read_began: None,
             read_ended: Time::UNIX_EPOCH,
-            is_down: false,
+            failed_reads: 0,
             overdue_reads: 0,
             quiet_until: Time::UNIX_EPOCH,
         }
@@ -114,7 +115,7 @@ impl Runner {
         let deadline = deadline(store)?.filter(|_| is_read);
         let mut next = (Task::Read, if is_read { self.next_read(deadline, now) } else { Time::MAX });
         // Nothing is sent to a venue that has not just been read.
-        if is_read && (self.read_began.is_none() || self.is_down) {
+        if is_read && (self.read_began.is_none() || self.failed_reads > 0) {
             return Ok(next);
         }
         let is_hushed =
@@ -130,7 +131,13 @@ impl Runner {
 
     fn next_read(&self, deadline: Option<Time>, now: Time) -> Time {
         let Some(last) = self.read_began.filter(|&last| last <= now) else { return now };
-        let poll = self.abilities.poll;
+        let usual = self.abilities.poll;
+        // A server may lock an account whose login keeps failing. The thread has its own guard against that.
+        let slows_down = self.abilities.reads[0].channel != Channel::Thread;
+        let poll = match self.failed_reads.checked_sub(1).filter(|_| slows_down) {
+            Some(repeats) => usual.saturating_mul(repeats.min(100) as i32 + 1).min(back_off(repeats)).max(usual),
+            None => usual,
+        };
         let after = |wait: Span| (last + wait).max(self.read_ended.min(now) + BETWEEN_READS);
         match deadline {
             Some(deadline) if last < deadline - LAST_LOOK => after(poll).min(deadline - LAST_LOOK),
@@ -147,7 +154,9 @@ impl Runner {
         self.overdue_reads = if is_overdue { self.overdue_reads + 1 } else { 0 };
         for (index, service) in self.abilities.reads.clone().into_iter().enumerate() {
             let is_read = self.read_channel(service, began, index == 0).await?;
-            self.is_down = index == 0 && !is_read;
+            if index == 0 {
+                self.failed_reads = if is_read { 0 } else { self.failed_reads + 1 };
+            }
             if !is_read {
                 break;
             }
@@ -191,6 +200,7 @@ impl Runner {
                 routing::delivered(outbox, outgoing)?;
                 clear_troubles(outbox, service)
             }),
+            Ok(Delivery::Dropped) => campaign.store.write(|store| store.finish(outgoing)),
             Ok(Delivery::PartSent) => campaign.store.write(|store| store.finish_part(outgoing)),
             Ok(Delivery::Later(time)) => campaign.store.write(|store| store.try_at(outgoing, time)),
             Ok(Delivery::AfterRead) => {

@@ -51,7 +51,7 @@ pub fn grant(tx: &mut Transaction) -> Result<bool> {
 }
 
 pub fn end(tx: &mut Transaction) -> Result<()> {
-    let now = tx.now;
+    let now = tx.earliest_end()?;
     if tx.log()?.grace().is_none_or(|(_, until)| until <= now) {
         return Ok(());
     }

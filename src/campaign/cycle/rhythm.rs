@@ -68,7 +68,7 @@ pub fn close(tx: &mut Transaction) -> Result<()> {
 
 /// The stage closes once everything has been read again.
 pub fn end_now(tx: &mut Transaction, reason: &Reason) -> Result<()> {
-    let now = tx.now;
+    let now = tx.earliest_end()?;
     // A deadline that has passed stays where it was, or late changes would come to count.
     if tx.stage.deadline > now {
         set_deadline(tx, now)?;

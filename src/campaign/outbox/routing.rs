@@ -7,9 +7,9 @@ use super::queue::Outbox;
 use super::trouble::{self, Urgency};
 use crate::campaign::state::Campaign;
 use crate::i18n::{Phrase, phrase};
-use crate::report::notice::Topic;
+use crate::report::notice::{Notice, Topic};
 use crate::rules::name::Name;
-use crate::store::records::{Channel, Outgoing, Recipient};
+use crate::store::records::{Channel, Kind, Label, Outgoing, Recipient};
 use crate::store::{Reader, explain};
 use crate::time::{Span, Time};
 
@@ -62,9 +62,9 @@ pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Opt
     });
     let Some((outgoing, to, parcel)) = next? else { return Ok(None) };
     let recipient = outgoing.message.reader.as_ref().map(|(recipient, _)| recipient);
-    if let (Err(error), Some(Recipient::Player(_))) = (&parcel, recipient) {
+    if let Err(error) = &parcel {
         // A letter that cannot be written must not hold up the others, or the alert about it.
-        return campaign.with_outbox(now, |outbox| undelivered(outbox, &outgoing, explain(error))).map(|()| None);
+        return campaign.with_outbox(now, |outbox| unwritten(outbox, &outgoing, explain(error))).map(|()| None);
     }
     campaign.with_outbox(now, |outbox| match (to, recipient) {
         (Some(to), _) if to.channel() != channel => outbox.store.reroute(&outgoing, to.channel()),
@@ -95,6 +95,17 @@ pub fn undelivered(outbox: Outbox, letter: &Outgoing, why: Phrase) -> Result<()>
         _ if letter.tries < STRANGERS_TRIES => Ok(()),
         _ => outbox.store.finish(letter),
     }
+}
+
+/// The GM is told once, and it is tried again at growing intervals.
+fn unwritten(outbox: Outbox, message: &Outgoing, why: Phrase) -> Result<()> {
+    outbox.store.postpone(message, outbox.now + back_off(message.tries), &why)?;
+    if message.tries > 0 || message.label.kind == Kind::Trouble {
+        return Ok(());
+    }
+    let detail = outbox.campaign.texts.word(outbox.campaign.settings.gm.language, &why.at(describe(message)));
+    let label = Label::new(Kind::Trouble, &message.label.text);
+    outbox.notify(&label, Recipient::Gm, &Notice::Trouble { topic: Topic::Daemon, detail })
 }
 
 /// Whom it is to, and its title.

@@ -212,3 +212,16 @@ async fn a_post_that_cannot_be_stored_is_a_failed_read_and_holds_the_deadline() 
     table.approve().await;
     assert_eq!(table.position("Guard"), "C1");
 }
+
+#[tokio::test]
+async fn a_letter_to_the_gm_that_cannot_be_written_brings_one_alert() {
+    let mut table = Table::new().await;
+    table.command("resolve|--unread").unwrap();
+    table
+        .process
+        .campaign
+        .store
+        .tamper(|database| database.execute("UPDATE editions SET body = x'ff' WHERE draft > 0", []));
+    table.wait_minutes(30).await;
+    assert_eq!((table.mails("gm", "could not finish a step").len(), table.mails("gm", "is over").len()), (1, 0));
+}

@@ -103,3 +103,15 @@ async fn the_gm_is_told_of_two_missed_turns_but_not_of_a_player_who_holds_or_is_
     table.post(GUARD, "ORDERS 5\nready").await;
     assert!(table.status().draft.is_some() && table.mails("orks", "").len() == before);
 }
+
+#[tokio::test]
+async fn closing_at_once_keeps_an_order_that_was_stored_while_the_command_waited() {
+    let mut table = Table::new().await;
+    let asked_at = table.now();
+    table.jump_to(asked_at + Span::from_secs(1));
+    table.send_from_page("Guard", 1, "move Hammer C1");
+    changes::command(&table.process.campaign, asked_at, &GmCommand::Resolve { unread: false }, &Reason::NONE).unwrap();
+    table.wait_minutes(1).await;
+    table.approve().await;
+    assert_eq!(table.position("Guard"), "C1");
+}

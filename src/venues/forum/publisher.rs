@@ -27,7 +27,7 @@ const LONGEST_WAIT_FOR_GM: Span = Span::from_mins(30);
 
 #[derive(Default)]
 pub struct Publisher {
-    /// In a row.
+    /// How many posts in a row the forum has refused.
     refusals: u32,
 }
 
@@ -60,12 +60,12 @@ impl Publisher {
             Err(Failed::Forum(Fault::Refused(why))) => {
                 if outgoing.label.kind.is_kept_up_to_date() && outgoing.tries + 1 >= PATIENT_TRIES {
                     tracing::warn!(label = outgoing.label.text, "dropped a post: {why}");
-                    return Ok(Delivery::Done);
+                    return Ok(Delivery::Dropped);
                 }
                 self.refusals += 1;
             }
             Ok(Delivery::Done | Delivery::PartSent) | Err(Failed::Forum(_)) => self.refusals = 0,
-            Ok(Delivery::Later(_) | Delivery::AfterRead) | Err(Failed::Own(_)) => {}
+            Ok(Delivery::Later(_) | Delivery::AfterRead | Delivery::Dropped) | Err(Failed::Own(_)) => {}
         }
         outcome
     }
