@@ -126,6 +126,7 @@ fn help_and_mistakes_are_in_the_configs_language_or_else_the_systems() {
         (&["aprove"][..], "Может быть, approve?"),
         (&["award", "Guard"], "не указано: <УРОВЕНЬ>"),
         (&["award", "Guard", "wood"], "нужно одно из слов bronze, silver, gold"),
+        (&["award", "Guard", "бронза", "--bonus", "x"], "для --bonus"),
         (&["undo", "x"], "нужно целое число"),
         (&["map", "a.png", "--language", "xx"], "«xx»"),
     ] {

@@ -1,9 +1,10 @@
 //! The code keeps the shape that `docs/architecture.md` gives it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
+use syn::{Item, UseTree};
 
 /// Each may use only those before it.
 const LAYERS: [&str; 17] = [
@@ -43,7 +44,7 @@ fn every_folder_is_a_layer() {
 }
 
 #[test]
-fn imports_run_one_way_so_there_are_no_cycles() {
+fn imports_between_layers_run_one_way() {
     let import = Regex::new(r"crate::(\w+|\{)").unwrap();
     let mut upward = Vec::new();
     for (level, layer) in LAYERS.iter().enumerate() {
@@ -56,6 +57,49 @@ fn imports_run_one_way_so_there_are_no_cycles() {
         }
     }
     assert_eq!(upward, [""; 0]);
+}
+
+type Module = Vec<String>;
+
+/// The whole path of each thing that a `use` names. `path` begins as that of the module that it stands in.
+fn imported(tree: &UseTree, mut path: Module) -> Vec<Module> {
+    match tree {
+        UseTree::Path(step) => {
+            match step.ident.to_string().as_str() {
+                "crate" => path.clear(),
+                "super" => path.truncate(path.len() - 1),
+                "self" => {}
+                name => path.push(name.into()),
+            }
+            imported(&step.tree, path)
+        }
+        UseTree::Group(group) => group.items.iter().flat_map(|tree| imported(tree, path.clone())).collect(),
+        UseTree::Name(last) => vec![[path, vec![last.ident.to_string()]].concat()],
+        UseTree::Rename(_) | UseTree::Glob(_) => vec![path],
+    }
+}
+
+#[test]
+fn no_files_outside_the_core_import_each_other_in_a_circle() {
+    let mut imports: BTreeMap<Module, Vec<Module>> = BTreeMap::new();
+    // The types of the rules and of the order grammar refer to each other, as the game's notions do.
+    for (path, code) in LAYERS.into_iter().filter(|layer| !["rules", "orders"].contains(layer)).flat_map(code_of) {
+        let inner = path.strip_prefix(source()).unwrap().with_extension("");
+        let module: Module =
+            inner.iter().map(|name| name.to_string_lossy().into()).filter(|name| name != "mod").collect();
+        let items = syn::parse_file(&code).unwrap().items;
+        let uses = items.iter().filter_map(|item| if let Item::Use(one) = item { Some(&one.tree) } else { None });
+        imports.insert(module.clone(), uses.flat_map(|tree| imported(tree, module.clone())).collect());
+    }
+    let file_of = |path: &Module| imports.keys().filter(|module| path.starts_with(module)).max();
+    let mut left: BTreeSet<&Module> = imports.keys().collect();
+    // Whatever imports nothing that is left is in no circle.
+    while let Some(&free) = left.iter().find(|&&module| {
+        imports[module].iter().filter_map(file_of).all(|other| other == module || !left.contains(other))
+    }) {
+        left.remove(free);
+    }
+    assert_eq!(left, BTreeSet::new(), "these are in a circle, or import one");
 }
 
 #[test]

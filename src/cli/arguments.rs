@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::i18n::{Phrase, phrase};
+use crate::i18n::{Language, Phrase, Texts, phrase};
 
 pub fn number_in(range: RangeInclusive<u32>) -> impl Fn(&str) -> Result<u32, Phrase> + Clone {
     move |typed| {
@@ -12,6 +12,17 @@ pub fn number_in(range: RangeInclusive<u32>) -> impl Fn(&str) -> Result<u32, Phr
     }
 }
 
-pub fn one_of<T: FromStr>(words: &'static [&'static str]) -> impl Fn(&str) -> Result<T, Phrase> + Clone {
-    move |typed| typed.parse().map_err(|_| phrase!("misuse.one_of", words))
+/// One of `words`, or what a built-in language calls it under `section` of its phrases.
+pub fn one_of<T: FromStr>(
+    section: &'static str,
+    words: &'static [&'static str],
+) -> impl Fn(&str) -> Result<T, Phrase> + Clone {
+    move |typed| {
+        let is_meant = |word: &&&str| {
+            let name = |language| Texts::built_in().word(language, &Phrase::of(section, word));
+            Language::built_in().into_iter().any(|language| name(language).to_lowercase() == typed.to_lowercase())
+        };
+        let translated = || words.iter().find(is_meant)?.parse().ok();
+        typed.parse().ok().or_else(translated).ok_or_else(|| phrase!("misuse.one_of", words))
+    }
 }

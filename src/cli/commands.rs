@@ -87,7 +87,7 @@ fn dispatch(context: &Context, command: Command) -> Result<()> {
         Command::Schedule(args) => schedule::run(context, &args),
         Command::Roll(args) => roll::run(context, &args),
         Command::Templates(args) => init::templates(context, &args),
-        Command::Completions { shell } => manual::completions(context, shell),
-        Command::Manual => manual::man_page(context),
+        Command::Completions { shell } => manual::completions(context, Cli::command(), shell),
+        Command::Manual => manual::man_page(context, Cli::command()),
     }
 }

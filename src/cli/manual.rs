@@ -1,23 +1,22 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::Command;
 use clap_mangen::Man;
 
-use super::commands::Cli;
 use super::context::Context;
 use super::help;
 use crate::i18n::phrase;
 
-pub fn completions(context: &Context, shell: clap_complete::Shell) -> Result<()> {
+pub fn completions(context: &Context, program: Command, shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut help::localised(Cli::command(), context.speech()), "turnwarden", &mut script);
+    clap_complete::generate(shell, &mut help::localised(program, context.speech()), "turnwarden", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }
 
 /// One page, with every command's own help in it.
-pub fn man_page(context: &Context) -> Result<()> {
-    let command = help::localised(Cli::command().disable_help_subcommand(true), context.speech());
+pub fn man_page(context: &Context, program: Command) -> Result<()> {
+    let command = help::localised(program.disable_help_subcommand(true), context.speech());
     let page = Man::new(command.clone());
     for section in [Man::render_title, Man::render_name_section, Man::render_synopsis_section] {
         section(&page, &mut std::io::stdout())?;

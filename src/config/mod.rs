@@ -158,6 +158,7 @@ mod tests {
             ("# poll_seconds = 300", "poll_seconds = 1", "from 30"),
             ("# poll_seconds = 300", "pol_seconds = 100", "Did you mean \"poll_seconds\""),
             ("# listen = \"127.0.0.1:8040\"", "listen = \"everywhere\"", "write a port"),
+            ("# templates = \"templates\"", r#"templates = "C:\Users\gm""#, "backslash"),
             ("zone = \"Europe/Moscow\"", "zone = \"Moscow\"", "Europe/Moscow"),
             ("# security = \"starttls\"", "security = \"none\"", "on this machine"),
         ] {

@@ -64,7 +64,7 @@ impl Source {
     }
 
     pub fn typed(text: &str) -> Self {
-        Self { path: None, text: plain_spaces(text.replace('\r', "")) }
+        Self { path: None, text: plain_spaces(text.replace("\r\n", "\n").replace('\r', "\n")) }
     }
 
     /// A path that this file names.

@@ -26,6 +26,7 @@ pub fn explain(message: &str, line: &str) -> Phrase {
             phrase!("toml.unknown_choice", typed, offer = offer(typed, known))
         }
         Some((key, _)) if message.starts_with("missing field") => phrase!("toml.missing_key", key),
+        _ if says("escape") || says("unicode value") => phrase!("toml.backslash"),
         _ if message.starts_with("invalid type: string") && says("expected u") => phrase!("toml.quoted_number"),
         _ if says("expected a boolean") => phrase!("toml.needs_boolean"),
         _ if says("expected f64") => phrase!("toml.needs_number"),
@@ -34,7 +35,6 @@ pub fn explain(message: &str, line: &str) -> Phrase {
         _ if line.contains(|c| is_quote_mark(c) && c != '"') && !value.starts_with(['"', '\'']) => {
             phrase!("toml.curly_quotes")
         }
-        _ if says("escape") || says("unicode value") => phrase!("toml.backslash"),
         _ if says("unquoted key") => phrase!("toml.unquoted_key"),
         _ if ["[player]", "[player.group]", "[territory]", "[turn]"].contains(&line.trim()) => {
             phrase!("toml.single_brackets", heading = line.trim())

@@ -205,7 +205,7 @@ pub struct BattleReceipt {
 }
 
 impl BattleReceipt {
-    /// The GM's copy, in answer to nothing.
+    /// The GM's copy, which answers no player's message.
     pub fn of(world: crate::rules::World, battle: &Battle, dossier: DossierView) -> Self {
         let number = battle.number.clone();
         let place = world.map.name(battle.place);

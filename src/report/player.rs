@@ -103,7 +103,7 @@ impl PlayerView {
             .filter(|outcome| outcome.attacker == player.name || outcome.defender == player.name);
         let next = Next::after(played);
         let [public_steps, private_steps] =
-            if next.phase == Phase::Orders { Step::unasked(common, game, id) } else { Default::default() };
+            if next.phase == Phase::Orders { Step::standing_orders(common, game, id) } else { Default::default() };
         let deeds = chronicle.public.get(&id).cloned().unwrap_or_default();
         Self {
             player: player.name.clone(),
@@ -141,7 +141,7 @@ impl PlayerView {
 
 impl Step {
     /// Those of the visible groups, then those of the hidden ones.
-    fn unasked(common: &Common, game: &Game, id: PlayerId) -> [Vec<Self>; 2] {
+    fn standing_orders(common: &Common, game: &Game, id: PlayerId) -> [Vec<Self>; 2] {
         let marches = economy::plan(common, game, id, &[]).marches;
         let free = game[id].groups.iter().filter(|group| {
             group.at.is_some()

@@ -50,6 +50,7 @@ pub enum Answer {
         deadline: Time,
     },
     StorySet,
+    StoryRemoved,
     Posted,
     Receipt(Box<Receipt>),
     Entered {

@@ -155,7 +155,7 @@ pub fn story(tx: &Transaction, text: &str, reason: &Reason) -> Handled {
         return Ok(NothingToChange(Answer::AlreadySo));
     }
     tx.record(&Action::Story { text: text.to_owned() }, &Entry::StorySet, reason)?;
-    Ok(Changed(Answer::StorySet))
+    Ok(Changed(if text.trim().is_empty() { Answer::StoryRemoved } else { Answer::StorySet }))
 }
 
 /// Takes the GM's word that what was handed over is in the thread.

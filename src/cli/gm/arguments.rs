@@ -38,12 +38,12 @@ pub enum Args {
     },
     Pause,
     Resume {
-        #[arg(long, value_parser = one_of::<Unsent>(&["send", "drop"]))]
+        #[arg(long, value_parser = one_of::<Unsent>("unsent", &["send", "drop"]))]
         unsent: Option<Unsent>,
     },
     Rollback {
         turn: u32,
-        #[arg(default_value = "orders", value_parser = one_of::<Phase>(&["orders", "battles"]))]
+        #[arg(default_value = "orders", value_parser = one_of::<Phase>("stage", &["orders", "battles"]))]
         phase: Phase,
         #[arg(long)]
         yes: bool,
@@ -60,7 +60,7 @@ pub enum Args {
     Award {
         #[arg(allow_hyphen_values = true)]
         player: String,
-        #[arg(value_parser = one_of::<Medal>(&["bronze", "silver", "gold"]))]
+        #[arg(value_parser = one_of::<Medal>("medal", &["bronze", "silver", "gold"]))]
         level: Medal,
         #[arg(long, value_name = "POINTS")]
         bonus: Option<u32>,

@@ -164,7 +164,7 @@ impl Forum {
         rules.fields.iter().for_each(|(name, value)| form.set(name, value));
         form.set(&rules.username, &username);
         form.set(&rules.password, password.expose_secret());
-        form::linger(rules.wait).await;
+        form::wait_before_sending(rules.wait).await;
         let answer = self.http.submit(&form).await?;
         if let Some(why) = login_refusal(&answer, rules, |said| self.without_password(said)) {
             return Err(self.reject(why));

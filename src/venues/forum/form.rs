@@ -28,7 +28,7 @@ impl Form {
     }
 
     /// The form round a button, with that button pressed. Some forums check its label, which is in their language.
-    pub fn pressing(response: &Response, button: &Css) -> Option<Self> {
+    pub fn of_button(response: &Response, button: &Css) -> Option<Self> {
         let button = response.html.select(&button.0).next()?;
         let around = button.ancestors().filter_map(ElementRef::wrap).find(|above| above.value().name() == "form")?;
         let mut form = Self::of(response, around)?;
@@ -92,7 +92,7 @@ pub fn picture_part(png: &[u8]) -> multipart::Part {
 }
 
 /// Some forums take a form that comes back at once for a spammer's.
-pub async fn linger(seconds: f64) {
+pub async fn wait_before_sending(seconds: f64) {
     if let Ok(wait) = Duration::try_from_secs_f64(seconds.min(60.0))
         && !wait.is_zero()
     {

@@ -96,7 +96,7 @@ impl Forum {
         for _ in 0..=u8::from(delete.twice) {
             // Its answer may lack the site's frame, which would look like a lapsed login.
             let question = self.http.get(&link).await?;
-            if let Some(form) = delete.confirm.as_ref().and_then(|button| Form::pressing(&question, button)) {
+            if let Some(form) = delete.confirm.as_ref().and_then(|button| Form::of_button(&question, button)) {
                 self.http.submit(&form).await?;
             }
         }

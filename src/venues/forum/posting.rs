@@ -46,7 +46,7 @@ impl Forum {
         let mut form = form_on(&page, rules)?;
         rules.omit.iter().for_each(|name| form.remove(&site.fill(name, id)));
         rules.fields.iter().for_each(|(name, value)| form.set(&site.fill(name, id), &site.fill(value, id)));
-        form::linger(rules.wait).await;
+        form::wait_before_sending(rules.wait).await;
         Ok(form)
     }
 }

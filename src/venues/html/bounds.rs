@@ -35,7 +35,7 @@ struct Trimmer<'a> {
     /// Nothing is kept until the open element at this depth ends.
     skipping: Option<usize>,
     /// How many more of that element's kind have been opened since.
-    namesakes: usize,
+    nested_alike: usize,
 }
 
 pub fn trimmed(html: &str) -> String {
@@ -84,7 +84,7 @@ impl<'a> Trimmer<'a> {
         let inner = self.open.split_off(depth + 1);
         let name = self.open[depth].0;
         self.skipping = Some(depth);
-        self.namesakes = inner.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name)).count();
+        self.nested_alike = inner.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name)).count();
         inner.iter().rev().for_each(|(name, _)| self.kept += &format!("</{name}>"));
     }
 
@@ -94,11 +94,11 @@ impl<'a> Trimmer<'a> {
         let is = |other: &str| other.eq_ignore_ascii_case(name);
         let has_id = !closes && [" id=", " data-p"].iter().any(|sign| markup.contains(sign));
         if let Some(depth) = self.skipping {
-            match (is(self.open[depth].0), closes, self.namesakes) {
+            match (is(self.open[depth].0), closes, self.nested_alike) {
                 (true, true, 0) => self.last_id = self.kept.len(),
                 _ if has_id => {}
-                (true, true, _) => return self.namesakes -= 1,
-                (true, false, _) => return self.namesakes += 1,
+                (true, true, _) => return self.nested_alike -= 1,
+                (true, false, _) => return self.nested_alike += 1,
                 (false, ..) => return,
             }
             self.skipping = None;

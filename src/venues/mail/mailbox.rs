@@ -109,7 +109,7 @@ impl Mailbox {
             letters.extend(incoming::read(bytes, arrived.and_then(|time| Time::from_second(time.timestamp()).ok())));
             cursor.last = uid;
         }
-        // Everything has been had, so a rude goodbye is no fault.
+        // Everything has been fetched, so a failed logout does not matter.
         let _ = session.logout().await;
         Ok(Batch { letters, cursor, is_last: fresh.len() <= BATCH })
     }
@@ -133,14 +133,14 @@ impl Mailbox {
         let pem = self.server.ca_file.as_deref().map(read_bytes).transpose()?.unwrap_or_default();
         let roots = CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>();
         let roots = roots.map_err(|_| phrase!("config.not_a_certificate", path = self.server.ca_file))?;
-        let config = trusting(roots).map_err(|error| cause_of(&error))?;
+        let config = tls_config(roots).map_err(|error| cause_of(&error))?;
         let name = ServerName::try_from(self.server.host.clone()).map_err(|error| cause_of(&error))?;
         Ok(Box::new(TlsConnector::from(Arc::new(config)).connect(name, wire).await?))
     }
 }
 
-/// The system's authorities, and these.
-fn trusting(roots: Vec<CertificateDer<'static>>) -> Result<ClientConfig, tokio_rustls::rustls::Error> {
+/// It trusts the system's certificate authorities, and `roots`.
+fn tls_config(roots: Vec<CertificateDer<'static>>) -> Result<ClientConfig, tokio_rustls::rustls::Error> {
     let provider = Arc::new(crypto::aws_lc_rs::default_provider());
     let verifier = rustls_platform_verifier::Verifier::new_with_extra_roots(roots, provider.clone())?;
     // rustls calls any verifier but its own "dangerous".
