@@ -26,7 +26,7 @@ pub fn read(bytes: &[u8], arrived: Option<Time>) -> Option<Letter> {
     let body = history::set_apart(part.map(|part| words(part, bytes)).unwrap_or_default(), &subject);
     let from = mail.from().and_then(|from| from.first()?.address()).map(str::to_lowercase);
     let identity = mail.message_id().map_or(bytes.to_vec(), |id| format!("{id}\n{}", body.text()).into_bytes());
-    Some(Letter {
+    let letter = Letter {
         source: format!("mail {}", hex::encode(&Sha256::digest(identity)[..16])),
         arrived,
         origin: origin(&mail, from.as_deref().unwrap_or_default(), bytes),
@@ -34,7 +34,18 @@ pub fn read(bytes: &[u8], arrived: Option<Time>) -> Option<Letter> {
         subject,
         body,
         cut_short: bytes.len() == MAX_MAIL_BYTES && part.is_none_or(|part| part.offset_end as usize + 2 >= bytes.len()),
-    })
+    };
+    take_apart(mail.parts);
+    Some(letter)
+}
+
+/// Dropped whole, a mail inside thousands of mails would overflow the stack.
+fn take_apart(mut parts: Vec<MessagePart>) {
+    while let Some(part) = parts.pop() {
+        if let PartType::Message(inner) = part.body {
+            parts.extend(inner.parts);
+        }
+    }
 }
 
 fn words(part: &MessagePart, mail: &[u8]) -> Body {

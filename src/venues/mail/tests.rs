@@ -89,3 +89,11 @@ fn a_large_attachment_does_no_harm_but_a_text_over_the_limit_is_noticed() {
     assert_eq!((lines(&photo), photo.cut_short), (vec![vec!["hold".to_owned()]], false));
     assert!(read("", format!("ORDERS 3\n{filler}").as_bytes()).cut_short);
 }
+
+#[test]
+fn a_mail_inside_thousands_of_mails_is_read_on_a_small_stack() {
+    let nested = "Content-Type: message/rfc822\n\n".repeat(30_000);
+    let mail = format!("Content-Type: multipart/mixed; boundary=b\n\n--b\n\nORDERS 1\nhold\n--b\n{nested}");
+    let letter = super::incoming::read(mail.as_bytes(), None).unwrap();
+    assert_eq!(letter.body.text().trim(), "ORDERS 1\nhold");
+}
