@@ -117,7 +117,8 @@ def long_campaign(binary: Path, folder: Path) -> None:
         time.sleep(3)
         report("the idle daemon, after a draft: resident", status_of(daemon, "VmRSS") / 1024, "MB", 40)
     with stand.daemon(binary, folder, poll_seconds=0.1) as daemon:
-        time.sleep(5)
+        # Its caches fill during the first two hundred polls.
+        time.sleep(25)
         resident = status_of(daemon, "VmRSS")
         Thread.requests = 0
         time.sleep(30)
