@@ -1,5 +1,6 @@
 //! What a venue brings from the thread, or from an account's private messages.
 
+use crate::i18n::{Phrase, phrase};
 use crate::orders::body::Body;
 use crate::time::Time;
 
@@ -16,6 +17,26 @@ pub struct Post {
     pub links: Vec<String>,
     /// Only its author sees it, until a moderator approves it.
     pub unapproved: bool,
+    pub flaw: Option<Flaw>,
+}
+
+/// Why a post is there but cannot be acted on. What it said before still stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    TooLarge,
+    /// It is not marked as a guest's, and shows no account.
+    NoAuthor,
+    NoText,
+}
+
+impl Flaw {
+    pub fn cause(self) -> Phrase {
+        match self {
+            Self::TooLarge => phrase!("flaw.too_large"),
+            Self::NoAuthor => phrase!("flaw.no_author"),
+            Self::NoText => phrase!("flaw.no_text"),
+        }
+    }
 }
 
 /// Posts are numbered in the order that they were made.

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use toml::{Spanned, Table, Value};
+use toml::{Spanned, Table};
+use url::Url;
 
 use super::values::{login, number, password, seconds};
 use crate::files::source::{Loose, Source};
@@ -27,6 +28,7 @@ pub(super) struct ForumSection {
     password_env: Option<String>,
     password_file: Option<String>,
     login_url: Option<Spanned<String>>,
+    proxy: Option<Spanned<String>>,
     poll_seconds: Option<Spanned<f64>>,
     pause_seconds: Option<Spanned<f64>>,
     max_post_chars: Option<Spanned<usize>>,
@@ -58,6 +60,7 @@ impl ForumSection {
             messages: self.messages.unwrap_or(true),
             login: login(self.username, password).map_err(|error| source.error(self.thread.span(), error))?,
             login_url: self.login_url.map(|url| source.check(&url, |typed| web_address(typed))).transpose()?,
+            proxy: self.proxy.map(|typed| source.check(&typed, |typed| proxy(typed))).transpose()?,
             poll: seconds(number(source, self.poll_seconds.as_ref(), 300.0, min_poll, 86_400.0)?),
             pause: Duration::from_secs_f64(number(source, self.pause_seconds.as_ref(), 1.0, min_pause, 60.0)?),
             max_post_chars: self.max_post_chars.map(|chars| source.check(&chars, roomy)).transpose()?,
@@ -66,21 +69,16 @@ impl ForumSection {
     }
 }
 
+/// The error does not repeat the address, which may hold a password.
+fn proxy(typed: &str) -> Result<reqwest::Proxy, Phrase> {
+    let is_proxy = |url: &Url| url.has_host() && ["http", "https", "socks4", "socks4a", "socks5", "socks5h"].contains(&url.scheme());
+    let url = Url::parse(typed.trim()).ok().filter(is_proxy);
+    url.and_then(|url| reqwest::Proxy::all(url).ok()).ok_or_else(|| phrase!("config.not_a_proxy"))
+}
+
 /// An engine of the GM's own, which may start from a built-in one.
 fn described_engine(source: &Source, mut written: Table) -> Result<Engine, Phrase> {
-    let mut whole = match written.remove("like") {
-        Some(name) => {
-            Engine::description(name.as_str().unwrap_or_default()).map_err(|error| source.error_near("like", error))?
-        }
-        None => Table::new(),
-    };
-    whole.insert("name".into(), CUSTOM.into());
-    for (key, value) in written {
-        match (whole.get_mut(&key), value) {
-            (Some(Value::Table(section)), Value::Table(changes)) if key != "picture" => section.extend(changes),
-            (_, Value::Boolean(false)) => drop(whole.remove(&key)),
-            (_, value) => drop(whole.insert(key, value)),
-        }
-    }
+    written.entry("name").or_insert(CUSTOM.into());
+    let whole = Engine::completed(written).map_err(|error| source.error_near("like", error))?;
     whole.try_into().map_err(|error| source.error_in("engine", &error))
 }

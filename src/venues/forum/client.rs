@@ -9,7 +9,7 @@ use super::engine::{Engine, LoginRules};
 use super::fault::Fault;
 use super::form::{self, Form};
 use super::http::Http;
-use super::page;
+use super::{page, recognition};
 use super::response::Response;
 use super::settings::ForumConfig;
 use super::site::Site;
@@ -35,7 +35,7 @@ impl Forum {
         let fetch = |login: &Login| login.password.fetch().map(|password| (login.username.clone(), password));
         let credentials = config.login.as_ref().map(fetch).transpose().map_err(|problem| problem.at("[forum]"))?;
         Ok(Self {
-            http: Http::new(&config.thread, config.pause)?,
+            http: Http::new(&config.thread, config.pause, config.proxy.as_ref())?,
             config: config.clone(),
             credentials,
             site: None,
@@ -95,8 +95,8 @@ impl Forum {
         let response = self.http.get(&thread).await?;
         let unknown = || Fault::Refused(phrase!("forum.unknown_engine", status = response.status.as_u16()));
         let engine = (self.config.engine.clone())
-            .or_else(|| Engine::recognise(&response.html))
-            .or_else(|| Engine::for_address(thread.as_str()))
+            .or_else(|| recognition::of_page(&response))
+            .or_else(|| recognition::of_address(thread.as_str()))
             .ok_or_else(unknown)?;
         // The address may be that of one post; the page itself then names the thread.
         let addresses = [Some(thread), Some(response.url.clone()), page::read(&response, &engine).canonical];
@@ -122,7 +122,7 @@ impl Forum {
         {
             return Ok(response);
         }
-        self.log_in(&site, rules).await?;
+        self.log_in(&site, rules, &response).await?;
         let response = self.http.get(url).await?;
         if response.status.is_success() && !is_members(&response) {
             // Some forums turn a login down with a redirect, as to a password reminder or a second step.
@@ -147,9 +147,11 @@ impl Forum {
         Some(said?.replace(password.expose_secret(), "..."))
     }
 
-    async fn log_in(&mut self, site: &Site, rules: &LoginRules) -> Result<(), Fault> {
+    /// `guests` is the page that showed that the daemon is not logged in.
+    async fn log_in(&mut self, site: &Site, rules: &LoginRules, guests: &Response) -> Result<(), Fault> {
         let (username, password) = self.login()?;
-        let address = self.config.login_url.clone().map_or_else(|| site.address(&rules.page, ""), Ok)?;
+        let linked = || guests.link(rules.link.as_ref()?.attribute_in(&guests.html, "href")?);
+        let address = self.config.login_url.clone().or_else(linked).map_or_else(|| site.address(&rules.page, ""), Ok)?;
         let page = self.http.get(&address).await?;
         let Some(mut form) = Form::find(&page, &rules.form) else {
             return Err(Fault::unavailable(phrase!(

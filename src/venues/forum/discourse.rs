@@ -40,9 +40,9 @@ fn complaint(answer: &Response) -> Option<String> {
 }
 
 impl Forum {
-    async fn fetch_json(&mut self, url: &Url) -> Result<Value, Fault> {
+    async fn fetch_json(&mut self, url: &Url) -> Result<Response, Fault> {
         let response = self.http.get(url).await?;
-        response.json.filter(|_| response.status.is_success()).ok_or_else(|| Fault::no_posts(response.status))
+        if response.status.is_success() && response.json.is_some() { Ok(response) } else { Err(Fault::no_posts(response.status)) }
     }
 
     async fn csrf_token(&mut self, site: &Site) -> Result<String, Fault> {
@@ -87,16 +87,22 @@ impl Forum {
         wanted: impl Fn(&Post) -> bool,
     ) -> Result<Vec<Post>, Fault> {
         self.stay_in_discourse(site).await?;
-        let topic = self.fetch_json(&site.address("{root}t/{thread}.json", "")?).await?;
+        let topic = self.fetch_json(&site.address("{root}t/{thread}.json", "")?).await?.json.unwrap_or_default();
         let stream = topic["post_stream"]["stream"].as_array().into_iter().flatten();
         let ids: Vec<String> = stream.filter_map(Value::as_u64).map(|id| id.to_string()).collect();
         let start = ids.iter().rposition(|id| reach.is_start(id)).unwrap_or(0);
         let mut found = Vec::new();
         let mut idle = 0;
-        for chunk in ids[start..].rchunks(CHUNK).take(MAX_PAGES) {
+        for (count, chunk) in ids[start..].rchunks(CHUNK).enumerate() {
+            if count == MAX_PAGES {
+                return Err(Fault::too_many_pages());
+            }
             let mut url = site.address("{root}t/{thread}/posts.json", "")?;
             url.query_pairs_mut().extend_pairs(chunk.iter().map(|id| ("post_ids[]", id)));
-            let posts = page::posts_of_topic(&self.fetch_json(&url).await?, &site.engine.posts);
+            let posts = page::read(&self.fetch_json(&url).await?, &site.engine).checked()?.posts;
+            if !chunk.iter().all(|id| posts.iter().any(|post| post.id == *id)) {
+                return Err(Fault::unavailable(phrase!("forum.cut_short")));
+            }
             idle = if !reach.anchors.is_empty() || posts.iter().any(&wanted) { 0 } else { idle + 1 };
             found.extend(posts);
             if idle == IDLE_PAGES {

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use include_dir::{Dir, include_dir};
 use scraper::Html;
 use serde::Deserialize;
+use toml::{Table, Value};
 
+use super::json::JsonRules;
+use super::posts::PostRules;
 use crate::files::values::offer;
 use crate::i18n::{Phrase, phrase};
 use crate::text::markup::Markup;
@@ -13,14 +16,12 @@ use crate::venues::html::select::{Css, Field, Pattern};
 
 static DESCRIPTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/engines");
 
-/// Tried in this order when a page's engine is not known.
-const BUILT_IN: [&str; 10] =
-    ["practice", "machina", "spirit", "xenforo", "invision", "discourse", "vbulletin", "smf", "mybb", "phpbb"];
-
-/// They are parsed each time: that is seldom, and all together they would hold a megabyte.
-fn built_in() -> impl Iterator<Item = Engine> {
-    BUILT_IN.iter().map(|name| Engine::named(name).expect("a valid description"))
-}
+/// Where two read a page equally well, the earlier is taken.
+const BUILT_IN: [&str; 22] = [
+    "practice", "machina", "spirit", "xenforo", "xenforo-1", "invision", "invision-3", "discourse", "nodebb", "flarum",
+    "vbulletin-5", "vbulletin", "smf", "smf-2.0", "smf-1.1", "mybb-ru", "punbb", "fluxbb", "mybb", "forumotion",
+    "phpbb-3.0", "phpbb",
+];
 
 /// What an engine from the config is called.
 pub const CUSTOM: &str = "custom";
@@ -44,6 +45,7 @@ pub struct Engine {
     pub merges_with: Option<String>,
     pub picture: Option<PictureRules>,
     pub posts: PostRules,
+    pub json: Option<JsonRules>,
     #[serde(default)]
     pub pages: PageRules,
     pub login: Option<LoginRules>,
@@ -64,29 +66,13 @@ pub enum Api {
     Discourse,
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PostRules {
-    pub each: Css,
-    pub id: Field,
-    pub author: Field,
-    pub author_id: Field,
-    pub time: Option<Field>,
-    pub body: Css,
-    /// Inside the body, but not the author's words.
-    pub skip: Option<Css>,
-    /// Quotes and code boxes other than `blockquote` and `pre`.
-    pub quote: Option<Css>,
-    pub code: Option<Css>,
-    /// Marks a post that only its author sees until a moderator approves it.
-    pub unapproved: Option<Css>,
-}
-
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PageRules {
     pub first: Option<String>,
     pub of_post: Option<String>,
+    /// On the page that a deleted post's link leads to, where that does not come as an error.
+    pub no_such_post: Option<Css>,
     pub next: Option<Css>,
     pub previous: Option<Css>,
     /// Links to other pages, and the number in each that grows towards the last.
@@ -96,6 +82,8 @@ pub struct PageRules {
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LoginRules {
+    /// Leads to the login page, where that need not lie under `{root}`.
+    pub link: Option<Css>,
     pub page: String,
     pub form: Css,
     pub username: String,
@@ -183,22 +171,47 @@ impl Engine {
     }
 
     /// A built-in description, before it is checked.
-    pub fn description(name: &str) -> Result<toml::Table, Phrase> {
+    fn description(name: &str) -> Result<Table, Phrase> {
         let file = DESCRIPTIONS.get_file(format!("{}.toml", name.trim().to_lowercase()));
         let text = file.and_then(|file| file.contents_utf8());
         let text = text.ok_or_else(|| phrase!("config.no_such_engine", name, offer = offer(name, &BUILT_IN)))?;
-        text.parse().map_err(Phrase::verbatim)
+        Self::completed(text.parse().map_err(Phrase::verbatim)?)
     }
 
-    /// For a members' thread, where a guest gets only a login page that names no engine.
-    pub fn for_address(address: &str) -> Option<Self> {
-        built_in().find(|engine| engine.thread.as_ref().is_some_and(|thread| thread.0.is_match(address)))
+    /// With whatever it leaves out taken from the description that it is `like`.
+    pub fn completed(mut written: Table) -> Result<Table, Phrase> {
+        let mut whole = match written.remove("like") {
+            Some(name) => Self::description(name.as_str().unwrap_or_default())?,
+            None if written.contains_key("api") && !written.contains_key("json") => {
+                Self::description("discourse")?.into_iter().filter(|(key, _)| key == "json").collect()
+            }
+            None => Table::new(),
+        };
+        for (key, value) in written {
+            match (whole.get_mut(&key), value) {
+                (Some(Value::Table(section)), Value::Table(changes)) if key != "picture" => {
+                    section.extend(changes);
+                    section.retain(|key, value| key == "conversations" || *value != Value::Boolean(false));
+                }
+                (_, Value::Boolean(false)) => drop(whole.remove(&key)),
+                (_, value) => drop(whole.insert(key, value)),
+            }
+        }
+        Ok(whole)
     }
 
-    /// An engine that finds posts is preferred, since a post can link to any engine's site.
-    pub fn recognise(html: &Html) -> Option<Self> {
-        let marked = || built_in().filter(|engine| engine.recognise.as_ref().is_some_and(|sign| sign.is_in(html)));
-        marked().find(|engine| engine.posts.each.is_in(html)).or_else(|| marked().next())
+    /// They are parsed each time: that is seldom, and all together they would hold megabytes.
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().map(|name| Self::named(name).expect("a valid description"))
+    }
+
+    /// Whether the page bears this engine's mark.
+    pub fn has_marked(&self, html: &Html) -> bool {
+        self.recognise.as_ref().is_some_and(|sign| sign.is_in(html))
+    }
+
+    pub fn has_threads_at(&self, address: &str) -> bool {
+        self.thread.as_ref().is_some_and(|thread| thread.0.is_match(address))
     }
 
     pub fn can_post(&self) -> bool {

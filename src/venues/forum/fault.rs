@@ -3,6 +3,7 @@
 use crate::time::Span;
 use reqwest::StatusCode;
 
+use super::paging::MAX_PAGES;
 use crate::i18n::{Phrase, phrase};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +14,8 @@ pub enum Fault {
     Refused(Phrase),
     /// The password was rejected, or a CAPTCHA was asked for. Trying again could lock the account.
     Login(Phrase),
+    /// The page came, but its markup does not say what must be known. That will not mend by itself.
+    Unreadable(Phrase),
     /// A check for robots stands in front of the forum.
     Wall,
 }
@@ -20,6 +23,10 @@ pub enum Fault {
 impl Fault {
     pub fn unavailable(detail: Phrase) -> Self {
         Self::Unavailable { detail, retry_after: None }
+    }
+
+    pub fn too_many_pages() -> Self {
+        Self::unavailable(phrase!("forum.too_many_pages", limit = MAX_PAGES))
     }
 
     pub fn no_posts(status: StatusCode) -> Self {
@@ -30,7 +37,7 @@ impl Fault {
 impl From<Fault> for Phrase {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Unavailable { detail, .. } | Fault::Refused(detail) | Fault::Login(detail) => detail,
+            Fault::Unavailable { detail, .. } | Fault::Refused(detail) | Fault::Login(detail) | Fault::Unreadable(detail) => detail,
             Fault::Wall => phrase!("forum.wall"),
         }
     }

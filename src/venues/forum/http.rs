@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::time::{Span, Time};
 use reqwest::header::{CONTENT_TYPE, LOCATION, REFERER, RETRY_AFTER};
-use reqwest::{Method, RequestBuilder, StatusCode};
+use reqwest::{Method, Proxy, RequestBuilder, StatusCode};
 use tokio::time::Instant;
 use url::Url;
 
@@ -18,13 +18,15 @@ use crate::venues::network::{cause_of, is_loopback};
 
 pub const USER_AGENT: &str =
     concat!("turnwarden/", env!("CARGO_PKG_VERSION"), " (play-by-post game host; reads one thread)");
-pub const MAX_PAGE_BYTES: usize = 16 << 20;
+pub const MAX_PAGE_BYTES: usize = 48 << 20;
 pub const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 8;
 
 pub struct Http {
     client: reqwest::Client,
     site: Url,
+    /// The forum has redirected a page from http to https, so all that follows goes there directly.
+    is_upgraded: bool,
     pause: Duration,
     quiet_until: Instant,
     /// Called at each request, so that a long read does not look like a hang.
@@ -32,13 +34,15 @@ pub struct Http {
 }
 
 impl Http {
-    pub fn new(site: &Url, pause: Duration) -> Result<Self, Phrase> {
+    pub fn new(site: &Url, pause: Duration, proxy: Option<&Proxy>) -> Result<Self, Phrase> {
         let mut builder = reqwest::Client::builder()
             .user_agent(USER_AGENT)
             .cookie_store(true)
             .timeout(TIMEOUT)
             .redirect(reqwest::redirect::Policy::none());
-        if site.host_str().is_some_and(is_loopback) {
+        if let Some(proxy) = proxy {
+            builder = builder.proxy(proxy.clone());
+        } else if site.host_str().is_some_and(is_loopback) {
             builder = builder.no_proxy();
             if site.scheme() == "http" {
                 // The demo must work on a machine that has no root certificates.
@@ -46,14 +50,15 @@ impl Http {
             }
         }
         let client = builder.build().map_err(|error| cause_of(&error))?;
-        Ok(Self { client, site: site.clone(), pause, quiet_until: Instant::now(), heartbeat: || () })
+        Ok(Self { client, site: site.clone(), is_upgraded: false, pause, quiet_until: Instant::now(), heartbeat: || () })
     }
 
     pub async fn get(&mut self, url: &Url) -> Result<Response, Fault> {
         let mut url = url.clone();
         for _ in 0..MAX_REDIRECTS {
-            let response = self.send(&url, self.client.get(url.clone())).await?;
+            let response = self.call(Method::GET, &url, |request| request).await?;
             let Some(next) = response.redirect else { return Ok(response) };
+            self.is_upgraded |= url.scheme() == "http" && self.is_secure_twin(&next);
             url = next;
         }
         Err(Fault::unavailable(phrase!("forum.redirect_loop")))
@@ -77,15 +82,20 @@ impl Http {
         url: &Url,
         finish: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<Response, Fault> {
-        self.send(url, finish(self.client.request(method, url.clone()))).await
+        let mut url = url.clone();
+        if self.is_upgraded && url.origin() == self.site.origin() {
+            // A write that is redirected would be lost.
+            url.set_scheme("https").expect("both schemes are special");
+        }
+        self.send(&url, finish(self.client.request(method, url.clone()))).await
+    }
+
+    fn is_secure_twin(&self, url: &Url) -> bool {
+        url.scheme() == "https" && url.host() == self.site.host() && url.port() == self.site.port()
     }
 
     async fn send(&mut self, url: &Url, request: RequestBuilder) -> Result<Response, Fault> {
-        let upgraded = url.scheme() == "https"
-            && url.host() == self.site.host()
-            && url.port().is_none()
-            && self.site.port().is_none();
-        if url.origin() != self.site.origin() && !upgraded {
+        if url.origin() != self.site.origin() && !self.is_secure_twin(url) {
             let elsewhere = url.origin().ascii_serialization();
             return Err(Fault::Refused(phrase!("forum.another_site", site = elsewhere)));
         }

@@ -7,7 +7,8 @@ use super::form::Form;
 use super::paging::MAX_PAGES;
 use super::response::Response;
 use super::site::Site;
-use super::{page, posting};
+use super::page::Page;
+use super::{posting, posts};
 use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
 
@@ -114,5 +115,5 @@ impl Forum {
 }
 
 pub(super) fn messages_on(page: &Response, site: &Site, rules: &MessageRules) -> Vec<Post> {
-    page::posts(&page.html, rules.posts.as_ref().unwrap_or(&site.engine.posts))
+    Page::of(posts::on_page(&page.html, rules.posts.as_ref().unwrap_or(&site.engine.posts))).posts
 }

@@ -2,20 +2,23 @@
 
 use std::sync::LazyLock;
 
-use crate::time::Time;
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 use url::Url;
 
-use super::engine::{Engine, PostRules};
+use super::engine::Engine;
+use super::fault::Fault;
+use super::posts;
 use super::response::Response;
-use crate::campaign::post::Post;
-use crate::i18n::{Phrase, phrase};
-use crate::venues::html::select::{Css, Field};
-use crate::venues::html::{self, text};
+use crate::campaign::post::{Flaw, Post};
+use crate::i18n::phrase;
+use crate::orders::blocks;
+use crate::venues::html::select::{Css, Field, words};
 
 #[derive(Default)]
 pub struct Page {
     pub posts: Vec<Post>,
+    /// They look like posts, but have no id. Most are adverts.
+    pub without_id: Vec<Post>,
     pub next: Option<Url>,
     pub previous: Option<Url>,
     /// The farthest page that this one links to.
@@ -23,90 +26,68 @@ pub struct Page {
     pub canonical: Option<Url>,
 }
 
-/// Only the forum's own markup counts: a post may hold HTML that looks like a post or a link to the next page.
-fn is_outside_posts(element: &ElementRef, rules: &PostRules) -> bool {
-    !element.ancestors().filter_map(ElementRef::wrap).any(|above| rules.each.0.matches(&above))
+impl Page {
+    pub fn of(found: Vec<Post>) -> Self {
+        let (without_id, posts) = found.into_iter().partition(|post| post.id.is_empty());
+        Self { posts, without_id, ..Self::default() }
+    }
+
+    /// Orders with no id could be neither kept nor told from an edit, so the page counts as unread.
+    pub fn checked(self) -> Result<Self, Fault> {
+        let is_members = |post: &&Post| post.author_id.is_some() || post.flaw == Some(Flaw::NoAuthor);
+        match self.without_id.iter().filter(is_members).find(|post| !blocks::read(&post.body).blocks.is_empty()) {
+            Some(post) => Err(Fault::Unreadable(phrase!("forum.post_without_id", author = post.author))),
+            None => Ok(self),
+        }
+    }
+}
+
+pub fn posts_in(response: &Response, engine: &Engine) -> Vec<Post> {
+    let from_json = engine.json.as_ref().and_then(|json| json.posts_in(response, &engine.posts));
+    from_json.unwrap_or_else(|| posts::on_page(&response.html, &engine.posts))
 }
 
 pub fn read(response: &Response, engine: &Engine) -> Page {
-    static CANONICAL: LazyLock<Css> = LazyLock::new(|| Css::built_in("head link[rel=canonical]"));
-    if let Some(json) = &response.json {
-        return Page { posts: posts_of_topic(json, &engine.posts), ..Page::default() };
-    }
-    let links = |selector: Option<&Css>| -> Vec<(ElementRef, &str)> {
+    static CANONICAL: LazyLock<Css> = LazyLock::new(|| Css::built_in("link[rel=canonical]"));
+    let links = |selector: Option<&Css>| -> Vec<ElementRef> {
         let found = selector.into_iter().flat_map(|selector| response.html.select(&selector.0));
-        let own = found.filter(|link| is_outside_posts(link, &engine.posts));
-        own.filter_map(|link| Some((link, link.attr("href").filter(|href| !href.is_empty() && *href != "#")?)))
-            .collect()
+        let leads_away = |link: &ElementRef| link.attr("href").is_some_and(|href| !(href.is_empty() || href.starts_with('#') || href.starts_with("javascript:")));
+        found.filter(|link| leads_away(link) && !is_in_a_post(*link, engine)).collect()
     };
-    let whole = |link: Option<&(ElementRef, &str)>| response.link(link?.1);
+    let whole = |link: Option<&ElementRef>| response.link(link?.attr("href")?);
     let pages = &engine.pages;
-    let last = pages.numbered.as_ref().and_then(|numbered| {
-        let number = |(link, href)| Some((numbered.of(link)?.parse::<u64>().ok()?, href));
-        response.link(links(numbered.select.as_ref()).into_iter().filter_map(number).max()?.1)
-    });
+    let numbered = links(pages.numbered.as_ref().and_then(Field::selector));
+    let number = |link: &&ElementRef| pages.numbered.as_ref()?.of(**link)?.parse::<u64>().ok();
+    let current = numbered.iter().find_map(|link| current_page(*link));
+    let labelled = |label: Option<u32>| whole(numbered.iter().find(|link| label.is_some() && label_of(**link) == label));
     Page {
-        posts: posts(&response.html, &engine.posts),
-        next: whole(links(pages.next.as_ref()).first()),
-        previous: whole(links(pages.previous.as_ref()).last()),
-        last,
+        next: whole(links(pages.next.as_ref()).first()).or_else(|| labelled(current?.checked_add(1))),
+        previous: whole(links(pages.previous.as_ref()).last()).or_else(|| labelled(current?.checked_sub(1))),
+        last: whole(numbered.iter().filter(|link| number(link).is_some()).max_by_key(number)),
         canonical: whole(links(Some(&CANONICAL)).first()),
+        ..Page::of(posts_in(response, engine))
     }
 }
 
-pub fn posts(html: &Html, rules: &PostRules) -> Vec<Post> {
-    let post = |element: ElementRef| {
-        let body = element.select(&rules.body.0).next()?;
-        let field = |field: &Field| field.within(element, Some(body));
-        let marked = |mark: &Css| mark.0.matches(&element) || element.select(&mark.0).next().is_some();
-        Some(Post {
-            id: field(&rules.id)?,
-            author_id: field(&rules.author_id),
-            author: field(&rules.author).unwrap_or_default(),
-            time: rules.time.as_ref().and_then(|time| exact_time(&field(time)?)),
-            body: text::body(body, &rules.marks()),
-            links: text::links(body),
-            unapproved: rules.unapproved.as_ref().is_some_and(marked),
-        })
+fn is_in_a_post(element: ElementRef, engine: &Engine) -> bool {
+    element.ancestors().filter_map(ElementRef::wrap).any(|above| engine.posts.each.0.matches(&above))
+}
+
+fn label_of(element: ElementRef) -> Option<u32> {
+    words(element).trim_matches(['[', ']']).parse().ok()
+}
+
+/// Where a theme has no "next" link: the number beside this link that is not itself one.
+fn current_page(link: ElementRef) -> Option<u32> {
+    label_of(link)?;
+    let is_link = |element: ElementRef| element.value().name() == "a";
+    let is_plain = |element: &ElementRef| {
+        !element.descendent_elements().chain(element.ancestors().filter_map(ElementRef::wrap)).any(is_link)
     };
-    html.select(&rules.each.0).filter(|element| is_outside_posts(element, rules)).filter_map(post).collect()
-}
-
-/// From what Discourse answers in JSON.
-pub fn posts_of_topic(topic: &serde_json::Value, rules: &PostRules) -> Vec<Post> {
-    let post = |post: &serde_json::Value| {
-        let html = html::parse(post["cooked"].as_str()?).ok()?;
-        Some(Post {
-            id: post["id"].as_u64()?.to_string(),
-            author_id: post["user_id"].as_i64().map(|id| id.to_string()),
-            author: post["username"].as_str().unwrap_or_default().to_owned(),
-            time: post["created_at"].as_str().and_then(exact_time),
-            body: text::body(html.root_element(), &rules.marks()),
-            links: text::links(html.root_element()),
-            unapproved: post["hidden"] == true,
-        })
-    };
-    topic["post_stream"]["posts"].as_array().into_iter().flatten().filter_map(post).collect()
-}
-
-/// For someone who is writing a description.
-pub fn why_no_posts(html: &Html, rules: &PostRules) -> Phrase {
-    match html.select(&rules.each.0).next() {
-        None => phrase!("forum.nothing_matches"),
-        Some(post) if post.select(&rules.body.0).next().is_none() => {
-            phrase!("forum.no_body")
-        }
-        Some(_) => phrase!("forum.no_id"),
-    }
-}
-
-/// ISO with a zone, or Unix seconds.
-pub fn exact_time(text: &str) -> Option<Time> {
-    text.parse().ok().or_else(|| Time::from_second(text.parse().ok()?).ok())
-}
-
-impl PostRules {
-    pub fn marks(&self) -> text::Marks<'_> {
-        text::Marks { skip: self.skip.as_ref(), quote: self.quote.as_ref(), code: self.code.as_ref() }
-    }
+    let bars = link.ancestors().filter_map(ElementRef::wrap).take(2);
+    bars.into_iter().find_map(|bar| {
+        let linked: Vec<u32> = bar.descendent_elements().filter(|one| is_link(*one)).filter_map(label_of).collect();
+        let is_beside = |number: &u32| !linked.contains(number) && linked.iter().any(|other| other.abs_diff(*number) == 1);
+        bar.child_elements().filter(is_plain).filter_map(label_of).filter(is_beside).last()
+    })
 }

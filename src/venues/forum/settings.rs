@@ -14,6 +14,8 @@ pub struct ForumConfig {
     pub engine: Option<Engine>,
     pub login: Option<Login>,
     pub login_url: Option<Url>,
+    /// With none, the system's own setting is followed.
+    pub proxy: Option<reqwest::Proxy>,
     pub poll: Span,
     pub pause: Duration,
     pub max_post_chars: Option<usize>,

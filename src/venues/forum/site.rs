@@ -14,7 +14,7 @@ pub struct Site {
 
 impl Site {
     /// None if the address is not that of one of this engine's threads.
-    pub(super) fn at(engine: &Engine, address: &Url) -> Option<Self> {
+    pub fn at(engine: &Engine, address: &Url) -> Option<Self> {
         let mut parts = Vec::new();
         if let Some(pattern) = &engine.thread {
             let captures = pattern.0.captures(address.as_str())?;
@@ -37,11 +37,22 @@ impl Site {
 
     pub(super) fn address(&self, template: &str, id: &str) -> Result<Url, Fault> {
         let filled = self.fill(template, id);
+        // Where the whole path is a query, as in `index.php?/topic/1/`, a further query joins that one.
+        let filled = match filled.split_once('?') {
+            Some((page, query)) if query.starts_with('/') => format!("{page}?{}", query.replacen('?', "&", 1)),
+            _ => filled,
+        };
         Url::parse(&filled).map_err(|_| Fault::Refused(phrase!("forum.not_an_address", typed = filled)))
     }
 
     pub(super) fn first_page(&self) -> Result<Url, Fault> {
         self.address(self.engine.pages.first.as_deref().unwrap_or("{address}"), "")
+    }
+
+    /// None unless the engine lists a thread's posts from the newest.
+    pub fn newest_posts(&self, skip: usize) -> Option<Result<Url, Fault>> {
+        let template = self.engine.json.as_ref()?.newest.as_ref()?;
+        Some(self.address(&template.replace("{skip}", &skip.to_string()), ""))
     }
 
     fn thread(&self) -> Option<&str> {

@@ -71,6 +71,7 @@ impl ForumVenue {
         }
         let (topic, is_lasting) = match fault {
             Fault::Login(_) => (Topic::Login, true),
+            Fault::Unreadable(_) => (topic, true),
             Fault::Wall => (Topic::Wall, true),
             _ => (topic, topic == Topic::Posting && self.publisher.is_shut_out()),
         };

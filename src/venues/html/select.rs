@@ -2,7 +2,9 @@
 
 use regex::Regex;
 use scraper::{ElementRef, Html, Selector};
-use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use crate::files::toml_errors::{NOT_A_PATTERN, NOT_A_SELECTOR};
 
@@ -37,7 +39,7 @@ impl Css {
     }
 }
 
-fn words(element: ElementRef) -> String {
+pub fn words(element: ElementRef) -> String {
     element.text().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -60,18 +62,45 @@ impl Pattern {
     }
 }
 
-/// A value on a page: an element's text or attribute, cut down by a pattern.
+/// A value on a page, or a list of ways to it, of which the first that gives anything counts.
+#[derive(Clone)]
+pub struct Field(Vec<Way>);
+
+/// An element's text or attribute, cut down by a pattern.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Field {
+struct Way {
     /// Left out, the element itself is meant.
-    pub select: Option<Css>,
+    select: Option<Css>,
     attribute: Option<String>,
     pattern: Option<Pattern>,
 }
 
-impl Field {
-    pub fn of(&self, element: ElementRef) -> Option<String> {
+impl<'de> Deserialize<'de> for Field {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // An untagged enum would hide which key of which way is wrong.
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Vec<Way>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("struct Field")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Vec<Way>, A::Error> {
+                Ok(vec![Way::deserialize(MapAccessDeserializer::new(map))?])
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<Way>, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list))
+            }
+        }
+        deserializer.deserialize_any(OneOrMany).map(Self)
+    }
+}
+
+impl Way {
+    fn of(&self, element: ElementRef) -> Option<String> {
         let raw = match &self.attribute {
             Some(name) => element.attr(name)?.to_owned(),
             None => words(element),
@@ -82,16 +111,32 @@ impl Field {
         };
         Some(value).filter(|value| !value.is_empty())
     }
+}
 
-    /// Never from inside `body`, where a poster could plant another's name or id.
-    pub fn within(&self, post: ElementRef, body: Option<ElementRef>) -> Option<String> {
-        let Some(select) = &self.select else { return self.of(post) };
-        let planted =
-            |element: &ElementRef| body.is_some_and(|body| element.ancestors().any(|above| above.id() == body.id()));
-        post.select(&select.0).filter(|element| !planted(element)).find_map(|element| self.of(element))
+impl Field {
+    /// That of its first way.
+    pub fn selector(&self) -> Option<&Css> {
+        self.0.first()?.select.as_ref()
+    }
+
+    pub fn of(&self, element: ElementRef) -> Option<String> {
+        self.0.iter().find_map(|way| way.of(element))
+    }
+
+    pub fn within(&self, frame: ElementRef, is_trusted: impl Fn(ElementRef) -> bool) -> Option<String> {
+        self.0.iter().find_map(|way| match &way.select {
+            None => way.of(frame),
+            Some(select) => frame.select(&select.0).filter(|found| is_trusted(*found)).find_map(|found| way.of(found)),
+        })
     }
 
     pub fn all_in(&self, html: &Html) -> Vec<String> {
-        self.select.iter().flat_map(|select| html.select(&select.0)).filter_map(|element| self.of(element)).collect()
+        let found = self.selector().into_iter().flat_map(|select| html.select(&select.0));
+        found.filter_map(|element| self.of(element)).collect()
     }
+}
+
+/// Whether something between the element and `frame` is such.
+pub fn is_within(element: ElementRef, frame: ElementRef, is_such: impl Fn(ElementRef) -> bool) -> bool {
+    element.ancestors().take_while(|above| above.id() != frame.id()).filter_map(ElementRef::wrap).any(is_such)
 }

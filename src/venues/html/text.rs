@@ -36,7 +36,7 @@ enum Role {
     Unread,
     Quote,
     Code,
-    /// Inline code: line ends count, but it is no box.
+    /// Inline code, or text styled so: line ends count, but it is no box.
     Verbatim,
     Other,
 }
@@ -50,15 +50,23 @@ pub struct Marks<'a> {
 
 fn role(element: ElementRef, marks: &Marks) -> Role {
     let name = element.value().name();
-    let struck = element.attr("style").is_some_and(|style| style.contains("line-through"));
+    let style = element.attr("style").unwrap_or_default().to_ascii_lowercase().replace(' ', "");
+    let is_replaced = hidden_address(element).is_some();
     let is = |mark: Option<&Css>| mark.is_some_and(|mark| mark.0.matches(&element));
     match name {
-        _ if struck || UNREAD.contains(&name) || is(marks.skip) => Role::Unread,
+        _ if is_replaced || style.contains("line-through") || UNREAD.contains(&name) || is(marks.skip) => Role::Unread,
         _ if name == "blockquote" || is(marks.quote) => Role::Quote,
         _ if name == "pre" || is(marks.code) => Role::Code,
-        "code" => Role::Verbatim,
+        _ if name == "code" || style.contains("white-space:pre") => Role::Verbatim,
         _ => Role::Other,
     }
+}
+
+/// Cloudflare puts a placeholder for each mail address, and keeps its bytes XORed with the one before them all.
+fn hidden_address(element: ElementRef) -> Option<String> {
+    let bytes = hex::decode(element.attr("data-cfemail")?).ok()?;
+    let (key, address) = bytes.split_first()?;
+    String::from_utf8(address.iter().map(|byte| byte ^ key).collect()).ok()
 }
 
 /// What was typed where the forum shows a smiley or an emoji. Some forums give only its name, such as "Big Grin".
@@ -83,6 +91,7 @@ pub fn body(root: ElementRef, marks: &Marks) -> Body {
         match (node.value(), ElementRef::wrap(node), edge) {
             (Node::Text(text), _, Edge::Open(_)) => writer.text(text),
             (_, Some(element), Edge::Open(_)) => {
+                writer.text(&hidden_address(element).unwrap_or_default());
                 open.push(role(element, marks));
                 writer.edge(element, open[open.len() - 1], true);
                 match element.value().name() {

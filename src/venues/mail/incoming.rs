@@ -61,7 +61,7 @@ fn words(part: &MessagePart, mail: &[u8]) -> Body {
     }
     if matches!(part.body, PartType::Html(_)) {
         let marks = text::Marks { skip: Some(&MARKS[0]), quote: Some(&MARKS[1]), code: None };
-        return html::parse(&text).map(|html| text::body(html.root_element(), &marks)).unwrap_or_default();
+        return text::body(html::parse_message(&text).root_element(), &marks);
     }
     let text = text.replace("\r\n", "\n");
     let flowed = attribute("format").as_deref() == Some("flowed");

@@ -28,7 +28,7 @@ const MEMBER: &str = r#"<a class="username-coloured" href="./memberlist.php?mode
 
 fn posts(html: &str) -> Vec<Post> {
     let page = response(&format!("<html><body id=\"phpbb\">{html}</body></html>"), encoding_rs::UTF_8);
-    page::read(&page, &Engine::recognise(&page.html).unwrap()).posts
+    page::read(&page, &recognition::of_page(&page).unwrap()).posts
 }
 
 fn response(html: &str, encoding: &'static encoding_rs::Encoding) -> Response {
@@ -85,17 +85,6 @@ fn a_deeply_nested_or_oversized_post_does_not_hide_the_next_one() {
 }
 
 #[test]
-fn a_tag_keeps_only_its_first_attributes_and_a_long_value_is_one_attribute() {
-    let attributes = |count| (0..count).map(|n| format!("a{n}='<b>' ")).collect::<String>();
-    for name in ["i", "script"] {
-        let element = |count| format!("<{name} {}>x</{name}>", attributes(count));
-        assert_eq!(bounds::trimmed(&element(5000)), element(100));
-    }
-    let long_value = format!("<a title=\"{}\" href=x>x</a>", attributes(5000));
-    assert_eq!(bounds::trimmed(&long_value), long_value);
-}
-
-#[test]
 fn a_long_page_of_ordinary_posts_is_read_whole_up_to_the_limit() {
     let page = |count, body: String| (1..=count).map(|id| phpbb_post(id, MEMBER, &body)).collect::<String>();
     assert_eq!(posts(&page(30, "слово ".repeat(9000))).iter().map(|post| post.body.text().len()).min(), Some(98_999));
@@ -146,7 +135,7 @@ async fn a_redirect_off_the_site_and_a_cut_page_are_faults() {
             get(async |headers: axum::http::HeaderMap| format!("<p>{}</p>", headers["user-agent"].to_str().unwrap())),
         );
     let site: url::Url = crate::demo::serve(router, 0).await.unwrap().parse().unwrap();
-    let mut http = Http::new(&site, Duration::ZERO).unwrap();
+    let mut http = Http::new(&site, Duration::ZERO, None).unwrap();
     assert!(
         matches!(http.get(&site.join("away").unwrap()).await, Err(Fault::Refused(why)) if why.to_string().contains("another site"))
     );
