@@ -4,11 +4,11 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::changes;
-use super::cycle::{draft, opening};
+use super::cycle::{approval, draft, opening};
 use super::people::contacts;
 use super::settings::Settings;
 use super::snapshot::{Snapshot, Transaction};
-use super::state::Campaign;
+use super::state::{self, Campaign};
 use crate::files::campaign::{CampaignFile, Contact, Setup};
 use crate::files::ruleset;
 use crate::files::source::Source;
@@ -18,7 +18,7 @@ use crate::rules::dice::Key;
 use crate::rules::ruleset::Ruleset;
 use crate::stage::Phase;
 use crate::store::records::{Charter, Entry, Keys, Label, Progress, Reason, Stage};
-use crate::store::{Store, Writer};
+use crate::store::{Store, Writer, backup};
 use crate::time::Time;
 
 /// The campaign as its files have it.
@@ -41,9 +41,17 @@ impl Files {
 /// Opens the campaign, founding it first if this is its first start. A `seed` fixes its dice.
 pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaign> {
     let files = Files::read(&settings)?;
-    let store = Store::open(&settings.database, &settings.backups)?;
-    store
-        .write(|store| if store.charter()?.is_none() { found(store, &files, Keys::draw(seed), now) } else { Ok(()) })?;
+    let check_never_started = || state::lost(&settings).map_or(Ok(()), Err);
+    if Store::is_blank(&settings.database) {
+        check_never_started()?;
+    }
+    Store::open(&settings.database, &settings.backups)?.write(|store| {
+        if store.charter()?.is_some() {
+            return Ok(());
+        }
+        check_never_started()?;
+        found(store, &files, Keys::draw(seed), now)
+    })?;
     let campaign = Campaign::open(settings)?;
     changes::make(&campaign, now, |tx| {
         take_contacts(tx, &files.setup.contacts)?;
@@ -60,6 +68,10 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
             (false, _) => Ok(()),
         }
     })?;
+    // It is by a backup that a lost campaign is told from a new one.
+    if backup::newest(&campaign.settings.backups).is_none() {
+        changes::make(&campaign, now, |tx| approval::back_up(tx))?;
+    }
     // Now, so that an approval which is waiting to be read finds the draft that it names.
     if let Err(error) = draft::refresh(&campaign, now) {
         tracing::warn!("cannot make the draft yet: {error:#}");

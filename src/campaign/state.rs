@@ -3,12 +3,13 @@
 use anyhow::{Result, ensure};
 
 use super::settings::Settings;
-use crate::i18n::{Language, Texts, phrase};
+use crate::i18n::{Language, Phrase, Texts, phrase};
 use crate::report::picture::{Captions, Painter, Picture};
 use crate::rules::World;
 use crate::rules::map::Map;
 use crate::store::records::{Charter, Keys, Recipient};
-use crate::store::{Reader, Store};
+use crate::store::{Reader, Store, backup};
+use crate::time::Time;
 
 /// It is shared between threads.
 pub struct Campaign {
@@ -21,13 +22,28 @@ pub struct Campaign {
     painter: Painter,
 }
 
+/// For a database that holds no campaign: what to say if a backup shows that it once did.
+pub fn lost(Settings { database, backups, .. }: &Settings) -> Option<Phrase> {
+    backup::newest(backups).map(|newest| phrase!("database.lost", path = database, newest, folder = backups))
+}
+
 impl Campaign {
     pub fn open(settings: Settings) -> Result<Self> {
-        let not_started = phrase!("database.not_started", path = settings.database);
-        ensure!(settings.database.exists(), not_started);
+        let absent = || lost(&settings).unwrap_or_else(|| phrase!("database.not_started", path = settings.database));
+        ensure!(!Store::is_blank(&settings.database), absent());
         let store = Store::open(&settings.database, &settings.backups)?;
-        let Charter { name, keys, map } = store.read(Reader::charter)?.ok_or(not_started)?;
+        let Charter { name, keys, map } = store.read(Reader::charter)?.ok_or_else(absent)?;
         Ok(Self { texts: settings.texts(&name), name, map, keys, settings, store, painter: Painter::default() })
+    }
+
+    /// For a campaign whose file has gone while it was open: saves what can be saved, and says how to go on.
+    pub fn rescue(&self, now: Time) -> Phrase {
+        let Settings { database, backups, .. } = &self.settings;
+        let name = format!("{}-rescued", now.strftime(backup::TIME_IN_A_NAME));
+        if let Err(error) = self.store.rescue(&backup::automatic_path(backups, &name)) {
+            tracing::warn!("cannot make a last copy: {error:#}");
+        }
+        lost(&self.settings).unwrap_or_else(|| phrase!("database.gone", path = database, folder = backups))
     }
 
     pub fn language_of(&self, store: &Reader, recipient: &Recipient) -> Result<Language> {

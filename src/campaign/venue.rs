@@ -5,6 +5,7 @@ use async_trait::async_trait;
 
 use super::outbox::parcel::Parcel;
 use super::post::Post;
+use super::secrets::Holder;
 use super::state::Campaign;
 use crate::i18n::Phrase;
 use crate::orders::body::Body;
@@ -57,6 +58,8 @@ pub enum Arrivals {
     /// `bookmark` is kept for the venue's next read.
     Letters {
         fresh: Vec<Letter>,
+        /// Those that cannot be had, and are no longer waited for: a name for each, and since when.
+        unreadable: Vec<(String, Time)>,
         extent: Extent,
         bookmark: serde_json::Value,
     },
@@ -114,7 +117,8 @@ pub struct Letter {
     /// In lower case. Anyone can write anything here.
     pub from: Option<String>,
     pub origin: Origin,
-    pub subject: String,
+    /// Whose key it carries.
+    pub holder: Option<Holder>,
     pub body: Body,
     /// A limit fell inside its text.
     pub cut_short: bool,

@@ -14,7 +14,7 @@ use crate::rules::state::Player;
 use crate::time::Time;
 use crate::venues::forum::client::Forum;
 use crate::venues::forum::{Reach, Words};
-use crate::venues::mail::mailbox::{Cursor, Mailbox};
+use crate::venues::mail::mailbox::Mailbox;
 use crate::venues::mail::outgoing::{Mail, Mailer};
 
 #[derive(clap::Args)]
@@ -144,10 +144,7 @@ impl Findings {
 
     async fn in_mail(&mut self, config: &Config, campaign: &str) -> Result<()> {
         if let Some(server) = &config.mail.imap {
-            Mailbox::new(server)?
-                .fetch(Cursor::default(), Time::now())
-                .await
-                .map_err(|problem| problem.at("[mail.imap]"))?;
+            Mailbox::new(server)?.check(Time::now()).await.map_err(|problem| problem.at("[mail.imap]"))?;
             self.facts.push(phrase!("check.mailbox_read", host = server.host));
         }
         let mail = Mail::test(&config.settings, campaign, Time::now())?;

@@ -62,7 +62,11 @@ struct ScannedBlock {
 }
 
 /// Where the daemon would read an engine's JSON and not its pages, that is what is asked for.
-async fn download(url: &url::Url, config: Option<&Config>, chosen: Option<&Engine>) -> Result<(Response, Option<Engine>)> {
+async fn download(
+    url: &url::Url,
+    config: Option<&Config>,
+    chosen: Option<&Engine>,
+) -> Result<(Response, Option<Engine>)> {
     let own = config.filter(|config| config.forum.thread.origin() == url.origin());
     let mut forum = own.and_then(|config| Forum::new(&config.forum).ok());
     let mut guest = Http::new(url, Duration::ZERO, config.and_then(|config| config.forum.proxy.as_ref()))?;
@@ -73,7 +77,9 @@ async fn download(url: &url::Url, config: Option<&Config>, chosen: Option<&Engin
         Some(engine) if engine.api.is_some() && response.json.is_none() => {
             Some(url.join(&format!("{}.json", response.url.path().trim_end_matches('/')))?)
         }
-        Some(engine) => Site::at(engine, url).and_then(|site| site.newest_posts(0)).transpose().map_err(Phrase::from)?,
+        Some(engine) => {
+            Site::at(engine, url).and_then(|site| site.newest_posts(0)).transpose().map_err(Phrase::from)?
+        }
         None => None,
     };
     if let Some(address) = &json {
@@ -106,7 +112,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let page = known.as_ref().map(|engine| page::read(&response, engine)).unwrap_or_default();
     match known {
         Some(engine) if !page.posts.is_empty() => show(context, engine, page),
-        _ if chosen.is_none() && let Some((section, engine)) = proposal::of(&response) => {
+        _ if chosen.is_none()
+            && let Some((section, engine)) = proposal::of(&response) =>
+        {
             print(context, &scanned(context, engine.name.clone(), Some(section), page::read(&response, &engine)))?;
             bail!(phrase!("scan.only_proposed"))
         }
@@ -155,7 +163,9 @@ fn print(context: &Context, scanned: &Scanned) -> Result<()> {
     for post in &scanned.posts {
         let heading = match &post.problem {
             Some(why) => phrase!("scan.flawed_post", id = post.id, author = post.author, why),
-            None => phrase!("scan.post", id = post.id, author = post.author, account = post.author_id, time = post.time),
+            None => {
+                phrase!("scan.post", id = post.id, author = post.author, account = post.author_id, time = post.time)
+            }
         };
         say!("\n{}", context.word(heading));
         if post.blocks.is_empty() {

@@ -71,7 +71,9 @@ impl ForumSection {
 
 /// The error does not repeat the address, which may hold a password.
 fn proxy(typed: &str) -> Result<reqwest::Proxy, Phrase> {
-    let is_proxy = |url: &Url| url.has_host() && ["http", "https", "socks4", "socks4a", "socks5", "socks5h"].contains(&url.scheme());
+    let is_proxy = |url: &Url| {
+        url.has_host() && ["http", "https", "socks4", "socks4a", "socks5", "socks5h"].contains(&url.scheme())
+    };
     let url = Url::parse(typed.trim()).ok().filter(is_proxy);
     url.and_then(|url| reqwest::Proxy::all(url).ok()).ok_or_else(|| phrase!("config.not_a_proxy"))
 }

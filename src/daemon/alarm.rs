@@ -57,6 +57,16 @@ impl Alarm {
         }
     }
 
+    /// Why the daemon is stopping.
+    pub async fn give_last_word(&self, error: &anyhow::Error) {
+        self.tell_directly(self.venue.lock().await.as_mut(), &explain(error), (self.clock)()).await;
+    }
+
+    /// Some worker's last step failed. This is known even when nothing can be stored.
+    pub fn is_raised(&self) -> bool {
+        !self.failing.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     async fn tell_directly(&self, venue: &mut dyn Venue, detail: &Phrase, now: Time) -> bool {
         let campaign = &self.campaign;
         let notice = Notice::Trouble {

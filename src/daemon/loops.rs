@@ -21,6 +21,7 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 const STOP_WITHIN: Duration = Duration::from_secs(20);
 
 pub struct Daemon {
+    campaign: Arc<Campaign>,
     clock: Clock,
     pub alarm: Arc<Alarm>,
     /// The thread's venue is first.
@@ -31,6 +32,7 @@ pub struct Daemon {
 /// What the loops share.
 #[derive(Clone)]
 struct Threads {
+    campaign: Arc<Campaign>,
     clock: Clock,
     /// True once it is time to stop. Any send wakes every loop.
     bell: watch::Sender<bool>,
@@ -44,14 +46,15 @@ impl Daemon {
         let runner =
             |(index, venue)| Runner::new(Worker::Venue(index), venue, campaign.clone(), clock.clone(), alarm.clone());
         let runners = config.venues(campaign, presence::heartbeat)?.into_iter().enumerate().map(runner).collect();
-        Ok(Self { runners, drafter: Drafter::new(campaign.clone(), clock.clone(), alarm.clone()), alarm, clock })
+        let drafter = Drafter::new(campaign.clone(), clock.clone(), alarm.clone());
+        Ok(Self { campaign: campaign.clone(), runners, drafter, alarm, clock })
     }
 
     /// Runs until `stop` resolves.
     pub async fn run(self, presence: Presence, stop: impl Future<Output = ()>) -> Result<()> {
-        let Self { clock, runners, mut drafter, .. } = self;
+        let Self { campaign, clock, runners, mut drafter, alarm } = self;
         let (ended, mut endings) = mpsc::unbounded_channel();
-        let threads = Threads { clock, bell: watch::Sender::new(false), ended };
+        let threads = Threads { campaign, clock, bell: watch::Sender::new(false), ended };
         for (index, mut runner) in runners.into_iter().enumerate() {
             threads.start(async move || {
                 // The watchdog watches the loop that no deadline can close without.
@@ -62,7 +65,7 @@ impl Daemon {
             })?;
         }
         threads.start(async move || drafter.step().await)?;
-        let Threads { bell, ended, .. } = threads;
+        let Threads { campaign, clock, bell, ended } = threads;
         drop(ended);
         presence::ready();
         let was_asked = tokio::select! {
@@ -73,6 +76,11 @@ impl Daemon {
         presence::stopping();
         bell.send_replace(true);
         let _ = tokio::time::timeout(STOP_WITHIN, async { while endings.recv().await.is_some() {} }).await;
+        if campaign.store.is_gone() {
+            let error = campaign.rescue(clock()).into();
+            alarm.give_last_word(&error).await;
+            return Err(error);
+        }
         ensure!(was_asked, "one of the daemon's loops has stopped");
         Ok(())
     }
@@ -96,7 +104,7 @@ impl Threads {
     async fn keep_stepping(&self, mut step: impl AsyncFnMut() -> Option<Time>) {
         let longest = presence::heartbeat_interval().map_or(LONGEST_SLEEP, |interval| interval.min(LONGEST_SLEEP));
         let mut ringing = self.bell.subscribe();
-        while !*ringing.borrow_and_update() {
+        while !*ringing.borrow_and_update() && !self.campaign.store.is_gone() {
             let Some(next) = step().await else {
                 self.bell.send_modify(|_| ());
                 continue;

@@ -21,7 +21,7 @@ const HUSH: Span = Span::from_secs(5);
 /// However slow the reads are, a message gets this long between two of them to begin.
 const BETWEEN_READS: Span = Span::from_millis(50);
 /// No venue is left alone for longer, even if the clock has been set back.
-const LONGEST_QUIET: Span = Span::from_hours(6);
+const LONGEST_QUIET: Span = Span::from_hours(25);
 /// A trouble is urgent once it has kept a deadline open for this many reads.
 const OVERDUE_READS: u32 = 3;
 
@@ -83,9 +83,9 @@ impl Runner {
     /// Does the next task if it is due, and otherwise says when it will be.
     pub async fn step(&mut self) -> Option<Time> {
         let now = (self.clock)();
-        let quiet_until = self.quiet_until.min(now + LONGEST_QUIET);
-        if quiet_until > now {
-            return Some(quiet_until);
+        self.quiet_until = self.quiet_until.min(now + LONGEST_QUIET);
+        if self.quiet_until > now {
+            return Some(self.quiet_until);
         }
         match self.work(now).await {
             Ok(next) => next,

@@ -4,6 +4,7 @@ pub mod campaign;
 pub mod fairness;
 pub mod generate;
 mod map;
+pub mod private;
 pub mod quest;
 pub mod ruleset;
 pub mod source;

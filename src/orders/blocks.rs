@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::body::{Body, Passage};
 use super::tokens::{Token, phrase, split_figures, tokenize};
-use super::words::{ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, TURN_WORDS, VERBS};
+use super::words::{
+    ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, ROSTER_FIELDS, TURN_WORDS, VERBS, Verb,
+};
 use super::{MAX_BLOCKS, MAX_LINE_CHARS};
 use crate::rules::name::{fold_lookalikes, is_dash, is_invisible};
 use crate::text::pattern::pattern;
@@ -54,7 +56,7 @@ pub enum Warning {
     MustBePrivate,
     /// A private message with nothing in it to act on.
     NoBlock,
-    /// A mail whose text is over the limit.
+    /// It is over a limit of size.
     TooLong,
     TooManyBlocks {
         max: usize,
@@ -68,6 +70,15 @@ pub struct Reading {
 }
 
 impl Reading {
+    pub fn too_long() -> Self {
+        Self { blocks: Vec::new(), warnings: vec![Warning::TooLong] }
+    }
+
+    /// About what it takes to store.
+    pub fn bytes(&self) -> usize {
+        serde_json::to_vec(self).map_or(0, |json| json.len())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.blocks.is_empty() && self.warnings.is_empty()
     }
@@ -200,6 +211,18 @@ fn lines_of(text: &str) -> impl Iterator<Item = Piece> {
     lines.filter(|line| !line.chars().all(|c| c.is_whitespace() || is_invisible(c))).map(Piece::Line)
 }
 
+/// It begins as a header, an order, a roster's field or a line of a battle report does.
+pub fn begins_a_statement(line: &str) -> bool {
+    let tokens = short_tokens(line);
+    // Alone, the other verbs are more likely the last word of a unit's description.
+    let is_order = |(verb, rest): (Verb, &[Token])| !rest.is_empty() || matches!(verb, Verb::Hold | Verb::Ready);
+    let unnumbered = tokens.split_first().filter(|(first, _)| first.number().is_some()).map(|(_, rest)| rest);
+    HEADINGS.prefix(&tokens).is_some()
+        || VERBS.prefix(unnumbered.unwrap_or(&tokens)).is_some_and(is_order)
+        || ROSTER_FIELDS.prefix(&tokens).is_some()
+        || is_report_line(&tokens)
+}
+
 pub fn is_end(line: &str) -> bool {
     HEADINGS.whole(&short_tokens(line)) == Some(Heading::End)
 }
@@ -232,7 +255,9 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
         if let Some(header) = header(line, &tokens, next) {
             open = !matches!(header, Header::Approve { .. });
             began_in_code = in_code;
-            loose.retain(|_| !blocks.is_empty());
+            if blocks.is_empty() {
+                loose.clear();
+            }
             blocks.push(Block { header, lines: Vec::new() });
         } else if HEADINGS.whole(&tokens) == Some(Heading::End) {
             open = false;

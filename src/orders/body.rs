@@ -1,6 +1,7 @@
 //! A message with its markup gone, whichever channel brought it.
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -30,6 +31,29 @@ impl Body {
             Passage::Divider => None,
         });
         texts.collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn bytes(&self) -> usize {
+        let size = |passage: &Passage| match passage {
+            Passage::Prose(text) | Passage::Code(text) | Passage::Quote(text) => text.len() + 1,
+            Passage::Divider => 1,
+        };
+        self.0.iter().map(size).sum()
+    }
+
+    /// Itself if it is within `bytes`. Otherwise its beginning, and a digest by which an edit shows.
+    pub fn excerpt(&self, bytes: usize) -> Self {
+        if self.bytes() <= bytes {
+            return self.clone();
+        }
+        let text = self.text();
+        let digest = hex::encode(&Sha256::digest(&text)[..8]);
+        Self::plain(&format!("{} [… {digest}]", &text[..text.floor_char_boundary(bytes)]))
+    }
+
+    /// The first of the author's own lines, each cut short.
+    pub fn first_lines(&self, count: usize, chars: usize) -> Vec<String> {
+        self.text().lines().take(count).map(|line| line.chars().take(chars).collect()).collect()
     }
 
     /// The author's own words.

@@ -1,10 +1,17 @@
 //! Finds known names among the words of a line.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::successors;
 
+use super::MAX_NAME_CHARS;
 use super::tokens::{Token, phrase, trim_end};
 use super::words::{FILLERS, NOUNS};
 use crate::rules::name::{Name, fold, fold_lookalikes};
+
+/// No name is typed in more tokens than this, which keeps the work on a line in step with its length.
+const LONGEST_NAME: usize = MAX_NAME_CHARS / 2 + NOUNS_BEFORE_A_NAME;
+/// As in "the group".
+const NOUNS_BEFORE_A_NAME: usize = 3;
 
 /// Names of one sort, such as an army's units.
 #[derive(Default)]
@@ -38,8 +45,10 @@ impl Names {
 
     /// The name that the tokens spell, perhaps after a word such as "group" or in another Russian case.
     pub fn find(&self, tokens: &[Token]) -> Option<Name> {
-        let loosely = || self.loose.get(&loose_key(&one_name(tokens)?)).cloned().flatten();
-        self.exactly(tokens).or_else(loosely).or_else(|| self.find(NOUNS.prefix(tokens)?.1))
+        let loosely = |tokens| self.loose.get(&loose_key(&one_name(tokens)?)).cloned().flatten();
+        successors(Some(tokens), |tokens| Some(NOUNS.prefix(tokens)?.1))
+            .take(NOUNS_BEFORE_A_NAME + 1)
+            .find_map(|tokens| self.exactly(tokens).or_else(|| loosely(tokens)))
     }
 
     pub fn all(&self) -> Vec<&str> {
@@ -62,7 +71,7 @@ impl<'a> FromIterator<&'a Name> for Names {
 
 /// Quote marks round the first word end the name there. Later ones may be part of it, as in `Рота «Гром»`.
 fn one_name(tokens: &[Token]) -> Option<String> {
-    (tokens.len() == 1 || !tokens.first()?.quoted).then(|| phrase(tokens))
+    (tokens.len() == 1 || (tokens.len() <= LONGEST_NAME && !tokens.first()?.quoted)).then(|| phrase(tokens))
 }
 
 fn loose_key(text: &str) -> String {
@@ -86,9 +95,9 @@ fn stem(word: &str) -> &str {
         .unwrap_or(word)
 }
 
-/// Every way to cut the tokens in two, with the left part not empty, and with or without a "to" between.
+/// Every way to cut the tokens in two, with what could be a name on the left, and with or without a "to" between.
 pub fn cuts(tokens: &[Token]) -> impl DoubleEndedIterator<Item = (&[Token], &[Token])> {
-    (1..=tokens.len()).flat_map(|at| {
+    (1..=tokens.len().min(LONGEST_NAME)).flat_map(|at| {
         let (left, right) = tokens.split_at(at);
         [Some((left, right)), FILLERS.prefix(right).filter(|(_, rest)| !rest.is_empty()).map(|(_, rest)| (left, rest))]
             .into_iter()

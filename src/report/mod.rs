@@ -1,5 +1,6 @@
 //! State and events -> one view per audience -> text. A template sees only a view, never the state.
 
+pub mod applicant;
 pub mod army;
 pub mod lines;
 pub mod notice;

@@ -2,21 +2,23 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use rusqlite::backup::Backup;
+use anyhow::Result;
+use rusqlite::config::DbConfig;
 use rusqlite::{OpenFlags, Transaction, TransactionBehavior};
 
-use super::connection::{Reader, Writer, connect, create_private};
+use super::connection::{Reader, Writer, connect};
 use super::failure::explain;
 use super::{backup, format};
+use crate::files::private;
 use crate::i18n::phrase;
 
 const IDLE_READERS: usize = 4;
 
 pub struct Store {
     path: PathBuf,
+    /// Of the file that was opened.
+    inode: Option<u64>,
     idle_readers: Mutex<Vec<Reader>>,
     /// After the readers, so that it closes last and folds the write-ahead log into the file.
     writer: Mutex<Writer>,
@@ -25,6 +27,15 @@ pub struct Store {
 /// A transaction that panicked has been rolled back, so what it held is sound.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// None for a file that is gone or empty. Windows lets nobody replace one that is open.
+fn inode(path: &Path) -> Option<u64> {
+    let file = path.metadata().ok().filter(|file| file.len() > 0);
+    #[cfg(unix)]
+    return file.map(|file| std::os::unix::fs::MetadataExt::ino(&file));
+    #[cfg(not(unix))]
+    file.map(|_| 0)
 }
 
 impl Store {
@@ -39,9 +50,28 @@ impl Store {
         found.is_ok_and(|found| (1..format::NEWEST).contains(&found))
     }
 
+    /// There is no such file, or nothing in it.
+    pub fn is_blank(path: &Path) -> bool {
+        let found = || connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(|connection| format::of(&connection));
+        inode(path).is_none() || found().is_ok_and(|found| found == 0)
+    }
+
+    /// Its file has been deleted, emptied or replaced since it was opened.
+    pub fn is_gone(&self) -> bool {
+        inode(&self.path) != self.inode
+    }
+
+    /// A deleted file can be read for as long as it is open, so one last copy may be had.
+    pub fn rescue(&self, to: &Path) -> Result<()> {
+        let writer = lock(&self.writer);
+        // Closing would write pages into a file that is no longer this campaign's.
+        writer.0.0.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        backup::write(&writer.0.0, to)
+    }
+
     fn connect(path: &Path, backups: &Path) -> Result<Self> {
         if !path.exists() {
-            create_private(path)?;
+            private::create_file(path)?;
         }
         let mut connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         let found = format::of(&connection)?;
@@ -53,19 +83,18 @@ impl Store {
         }
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
-        Ok(Self { path: path.to_owned(), idle_readers: Mutex::default(), writer: Writer(Reader(connection)).into() })
+        Ok(Self {
+            path: path.to_owned(),
+            inode: inode(path),
+            idle_readers: Mutex::default(),
+            writer: Writer(Reader(connection)).into(),
+        })
     }
 
     /// Opens a scratch copy of a backup, in the newest format. The backup itself is left as it is.
     pub fn from_backup(backup: &Path, scratch: &Path) -> Result<Self> {
-        let check = || {
-            let source = connect(backup, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            ensure!(format::of(&source)? > 0, phrase!("database.empty"));
-            let verdict: String = source.pragma_query_value(None, "quick_check", |row| row.get(0))?;
-            ensure!(verdict == "ok", phrase!("database.damaged"));
-            Ok(())
-        };
-        check().map_err(|error| phrase!("database.not_a_backup", path = backup, problem = explain(&error)))?;
+        backup::check(backup)
+            .map_err(|error| phrase!("database.not_a_backup", path = backup, problem = explain(&error)))?;
         let path = scratch.join("restored.db");
         backup::copy(backup, &path)?;
         Self::open(&path, scratch)
@@ -86,26 +115,15 @@ impl Store {
 
     /// All or nothing, and alone: other writers wait, in this process or another.
     pub fn write<T, E: From<anyhow::Error>>(&self, change: impl FnOnce(&Writer) -> Result<T, E>) -> Result<T, E> {
+        if self.is_gone() {
+            return Err(anyhow::Error::from(phrase!("database.removed", path = self.path)).into());
+        }
         let writer = lock(&self.writer);
         let transaction =
             Transaction::new_unchecked(&writer.0.0, TransactionBehavior::Immediate).map_err(anyhow::Error::from)?;
         let value = change(&writer)?;
         transaction.commit().map_err(anyhow::Error::from)?;
         Ok(value)
-    }
-
-    /// In one step, so that a running daemon sees either the old campaign or the new.
-    pub fn replace_with(&self, other: Self) -> Result<()> {
-        let mut writer = lock(&self.writer);
-        let page_bytes: u32 = writer.0.0.pragma_query_value(None, "page_size", |row| row.get(0))?;
-        let source = other.into_connection();
-        // A database in WAL mode takes a copy only of one whose pages are the size of its own.
-        source.execute_batch(&format!("PRAGMA journal_mode = DELETE; PRAGMA page_size = {page_bytes}; VACUUM"))?;
-        Ok(Backup::new(&source, &mut writer.0.0)?.run_to_completion(i32::MAX, Duration::from_millis(100), None)?)
-    }
-
-    fn into_connection(self) -> rusqlite::Connection {
-        self.writer.into_inner().unwrap_or_else(PoisonError::into_inner).0.0
     }
 
     /// For tests that make writes fail.

@@ -3,6 +3,7 @@
 //! Each file here adds the queries on its own tables to [`Reader`], and the changes to [`Writer`].
 
 mod actions;
+mod answers;
 pub mod backup;
 mod channels;
 mod columns;
@@ -16,6 +17,8 @@ mod outbox;
 mod people;
 mod posts;
 pub mod records;
+mod replacing;
+mod spending;
 mod stages;
 mod submissions;
 

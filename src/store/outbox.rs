@@ -9,7 +9,7 @@ use super::records::{Channel, Kind, Label, Message, Outgoing, Recipient};
 use crate::i18n::Phrase;
 use crate::time::Time;
 
-fn outgoing(row: &Row) -> rusqlite::Result<Outgoing> {
+pub(super) fn outgoing(row: &Row) -> rusqlite::Result<Outgoing> {
     Ok(Outgoing {
         id: row.get("id")?,
         label: Label { kind: row.json("kind")?, about: row.get("about")?, text: row.get("label")? },
@@ -35,13 +35,19 @@ impl Reader {
         self.all("SELECT * FROM outbox WHERE NOT done ORDER BY id", [], outgoing)
     }
 
-    /// With the time for its next try. Posts go out strictly in order; letters do not wait for one another.
-    pub fn next_in(&self, channel: Channel) -> Result<Option<(Outgoing, Time)>> {
+    /// With the time for its next try.
+    ///
+    /// Posts go out strictly in order, but for those to applicants, which go last. Letters do not wait for one another.
+    /// Of those that are due, the ones that have failed take turns at the back, and the rest go in this order: the
+    /// campaign's own, answers to players, answers to strangers.
+    pub fn next_in(&self, channel: Channel, now: Time) -> Result<Option<(Outgoing, Time)>> {
         let sql = "SELECT * FROM outbox WHERE NOT done AND channel = ?1
                    AND (kind IN (?3, ?4) OR (SELECT restored IS NULL FROM progress))
-                   ORDER BY iif(?2, 0, next_try), id LIMIT 1";
+                   ORDER BY iif(?2, 0, max(next_try, ?5)), iif(?2 OR tries = 0, 0, next_try),
+                            iif(cause IS NULL, 0, 1 + (cause LIKE 'stranger %')), id
+                   LIMIT 1";
         let [restored, trouble] = Kind::ALERTS.map(Json);
-        let values = (Json(channel), channel == Channel::Thread, restored, trouble);
+        let values = (Json(channel), channel == Channel::Thread, restored, trouble, At(now));
         self.one(sql, values, |row| Ok((outgoing(row)?, row.time("next_try")?)))
     }
 }

@@ -57,9 +57,24 @@ impl Reader {
 
     pub fn count_submissions(&self, sender: &Sender, since: Time) -> Result<u32> {
         let sql = "SELECT count(*) FROM submissions
-                   WHERE counts_at > ? AND (sender ->> 'player' = ? OR sender ->> 'account' = ?)";
+                   WHERE seen_at > ? AND (sender ->> 'player' = ? OR sender ->> 'account' = ?)";
         let player = sender.player.as_ref().map(|name| name.as_str());
         self.only(sql, (At(since), player, &sender.account), |row| row.get(0))
+    }
+
+    pub fn count_strangers_submissions(&self, since: Time) -> Result<u32> {
+        let sql = "SELECT count(*) FROM submissions
+                   WHERE seen_at > ? AND sender ->> 'player' IS NULL AND NOT sender ->> 'gm'";
+        self.only(sql, [At(since)], |row| row.get(0))
+    }
+
+    pub fn count_messages_from(&self, account: &str, since: Time) -> Result<u32> {
+        let sql = "SELECT count(*) FROM messages WHERE seen_at > ? AND sender ->> 'account' = ?";
+        self.only(sql, (At(since), account), |row| row.get(0))
+    }
+
+    pub fn has_message(&self, source: &str) -> Result<bool> {
+        self.exists("SELECT 1 FROM messages WHERE source = ?", [source])
     }
 
     /// Each private message that has been taken in, by its source, and who sent it.
@@ -87,14 +102,8 @@ impl Writer {
         self.run("UPDATE submissions SET answered = 1 WHERE source = ?", [source])
     }
 
-    /// Keeps a private message whole. False if it has been kept before.
-    pub fn keep_message(&self, source: &str, sender: &Sender, seen_at: Time, body: &Body) -> Result<bool> {
-        let is_new = !self.exists("SELECT 1 FROM messages WHERE source = ?", [source])?;
-        self.run(
-            "INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?)",
-            (source, Json(sender), At(seen_at), Packed(body)),
-        )?;
-        Ok(is_new)
+    pub fn keep_message(&self, source: &str, sender: &Sender, seen_at: Time, body: &Body) -> Result<()> {
+        self.run("INSERT INTO messages VALUES (?, ?, ?, ?)", (source, Json(sender), At(seen_at), Packed(body)))
     }
 
     /// So that nothing which `other` has taken in is acted on again.

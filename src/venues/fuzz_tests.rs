@@ -1,3 +1,4 @@
+use crate::campaign::secrets::{Holder, Secrets};
 use crate::orders::blocks;
 use crate::text::fuzz::fuzz;
 use crate::venues::forum::engine::Engine;
@@ -33,9 +34,10 @@ fn the_mail_reader_takes_anything() {
         "From: MAILER-DAEMON@example.org\nContent-Type: multipart/report; report-type=delivery-status; boundary=b\n\n--b\nContent-Type: message/rfc822\n\nSubject: x\n\nAction: failed\n--b--",
         "Subject: x\nContent-Type: text/plain; format=flowed\n\nПРИКАЗЫ 1\nстоять \nтут\nOn Monday 12:00, X wrote:\n> a\nFrom: a@b\nturnwarden tw0123456789\n-- \nЯ",
     ];
+    let everyone = [Secrets { holder: Holder::Gm, reply_key: "X".into(), pass: String::new() }];
     let mut found = 0;
     fuzz(&samples, |bytes| {
-        found += incoming::read(bytes, None).map_or(0, |mail| blocks::read(&mail.body).blocks.len())
+        found += incoming::read(bytes, None, &everyone).map_or(0, |mail| blocks::read(&mail.body).blocks.len())
     });
     assert!(found > 20, "the input never got past the parser");
 }

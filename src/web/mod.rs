@@ -2,7 +2,9 @@
 //!
 //! Every link is relative, so the pages work under any path of a reverse proxy.
 
+mod connections;
 mod console;
+mod lanes;
 mod login;
 mod page;
 mod player;

@@ -12,6 +12,7 @@ use serde_json::json;
 use super::page::{Page, file, stage_file};
 use super::site::{Site, Web};
 use crate::campaign::cycle::receipts;
+use crate::campaign::intake::budget::Excess;
 use crate::campaign::intake::order_box;
 use crate::campaign::secrets::{self, Holder};
 use crate::campaign::{Snapshot, changes};
@@ -19,6 +20,7 @@ use crate::report::player::PlayerView;
 use crate::rules::economy::Common;
 use crate::rules::state::PlayerId;
 use crate::stage::{Phase, Played};
+use crate::store::explain;
 use crate::store::records::Filed;
 use crate::time::Time;
 
@@ -60,8 +62,8 @@ fn for_holder(
 
 async fn home(State(web): State<Web>, Path(pass): Path<String>, RawQuery(query): RawQuery) -> Response {
     let is_sent = query.as_deref() == Some("sent");
-    web.answer(move |site, now| {
-        for_holder(site, &pass, now, |page, snapshot, id| show_home(page, snapshot, id, is_sent))
+    web.answer_by_link(pass, move |site, pass, now| {
+        for_holder(site, pass, now, |page, snapshot, id| show_home(page, snapshot, id, is_sent))
     })
     .await
 }
@@ -92,8 +94,8 @@ fn show_home(page: Page, snapshot: &Snapshot, id: PlayerId, is_sent: bool) -> Re
 }
 
 async fn check(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Form<Typed>) -> Response {
-    web.answer(move |site, now| {
-        for_holder(site, &pass, now, |page, snapshot, id| {
+    web.answer_by_link(pass, move |site, pass, now| {
+        for_holder(site, pass, now, |page, snapshot, id| {
             let html = match order_box::preview(snapshot, id, &typed.text)? {
                 Some(receipt) => page.html("page.receipt", &receipt)?,
                 None => page.html("page.nothing_to_check", &json!({}))?,
@@ -105,8 +107,8 @@ async fn check(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Fo
 }
 
 async fn submit(State(web): State<Web>, Path(pass): Path<String>, Form(typed): Form<Typed>) -> Response {
-    web.answer(move |site, arrived| {
-        for_holder(site, &pass, arrived, |page, snapshot, id| {
+    web.answer_by_link(pass, move |site, pass, arrived| {
+        for_holder(site, pass, arrived, |page, snapshot, id| {
             let refuse = |status, heading| page.refuse(status, heading, None, &typed.text);
             let player = &snapshot.game[id];
             if snapshot.is_over() || player.out {
@@ -120,14 +122,15 @@ async fn submit(State(web): State<Web>, Path(pass): Path<String>, Form(typed): F
             match changes::make(&site.campaign, (site.clock)(), |tx| {
                 order_box::take(tx, &player.name, reading, arrived)
             }) {
-                Ok(true) => {
+                Ok(Ok(())) => {
                     site.note_a_change();
                     Ok(Redirect::to("./?sent").into_response())
                 }
-                Ok(false) => refuse(StatusCode::TOO_MANY_REQUESTS, "too_many"),
+                Ok(Err(Excess::TooMany { .. })) => refuse(StatusCode::TOO_MANY_REQUESTS, "too_many"),
+                Ok(Err(Excess::TooLong)) => refuse(StatusCode::PAYLOAD_TOO_LARGE, "too_long"),
                 Err(error) => {
                     site.raise_alarm(&error);
-                    refuse(StatusCode::INTERNAL_SERVER_ERROR, "not_saved")
+                    page.refuse(StatusCode::SERVICE_UNAVAILABLE, "not_saved", Some(explain(&error)), &typed.text)
                 }
             }
         })
@@ -136,8 +139,8 @@ async fn submit(State(web): State<Web>, Path(pass): Path<String>, Form(typed): F
 }
 
 async fn report(State(web): State<Web>, Path((pass, name)): Path<(String, String)>) -> Response {
-    web.answer(move |site, now| {
-        for_holder(site, &pass, now, |page, snapshot, id| show_report(page, snapshot, id, &name))
+    web.answer_by_link(pass, move |site, pass, now| {
+        for_holder(site, pass, now, |page, snapshot, id| show_report(page, snapshot, id, &name))
     })
     .await
 }

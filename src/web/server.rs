@@ -12,11 +12,13 @@ use axum::routing::get;
 use serde_json::json;
 use tokio::net::TcpListener;
 
+use super::lanes::Lanes;
 use super::site::{Site, Web};
-use super::{console, login, page, player, public};
+use super::{connections, console, login, page, player, public};
 use crate::campaign::Campaign;
 use crate::daemon::alarm::Alarm;
 use crate::i18n::{Phrase, phrase};
+use crate::report::notice::Topic;
 use crate::store::records::Channel;
 use crate::time::{Clock, Span};
 
@@ -43,8 +45,15 @@ pub fn serve(
 ) -> Result<String> {
     let address = format!("http://{}/", listener.local_addr()?);
     campaign.store.write(|store| store.set_console(Some(&address)))?;
-    let site =
-        Site { texts: campaign.texts.for_console().into(), campaign, clock, alarm, said: Mutex::default(), is_demo };
+    let site = Site {
+        texts: campaign.texts.for_console().into(),
+        campaign,
+        clock,
+        alarm,
+        said: Mutex::default(),
+        lanes: Lanes::default(),
+        is_demo,
+    };
     let router = axum::Router::new()
         .route("/health", get(async move |State(web): State<Web>| health(web, poll).await))
         .route("/gm", get(async || Redirect::to("gm/")))
@@ -55,7 +64,7 @@ pub fn serve(
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
         .layer(from_fn(guard))
         .with_state(Arc::new(site));
-    tokio::spawn(axum::serve(listener, router).into_future());
+    tokio::spawn(connections::serve(listener, router));
     Ok(address)
 }
 
@@ -77,15 +86,21 @@ async fn guard(request: Request, next: Next) -> Response {
     response
 }
 
-/// 503 if the thread has gone unread for three polls, or the GM has been told of a trouble that still holds.
+/// 503 if the thread has gone unread for three polls, the daemon's own work is failing, or the GM has been told of a
+/// trouble that still holds.
 async fn health(web: Web, poll: Span) -> Response {
     web.answer(move |site, now| {
-        let (thread, troubles) =
-            site.campaign.store.read(|store| anyhow::Ok((store.channel(Channel::Thread)?, store.troubles()?)))?;
-        let is_fresh = thread.read_at.is_some_and(|read| now < read + poll * 3 + Span::from_mins(5));
-        let ok = is_fresh && troubles.iter().all(|trouble| !trouble.told);
-        let topics: Vec<_> = troubles.iter().map(|trouble| trouble.topic).collect();
-        let facts = json!({ "ok": ok, "last_read": thread.read_at, "troubles": topics });
+        let stored =
+            site.campaign.store.read(|store| anyhow::Ok((store.channel(Channel::Thread)?.read_at, store.troubles()?)));
+        let is_failing = stored.is_err() || site.alarm.is_raised();
+        let (last_read, troubles) = stored.unwrap_or_default();
+        let is_fresh = last_read.is_some_and(|read| now < read + poll * 3 + Span::from_mins(5));
+        let ok = is_fresh && !is_failing && troubles.iter().all(|trouble| !trouble.told);
+        let mut topics: Vec<_> = troubles.iter().map(|trouble| trouble.topic).collect();
+        if is_failing && !topics.contains(&Topic::Daemon) {
+            topics.push(Topic::Daemon);
+        }
+        let facts = json!({ "ok": ok, "last_read": last_read, "troubles": topics });
         let status = if ok { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
         Ok((status, page::file("json", facts.to_string())).into_response())
     })

@@ -6,8 +6,10 @@ use anyhow::Result;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use super::lanes::Lanes;
 use super::page::Page;
 use crate::campaign::Campaign;
+use crate::campaign::secrets::{self, Holder};
 use crate::daemon::alarm::{Alarm, Worker};
 use crate::i18n::{Language, Texts, phrase};
 use crate::time::{Clock, Time};
@@ -22,6 +24,7 @@ pub struct Site {
     pub alarm: Arc<Alarm>,
     /// What the GM's last command said, and the number that the page after it asks for that by.
     pub said: Mutex<(u32, String)>,
+    pub lanes: Lanes,
     pub is_demo: bool,
 }
 
@@ -31,14 +34,38 @@ impl Site {
         Page { campaign: &self.campaign, texts: &self.texts, language, root }
     }
 
-    /// Each request gets a thread, and the time at which it had come in whole.
+    /// For a request that may be anybody's.
     pub async fn answer(
         self: Arc<Self>,
         respond: impl FnOnce(&Self, Time) -> Result<Response> + Send + 'static,
     ) -> Response {
+        self.answer_for(None, respond).await
+    }
+
+    /// For a request that came by a player's link, whether or not the link is good.
+    pub async fn answer_by_link(
+        self: Arc<Self>,
+        pass: String,
+        respond: impl FnOnce(&Self, &str, Time) -> Result<Response> + Send + 'static,
+    ) -> Response {
+        let holder = self.campaign.store.read(|store| secrets::holder_of_pass(&self.campaign.keys, store, &pass));
+        self.answer_for(holder.ok().flatten(), move |site, now| respond(site, &pass, now)).await
+    }
+
+    /// Each request gets a thread when its turn comes, and the time at which it had come in whole.
+    pub async fn answer_for(
+        self: Arc<Self>,
+        holder: Option<Holder>,
+        respond: impl FnOnce(&Self, Time) -> Result<Response> + Send + 'static,
+    ) -> Response {
         let arrived = (self.clock)();
+        let turn = self.lanes.enter(holder.as_ref()).await;
         let site = self.clone();
-        let answered = tokio::task::spawn_blocking(move || respond(&site, arrived)).await;
+        let work = move || {
+            let _turn = turn;
+            respond(&site, arrived)
+        };
+        let answered = tokio::task::spawn_blocking(work).await;
         answered.map_err(Into::into).flatten().unwrap_or_else(|error: anyhow::Error| {
             // Not the address, which may hold a player's secret.
             tracing::error!("cannot make a page: {error:#}");

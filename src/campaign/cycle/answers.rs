@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{battle_receipts, catch_up, receipts};
 use crate::campaign::inputs::log::Log;
+use crate::campaign::outbox::merging::caused_by;
 use crate::campaign::people::applications;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::battle;
@@ -27,12 +28,13 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
     let mut changed: BTreeMap<PlayerId, Vec<&Submission>> = BTreeMap::new();
     for submission in fresh {
         let Some(id) = receipts::author_of(tx, submission) else {
-            applications::answer(tx, submission)?;
+            caused_by(tx.outbox(), &submission.sender, || applications::answer(tx, submission))?;
             continue;
         };
         let earlier = tx.store.version_before(submission)?;
         if is_recent(tx, submission) {
-            answer_blocks_and_warnings(tx, &log, id, submission, earlier.as_ref())?;
+            let answer = || answer_blocks_and_warnings(tx, &log, id, submission, earlier.as_ref());
+            caused_by(tx.outbox(), &submission.sender, answer)?;
         }
         let own_earlier = earlier.iter().filter(|earlier| earlier.sender.player == submission.sender.player);
         let is_same =
@@ -43,18 +45,19 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
         if log.is_in_time(submission) {
             changed.entry(id).or_default().push(submission);
         } else {
-            answer_late(tx, id, submission)?;
+            caused_by(tx.outbox(), &submission.sender, || answer_late(tx, id, submission))?;
         }
     }
     for (id, submissions) in changed.into_iter().filter(|_| !tx.progress.signing_up) {
-        let label = Label::new(Kind::Receipt, submissions[submissions.len() - 1].id);
-        receipts::send(tx, &label, id, &receipts::after(tx, &log, id, &submissions))?;
+        let last = submissions[submissions.len() - 1];
+        let receipt = receipts::after(tx, &log, id, &submissions);
+        caused_by(tx.outbox(), &last.sender, || receipts::send(tx, &Label::new(Kind::Receipt, last.id), id, &receipt))?;
     }
     Ok(())
 }
 
 /// Posts from before the daemon's time, or from an earlier turn, are not remarked on.
-fn is_recent(snapshot: &Snapshot, submission: &Submission) -> bool {
+pub fn is_recent(snapshot: &Snapshot, submission: &Submission) -> bool {
     let began = if snapshot.stage.id > 1 { snapshot.stage.since } else { snapshot.stage.opened_at };
     submission.counts_at + Span::from_hours(24) >= began
 }

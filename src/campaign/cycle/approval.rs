@@ -57,7 +57,7 @@ fn fingerprint(snapshot: &Snapshot, post: &Edition) -> String {
 /// A campaign that cannot be copied is still worth going on with, so the GM is only told.
 pub fn back_up(tx: &Transaction) -> Result<()> {
     let settings = &tx.campaign.settings;
-    let name = format!("{}-turn-{}-{}", tx.now.strftime("%Y%m%d-%H%M%S%.3f"), tx.stage.turn, tx.stage.phase);
+    let name = format!("{}-turn-{}-{}", tx.now.strftime(backup::TIME_IN_A_NAME), tx.stage.turn, tx.stage.phase);
     match backup::automatic(&settings.database, &settings.backups, &name) {
         Ok(()) => trouble::clear(tx.outbox(), Topic::Backup),
         Err(error) => trouble::report(tx.outbox(), Topic::Backup, explain(&error), Urgency::AtOnce),

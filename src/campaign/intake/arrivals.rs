@@ -46,8 +46,9 @@ pub fn take(tx: &mut Transaction, Parsed { arrivals, readings, began }: Parsed) 
             thread::take(tx, &read, readings, began)?;
         }
         Arrivals::Messages { fresh, .. } => messages::take(tx, &fresh, readings, began)?,
-        Arrivals::Letters { fresh, bookmark, .. } => {
+        Arrivals::Letters { fresh, unreadable, bookmark, .. } => {
             state.bookmark = bookmark;
+            unreadable.iter().try_for_each(|(name, since)| letters::report_unreadable(tx, name, *since))?;
             fresh.iter().zip(readings).try_for_each(|(letter, reading)| letters::take(tx, letter, reading, began))?;
         }
         // What waits there may yet be sent to an address.

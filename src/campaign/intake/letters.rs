@@ -2,12 +2,16 @@
 
 use anyhow::Result;
 
-use super::private;
+use super::skipped::{self, Skipped};
 use super::submissions::{self, permitted};
-use crate::campaign::secrets::{self, Holder, searchable};
-use crate::campaign::snapshot::{Snapshot, Transaction};
+use super::{budget, private};
+use crate::campaign::outbox::merging;
+use crate::campaign::secrets::Holder;
+use crate::campaign::snapshot::Transaction;
 use crate::campaign::venue::{Letter, Origin};
-use crate::orders::blocks::{Reading, Warning};
+use crate::i18n::{Phrase, phrase};
+use crate::orders::blocks::Reading;
+use crate::orders::body::Body;
 use crate::report::notice::Notice;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
 use crate::time::Time;
@@ -17,39 +21,60 @@ use crate::time::Time;
 const IDLE_ANSWERS: u32 = 3;
 
 pub fn take(tx: &Transaction, letter: &Letter, written: Reading, began: Time) -> Result<()> {
-    let sender = match (&letter.origin, holder_of_key(tx, letter)?) {
-        (Origin::Machine, _) => return Ok(()),
+    let sender = match (&letter.origin, &letter.holder) {
         (Origin::Bounce(addresses), _) => return report_bounce(tx, addresses),
-        (Origin::Person, None) => return answer_keyless(tx, letter),
-        (Origin::Person, Some(Holder::Player(name))) => Sender::player(&name),
+        (Origin::Machine, None) => return Ok(()),
+        (Origin::Machine, Some(_)) => return show_if_it_has_blocks(tx, letter, &written, phrase!("flaw.automatic")),
+        (Origin::Person, None) => {
+            show_if_it_has_blocks(tx, letter, &written, phrase!("flaw.no_key"))?;
+            return answer_keyless(tx, letter);
+        }
+        (Origin::Person, Some(Holder::Player(name))) => Sender::player(name),
         (Origin::Person, Some(Holder::Gm)) => Sender { gm: true, name: "GM".into(), ..Sender::default() },
     };
-    if !tx.store.keep_message(&letter.source, &sender, began, &letter.body)? {
+    if tx.store.has_message(&letter.source)? {
         return Ok(());
     }
-    let too_long = Reading { blocks: Vec::new(), warnings: vec![Warning::TooLong] };
+    tx.store.keep_message(&letter.source, &sender, began, &budget::text_to_keep(tx, Some(&sender), &letter.body)?)?;
+    let is_too_long = letter.cut_short || budget::is_too_long(&sender, &written);
     let new = Submission {
         id: 0,
         channel: Channel::Address,
         source: letter.source.clone(),
         seen_at: began,
         counts_at: letter.arrived.map_or(began, |time| time.min(began)),
-        reading: permitted(if letter.cut_short { too_long } else { written }, &sender),
-        sender,
+        reading: permitted(if is_too_long { Reading::too_long() } else { written }, &sender),
+        sender: sender.clone(),
     };
-    if count_idle_letters(tx, &new)? <= IDLE_ANSWERS {
-        return private::take(tx, new, &letter.body);
+    let is_idle = count_idle_letters(tx, &new)? > IDLE_ANSWERS;
+    merging::caused_by(tx.outbox(), &sender, || match is_idle {
+        true => take_without_answering(tx, &new, &letter.body),
+        false => private::take(tx, new, &letter.body),
+    })
+}
+
+fn take_without_answering(tx: &Transaction, new: &Submission, body: &Body) -> Result<()> {
+    let is_logged = submissions::log(tx, new)?.is_ok();
+    if new.sender.player.is_some() && (new.reading.blocks.is_empty() || !is_logged) {
+        private::pass_on_words(tx, new, body)?;
     }
-    submissions::log(tx, &new)?;
     tx.store.leave_unanswered(&new.source)
 }
 
-/// The subject is looked at first, and what the letter quotes last.
-fn holder_of_key(snapshot: &Snapshot, letter: &Letter) -> Result<Option<Holder>> {
-    let everyones = secrets::of_everyone(&snapshot.campaign.keys, snapshot.store)?;
-    let places = [letter.subject.clone(), letter.body.text(), letter.body.everything()].map(|text| searchable(&text));
-    let found = places.iter().find_map(|text| everyones.iter().find(|one| text.contains(&one.reply_key)));
-    Ok(found.map(|secrets| secrets.holder.clone()))
+/// It may be a player's, sent from a new address or by way of a mailing list.
+fn show_if_it_has_blocks(tx: &Transaction, letter: &Letter, written: &Reading, cause: Phrase) -> Result<()> {
+    if written.blocks.is_empty() {
+        return Ok(());
+    }
+    let player = letter.holder.as_ref().and_then(Holder::player).cloned();
+    let sender = &Sender { player, name: letter.from.clone().unwrap_or_default(), ..Sender::default() };
+    let (occasion, channel) = (letter.source.clone(), Channel::Address);
+    skipped::show(tx, Skipped { occasion, channel, post: None, sender, body: &letter.body, cause })
+}
+
+/// `since` is when the venue first failed to hand it over.
+pub fn report_unreadable(tx: &Transaction, name: &str, since: Time) -> Result<()> {
+    tx.outbox().notify(&Label::notice("unread letter").and(name), Recipient::Gm, &Notice::UnreadLetter { since })
 }
 
 /// How many in a row from this sender, with this one, have brought nothing new.

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 
-use super::private;
+use super::skipped::{self, Skipped};
 use super::submissions::permitted;
+use super::{budget, private};
+use crate::campaign::outbox::merging;
 use crate::campaign::people::addresses;
 use crate::campaign::people::contacts::Authors;
-use crate::campaign::post::Post;
+use crate::campaign::post::{Flaw, Post};
 use crate::campaign::snapshot::Transaction;
 use crate::i18n::Language;
 use crate::orders::blocks::{Block, Header, Reading};
@@ -20,23 +22,48 @@ pub fn take(tx: &Transaction, messages: &[Post], readings: Vec<Reading>, began: 
     let thread = tx.store.thread()?;
     for (message, written) in messages.iter().zip(readings) {
         let source = thread.source_of_message(&message.id);
-        let sender = authors.of(message).unwrap_or_default();
-        // A conversation shows the daemon's own side too.
-        let is_own = sender.is_stranger() && message.body.text().lines().any(|line| reference_in(line).is_some());
-        let is_fresh = tx.store.keep_message(&source, &sender, began, &message.body)?;
-        if !is_fresh || is_own || sender.account.is_none() {
+        if tx.store.has_message(&source)? {
             continue;
         }
-        answer_stranger(tx, &sender, &written)?;
-        let reading = permitted(written, &sender);
-        if !is_only_about_an_address(tx, message, &sender, &reading)? {
-            let counts_at = message.time.map_or(began, |time| time.min(began));
-            let new =
-                Submission { id: 0, channel: Channel::Account, source, sender, seen_at: began, counts_at, reading };
-            private::take(tx, new, &message.body)?;
+        let sender =
+            authors.of(message).unwrap_or_else(|| Sender { name: message.author.clone(), ..Sender::default() });
+        tx.store.keep_message(&source, &sender, began, &budget::text_to_keep(tx, Some(&sender), &message.body)?)?;
+        // A conversation shows the daemon's own side too.
+        if sender.is_stranger() && message.body.text().lines().any(|line| reference_in(line).is_some()) {
+            continue;
         }
+        let counts_at = message.time.map_or(began, |time| time.min(began));
+        let channel = Channel::Account;
+        let new =
+            Submission { id: 0, channel, source, sender: sender.clone(), seen_at: began, counts_at, reading: written };
+        merging::caused_by(tx.outbox(), &sender, || take_one(tx, message, new))?;
     }
     Ok(())
+}
+
+/// `new` holds all that the message says, whether or not its author may say it.
+fn take_one(tx: &Transaction, message: &Post, mut new: Submission) -> Result<()> {
+    let skip = |cause| {
+        let Submission { channel, ref sender, .. } = new;
+        skipped::show(
+            tx,
+            Skipped { occasion: new.source.clone(), channel, post: None, sender, body: &message.body, cause },
+        )
+    };
+    match message.flaw {
+        Some(Flaw::TooLarge) if new.sender.player.is_some() => new.reading = Reading::too_long(),
+        Some(Flaw::NoAuthor) if new.reading.is_empty() => return Ok(()),
+        Some(flaw) => return skip(flaw.cause()),
+        None if new.sender.account.is_none() && new.reading.blocks.is_empty() => return Ok(()),
+        None if new.sender.account.is_none() => return skip(Flaw::NoAuthor.cause()),
+        None => {}
+    }
+    answer_stranger(tx, &new.sender, &new.reading)?;
+    new.reading = permitted(new.reading, &new.sender);
+    if is_only_about_an_address(tx, message, &new.sender, &new.reading)? {
+        return Ok(());
+    }
+    private::take(tx, new, &message.body)
 }
 
 /// Acts on an address or a code in the message, and says whether it held nothing else.
@@ -63,6 +90,9 @@ fn answer_stranger(tx: &Transaction, sender: &Sender, written: &Reading) -> Resu
     let account = sender.account.clone().filter(|_| sender.is_stranger());
     let Some((account, block)) = account.zip(written.blocks.iter().find(is_a_players)) else { return Ok(()) };
     let label = Label::notice("stranger").and(tx.stage.id).and(&account);
+    if tx.store.was_queued(&label)? || !budget::may_tell_gm_of_a_stranger(tx)? {
+        return Ok(());
+    }
     let language = Language::of_text(&block.lines.join(" "));
     tx.outbox().notify_in(language, &label, Recipient::Account(account.clone()), &Notice::NotAPlayer)?;
     tx.outbox().notify(

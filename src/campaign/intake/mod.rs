@@ -1,9 +1,11 @@
 //! Turns what a venue, a page or the GM has brought into submissions.
 
 pub mod arrivals;
+pub mod budget;
 mod letters;
 mod messages;
 pub mod order_box;
 mod private;
+mod skipped;
 pub mod submissions;
 mod thread;

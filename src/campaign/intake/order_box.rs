@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::budget::Excess;
 use super::submissions;
 use crate::campaign::cycle::{receipts, rhythm};
 use crate::campaign::inputs::log::{self, Log};
@@ -41,8 +42,8 @@ pub fn read(player: &Name, turn: u32, text: &str) -> Option<Reading> {
     )
 }
 
-/// It counts from when it `arrived`, however long it has waited since. False if the player is over the hourly limit.
-pub fn take(tx: &Transaction, player: &Name, reading: Reading, arrived: Time) -> Result<bool> {
+/// It counts from when it `arrived`, however long it has waited since.
+pub fn take(tx: &Transaction, player: &Name, reading: Reading, arrived: Time) -> Result<Result<(), Excess>> {
     let new = Submission {
         id: 0,
         channel: Channel::Page,

@@ -1,17 +1,14 @@
-//! What every channel shares: who may say what, and how much.
+//! What every channel shares: who may say what, and how it is logged.
 
 use anyhow::Result;
 
+use super::budget::{self, Excess};
 use crate::campaign::snapshot::Transaction;
 use crate::orders::blocks::{self, Header, Reading};
 use crate::orders::body::Body;
 use crate::report::notice::Notice;
 use crate::rules::name::Name;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
-use crate::time::Span;
-
-/// From one player or account.
-const MAX_AN_HOUR: u32 = 60;
 
 /// Only what this sender may say. Anyone with an account may apply.
 pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
@@ -24,8 +21,8 @@ pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
     reading
 }
 
-/// Logs a message, unless it says what its last version said. False if its sender is over the limit.
-pub fn log(tx: &Transaction, new: &Submission) -> Result<bool> {
+/// Logs a message, unless it says what its last version said. A player who has sent too many is told.
+pub fn log(tx: &Transaction, new: &Submission) -> Result<Result<(), Excess>> {
     let is_unchanged = match tx.store.latest_version(new.channel, &new.source)? {
         // What a player posted stands when they change accounts, and the old account can no longer alter it.
         Some(earlier) if earlier.sender.player.is_some() && new.sender.player.is_none() && new.reading.is_empty() => {
@@ -35,17 +32,23 @@ pub fn log(tx: &Transaction, new: &Submission) -> Result<bool> {
         None => new.reading.is_empty(),
     };
     if is_unchanged {
-        return Ok(true);
+        return Ok(Ok(()));
     }
-    let since = tx.stage.opened_at.max(tx.now - Span::from_hours(1));
-    if new.sender.gm || tx.store.count_submissions(&new.sender, since)? < MAX_AN_HOUR {
-        return tx.store.add_submission(new).map(|_| true);
+    let admitted = budget::admit(tx, &new.sender, &new.reading)?;
+    match (admitted, &new.sender.player) {
+        (Ok(()), _) => tx.store.add_submission(new).map(drop)?,
+        (Err(Excess::TooMany { limit }), Some(player)) => {
+            let label = Label::notice("too many").and(tx.now.strftime("%F %H")).and(player);
+            tx.outbox().notify(&label, Recipient::Player(player.clone()), &Notice::TooMany { limit })?;
+        }
+        (Err(_), _) => {}
     }
-    if let Some(player) = &new.sender.player {
-        let label = Label::notice("too many").and(tx.now.strftime("%F %H")).and(player);
-        tx.outbox().notify(&label, Recipient::Player(player.clone()), &Notice::TooMany { limit: MAX_AN_HOUR })?;
-    }
-    Ok(false)
+    Ok(admitted)
+}
+
+/// For what the GM hears of a sender once in a day.
+pub fn days_occasion(tx: &Transaction, sender: &Sender) -> String {
+    format!("{} {}", sender.key(), tx.now.strftime("%F"))
 }
 
 /// Reads a text that is known to be meant as a player's block, or with no header as orders for `turn`.

@@ -1,5 +1,6 @@
 //! What goes out: queueing it, addressing it when its turn comes, and telling the GM when it cannot go.
 
+pub mod merging;
 pub mod parcel;
 mod queue;
 pub mod routing;

@@ -25,7 +25,7 @@ pub fn back_off(failures: u32) -> Span {
 pub fn next_due(store: &Reader, channel: Channel, now: Time) -> Result<Option<Time>> {
     // No wait is anywhere near an hour, so a later time comes from a clock that has since been set back.
     let due = |next_try: Time| if next_try > now + Span::from_hours(1) { now } else { next_try.max(now) };
-    Ok(store.next_in(channel)?.map(|(_, next_try)| due(next_try)))
+    Ok(store.next_in(channel, now)?.map(|(_, next_try)| due(next_try)))
 }
 
 /// At their address if they have one, and otherwise at their account.
@@ -54,7 +54,7 @@ fn destination(campaign: &Campaign, store: &Reader, outgoing: &Outgoing) -> Resu
 /// The next message in a channel. None if that one turned out to belong elsewhere, or to have nowhere to go.
 pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Option<Parcel>> {
     let next = campaign.store.read(|store| {
-        let Some((outgoing, _)) = store.next_in(channel)? else { return anyhow::Ok(None) };
+        let Some((outgoing, _)) = store.next_in(channel, now)? else { return anyhow::Ok(None) };
         let to = destination(campaign, store, &outgoing)?;
         let here = to.clone().filter(|to| to.channel() == channel);
         let parcel = here.map(|to| Parcel::of(campaign, store, outgoing.clone(), to)).transpose();

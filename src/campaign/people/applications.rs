@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::addresses;
+use crate::campaign::intake::budget;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::values;
 use crate::i18n::Language;
 use crate::orders::blocks::{Block, Header};
 use crate::orders::{roster, sheet};
+use crate::report::applicant::{self, PublicAnswer};
 use crate::report::lines::OrdersView;
 use crate::report::notice::RosterReceipt;
 use crate::rules::name::Name;
@@ -88,15 +90,39 @@ pub fn answer(tx: &Transaction, submission: &Submission) -> Result<()> {
     let Some(mut application) = read(tx, submission) else { return Ok(()) };
     let label = Label::new(Kind::Answer, "roster").and(submission.id);
     application.receipt.for_gm = false;
-    reply(tx, &application, &label, tx.campaign.texts.render(application.language, LAYOUT, &application.receipt)?)?;
+    let is_answered = match submission.channel {
+        Channel::Thread => answer_in_thread(tx, &application, &submission.sender, &label)?,
+        _ => reply(tx, &application, &label, whole_receipt(tx, &application)?).map(|()| true)?,
+    };
     if let Some(email) = application.receipt.email.as_ref().filter(|_| submission.channel != Channel::Gm) {
         addresses::claim_if_new(tx, &submission.sender, email, application.language)?;
     }
-    if !application.receipt.sound {
+    if is_answered && !application.receipt.sound {
         return Ok(());
     }
     let for_gm = RosterReceipt { for_gm: true, ..application.receipt };
     tx.outbox().write(&label.and("for the GM"), Recipient::Gm, LAYOUT, &for_gm)
+}
+
+fn whole_receipt(tx: &Transaction, application: &Application) -> Result<Document> {
+    Ok(tx.campaign.texts.render(application.language, LAYOUT, &application.receipt)?)
+}
+
+/// False if the day's posts to applicants have all been made.
+fn answer_in_thread(tx: &Transaction, application: &Application, sender: &Sender, label: &Label) -> Result<bool> {
+    let Application { account: Some(account), receipt, language, .. } = application else { return Ok(false) };
+    let is_partly_read = (1..receipt.orders.lines.len()).contains(&receipt.orders.refused);
+    let by_message = is_partly_read && tx.store.channel(Channel::Account)?.in_use;
+    if by_message {
+        tx.outbox().send(label, Recipient::Account(account.clone()), *language, whole_receipt(tx, application)?)?;
+    }
+    let post = Label::new(Kind::Applicant, account);
+    if !tx.store.was_queued(&post)? && !budget::may_post_to_an_applicant(tx)? {
+        return Ok(by_message);
+    }
+    let answer = PublicAnswer::of(receipt, &sender.name, by_message);
+    tx.outbox().post(&post, tx.campaign.texts.render(*language, applicant::LAYOUT, &answer)?)?;
+    Ok(true)
 }
 
 /// A roster is answered the way that it came; in the thread, with one post for each applicant.

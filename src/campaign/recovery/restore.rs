@@ -36,32 +36,36 @@ pub fn restore(settings: &Settings, from: &Path, now: Time, is_running: bool) ->
     let copy = Store::from_backup(from, scratch.path())?;
     let no_campaign = || phrase!("database.not_a_backup", path = from, problem = phrase!("database.empty"));
     let key = copy.read(Reader::charter)?.ok_or_else(no_campaign)?.keys.dice;
-    let kept_in =
-        database.exists().then(|| backups.join(format!("before-restore-{}.db", now.strftime("%Y%m%d-%H%M%S"))));
-    kept_in.iter().try_for_each(|kept| keep(database, kept, is_running))?;
-    let live = Store::open(database, backups)?;
-    let lost_changes = live.read(|live| {
+    let kept_in = keep(settings, now, is_running)?;
+    let lost_changes = Store::open(database, backups)?.write(|live| {
         let charter = live.charter()?;
         let is_another = charter.as_ref().is_some_and(|charter| charter.keys.dice != key);
         ensure!(!is_another, phrase!("database.another_campaign", path = database));
-        copy.write(|copy| prepare(copy, charter.map(|_| live), now))
+        let lost_changes = copy.write(|copy| prepare(copy, charter.map(|_| &**live), now))?;
+        copy.read(|copy| live.replace_with(copy))?;
+        Ok(lost_changes)
     })?;
-    live.replace_with(copy)?;
     Ok(Replaced { kept_in, lost_changes })
 }
 
-/// A database that is too damaged to be copied is moved aside as it is.
-fn keep(database: &Path, kept: &Path, is_running: bool) -> Result<()> {
-    let Err(damage) = backup::copy(database, kept) else { return Ok(()) };
+/// Sets aside what a restore replaces. A database that is damaged is moved as it is, and not named as a backup.
+fn keep(Settings { database, backups, .. }: &Settings, now: Time, is_running: bool) -> Result<Option<PathBuf>> {
+    if Store::is_blank(database) {
+        ensure!(!is_running, phrase!("database.stop_first", problem = phrase!("database.removed", path = database)));
+        return Ok(None);
+    }
+    let kept = backups.join(format!("before-restore-{}.db", now.strftime("%Y%m%d-%H%M%S")));
+    let Err(damage) = backup::copy(database, &kept) else { return Ok(Some(kept)) };
     ensure!(!is_running, phrase!("database.stop_first", problem = explain(&damage)));
+    let kept = kept.with_extension("damaged");
     for ending in ["", "-wal", "-shm"] {
-        let [from, to] = [database, kept].map(|path| PathBuf::from(format!("{}{ending}", path.display())));
+        let [from, to] = [database, &kept].map(|path| PathBuf::from(format!("{}{ending}", path.display())));
         if from.exists() {
             std::fs::rename(&from, &to)
                 .map_err(|error| phrase!("file.cannot_write", path = to, problem = Phrase::from(error)))?;
         }
     }
-    Ok(())
+    Ok(Some(kept))
 }
 
 /// `live` is None where the replaced campaign is lost. Returns the GM's changes that are lost with the restore.

@@ -262,6 +262,7 @@ impl Table {
         assert!(
             changes::make(&self.process.campaign, self.now(), |tx| order_box::take(tx, &player, reading, tx.now))
                 .unwrap()
+                .is_ok()
         );
     }
 

@@ -6,22 +6,28 @@ use crate::venues::mail::incoming;
 
 impl Table {
     /// The mailbox is never connected to: [`Table::receive`] stands in for it.
-    async fn with_mailbox() -> Self {
+    pub(super) async fn with_mailbox() -> Self {
         let mut table = Self::with(CAMPAIGN, |_| ()).await;
         table.configure("mail.imap", "host = 'localhost'\nusername = 'campaign'\npassword = 'unused'");
         table.wait_minutes(1).await;
         table
     }
 
-    async fn receive(&mut self, headers: &str, text: &str) {
+    pub(super) async fn receive(&mut self, headers: &str, text: &str) {
         let raw = format!("Message-ID: <{}@example.org>\n{headers}\n\n{text}", self.now().as_second());
-        let fresh = vec![incoming::read(raw.as_bytes(), Some(self.now())).unwrap()];
-        let arrivals = Arrivals::Letters { fresh, extent: Extent::Whole, bookmark: serde_json::Value::Null };
+        let everyone = self.read(|store| secrets::of_everyone(&self.process.campaign.keys, store));
+        let fresh = vec![incoming::read(raw.as_bytes(), Some(self.now()), &everyone).unwrap()];
+        let arrivals = Arrivals::Letters {
+            fresh,
+            unreadable: Vec::new(),
+            extent: Extent::Whole,
+            bookmark: serde_json::Value::Null,
+        };
         changes::receive(&self.process.campaign, self.now(), arrivals, self.now()).unwrap();
         self.wait_minutes(1).await;
     }
 
-    async fn reply_as(&mut self, who: &str, text: &str) {
+    pub(super) async fn reply_as(&mut self, who: &str, text: &str) {
         self.receive(&format!("From: elsewhere@example.net\nSubject: Re: x [{}]", self.secrets(who).reply_key), text)
             .await;
     }

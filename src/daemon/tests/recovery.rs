@@ -51,9 +51,9 @@ async fn a_restored_campaign_is_paused_asks_first_and_repeats_no_post() {
     let config = table.process.config.settings.clone();
     let mut backups: Vec<_> = std::fs::read_dir(&config.backups).unwrap().map(|entry| entry.unwrap().path()).collect();
     backups.sort();
-    assert!(backups.len() == 2 && backups[0].to_string_lossy().ends_with("turn-1-orders.db"));
+    assert!(backups.len() == 3 && backups[1].to_string_lossy().ends_with("turn-1-orders.db"));
     std::fs::remove_dir_all(table.folder.path().join("mail")).unwrap();
-    table.put_back(&backups[0]).unwrap();
+    table.put_back(&backups[1]).unwrap();
     assert!(table.command("resume").unwrap_err().to_string().contains("has yet to compare"));
     table.wait_minutes(30).await;
     assert!(table.mail("gm", "has been restored").contains("Turn 1: after the battles"));
@@ -80,7 +80,11 @@ async fn a_wrong_or_damaged_backup_is_refused_and_a_damaged_campaign_is_set_asid
         std::fs::write(&bad, wrong).unwrap();
         assert!(table.put_back(&bad).unwrap_err().to_string().contains("not a backup"));
     }
-    let other = Settings { database: table.folder.path().join("other.db"), ..table.process.config.settings.clone() };
+    let other = Settings {
+        database: table.folder.path().join("other.db"),
+        backups: table.folder.path().join("other"),
+        ..table.process.config.settings.clone()
+    };
     let foreign = table.put_back(&founding::start(other, table.now(), None).unwrap().settings.database);
     assert!(foreign.unwrap_err().to_string().contains("another campaign") && table.status().state == State::Open);
 

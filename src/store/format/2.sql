@@ -108,7 +108,7 @@ CREATE TABLE post_versions (
 ) STRICT;
 CREATE INDEX versions_by_post ON post_versions (thread, post);
 
--- Every private message that has been taken in.
+-- Every private message that has been taken in. Here and above, a text over its sender's budget is an excerpt.
 CREATE TABLE messages (
     source TEXT PRIMARY KEY,
     sender TEXT NOT NULL, -- JSON
@@ -129,6 +129,7 @@ CREATE TABLE submissions (
 ) STRICT;
 CREATE INDEX submissions_by_source ON submissions (source);
 CREATE INDEX submissions_by_time ON submissions (counts_at);
+CREATE INDEX submissions_by_arrival ON submissions (seen_at);
 CREATE INDEX submissions_unanswered ON submissions (id) WHERE NOT answered;
 
 CREATE TABLE actions (
@@ -158,8 +159,10 @@ CREATE TABLE outbox (
     next_try INTEGER NOT NULL,
     error TEXT, -- JSON
     parts_sent INTEGER NOT NULL DEFAULT 0,
-    message BLOB -- packed. Dropped once it has gone, unless it is a post that is kept up to date
+    message BLOB, -- packed. Dropped once it has gone, unless it is a post that is kept up to date
+    cause TEXT -- the sender whom it answers, by `Sender::key`
 ) STRICT;
+CREATE INDEX outbox_by_cause ON outbox (cause, done, queued_at) WHERE cause IS NOT NULL;
 CREATE INDEX outbox_waiting ON outbox (channel, next_try) WHERE NOT done;
 
 -- One row for each part of a post, written before the part is sent.
@@ -212,6 +215,13 @@ CREATE TABLE address_claims (
 CREATE TABLE idle_runs (
     sender TEXT PRIMARY KEY, -- the key of a player's name, or '' for the GM
     run TEXT NOT NULL -- JSON
+) STRICT;
+
+-- How much of each daily budget went on the last day that any did.
+CREATE TABLE spending (
+    purse TEXT PRIMARY KEY,
+    day TEXT NOT NULL,
+    amount INTEGER NOT NULL
 ) STRICT;
 
 -- About the running program, and not about the game.

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::time::Time;
 
 /// The first three are served by venues, in both directions.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Channel {
     /// Posts, which everyone reads.
     Thread,

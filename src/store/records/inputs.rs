@@ -49,6 +49,15 @@ impl Sender {
     pub fn is_stranger(&self) -> bool {
         self.player.is_none() && !self.gm
     }
+
+    /// The same for one person in every channel. Budgets are kept under it.
+    pub fn key(&self) -> String {
+        match &self.player {
+            Some(name) => format!("player {}", name.key()),
+            None if self.gm => "gm".into(),
+            None => format!("stranger {}", self.account.as_deref().unwrap_or_default()),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

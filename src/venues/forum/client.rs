@@ -9,10 +9,10 @@ use super::engine::{Engine, LoginRules};
 use super::fault::Fault;
 use super::form::{self, Form};
 use super::http::Http;
-use super::{page, recognition};
 use super::response::Response;
 use super::settings::ForumConfig;
 use super::site::Site;
+use super::{page, recognition};
 use crate::campaign::Campaign;
 use crate::i18n::{Phrase, phrase};
 use crate::store::records::RejectedLogin;
@@ -151,7 +151,8 @@ impl Forum {
     async fn log_in(&mut self, site: &Site, rules: &LoginRules, guests: &Response) -> Result<(), Fault> {
         let (username, password) = self.login()?;
         let linked = || guests.link(rules.link.as_ref()?.attribute_in(&guests.html, "href")?);
-        let address = self.config.login_url.clone().or_else(linked).map_or_else(|| site.address(&rules.page, ""), Ok)?;
+        let address =
+            self.config.login_url.clone().or_else(linked).map_or_else(|| site.address(&rules.page, ""), Ok)?;
         let page = self.http.get(&address).await?;
         let Some(mut form) = Form::find(&page, &rules.form) else {
             return Err(Fault::unavailable(phrase!(

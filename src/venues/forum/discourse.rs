@@ -42,7 +42,11 @@ fn complaint(answer: &Response) -> Option<String> {
 impl Forum {
     async fn fetch_json(&mut self, url: &Url) -> Result<Response, Fault> {
         let response = self.http.get(url).await?;
-        if response.status.is_success() && response.json.is_some() { Ok(response) } else { Err(Fault::no_posts(response.status)) }
+        if response.status.is_success() && response.json.is_some() {
+            Ok(response)
+        } else {
+            Err(Fault::no_posts(response.status))
+        }
     }
 
     async fn csrf_token(&mut self, site: &Site) -> Result<String, Fault> {

@@ -18,9 +18,28 @@ static DESCRIPTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/engines");
 
 /// Where two read a page equally well, the earlier is taken.
 const BUILT_IN: [&str; 22] = [
-    "practice", "machina", "spirit", "xenforo", "xenforo-1", "invision", "invision-3", "discourse", "nodebb", "flarum",
-    "vbulletin-5", "vbulletin", "smf", "smf-2.0", "smf-1.1", "mybb-ru", "punbb", "fluxbb", "mybb", "forumotion",
-    "phpbb-3.0", "phpbb",
+    "practice",
+    "machina",
+    "spirit",
+    "xenforo",
+    "xenforo-1",
+    "invision",
+    "invision-3",
+    "discourse",
+    "nodebb",
+    "flarum",
+    "vbulletin-5",
+    "vbulletin",
+    "smf",
+    "smf-2.0",
+    "smf-1.1",
+    "mybb-ru",
+    "punbb",
+    "fluxbb",
+    "mybb",
+    "forumotion",
+    "phpbb-3.0",
+    "phpbb",
 ];
 
 /// What an engine from the config is called.

@@ -37,7 +37,10 @@ impl Fault {
 impl From<Fault> for Phrase {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Unavailable { detail, .. } | Fault::Refused(detail) | Fault::Login(detail) | Fault::Unreadable(detail) => detail,
+            Fault::Unavailable { detail, .. }
+            | Fault::Refused(detail)
+            | Fault::Login(detail)
+            | Fault::Unreadable(detail) => detail,
             Fault::Wall => phrase!("forum.wall"),
         }
     }

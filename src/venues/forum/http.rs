@@ -50,7 +50,14 @@ impl Http {
             }
         }
         let client = builder.build().map_err(|error| cause_of(&error))?;
-        Ok(Self { client, site: site.clone(), is_upgraded: false, pause, quiet_until: Instant::now(), heartbeat: || () })
+        Ok(Self {
+            client,
+            site: site.clone(),
+            is_upgraded: false,
+            pause,
+            quiet_until: Instant::now(),
+            heartbeat: || (),
+        })
     }
 
     pub async fn get(&mut self, url: &Url) -> Result<Response, Fault> {

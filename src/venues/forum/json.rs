@@ -68,7 +68,7 @@ impl JsonRules {
     /// None if the answer holds no list of posts, not even an empty one.
     pub fn posts_in(&self, response: &Response, marks: &PostRules) -> Option<Vec<Post>> {
         let Some(script) = &self.embedded else { return self.posts(response.json.as_ref()?, marks) };
-        let text: String = response.html.select(&script.0).last()?.text().collect();
+        let text: String = response.html.select(&script.0).next_back()?.text().collect();
         self.posts(&serde_json::from_str(&text).ok()?, marks)
     }
 

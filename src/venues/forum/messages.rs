@@ -4,10 +4,10 @@ use super::client::Forum;
 use super::engine::MessageRules;
 use super::fault::Fault;
 use super::form::Form;
+use super::page::Page;
 use super::paging::MAX_PAGES;
 use super::response::Response;
 use super::site::Site;
-use super::page::Page;
 use super::{posting, posts};
 use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
@@ -46,7 +46,7 @@ impl Forum {
         };
         let older = listed(&list).into_iter().skip(KEPT).filter(|_| rules.delete.is_some()).collect();
         let mut inbox = Inbox { fresh: Vec::new(), older, is_full: release(&list).is_some() };
-        for _ in 0..MAX_PAGES {
+        for pages_read in 1.. {
             if !rules.is_inbox.is_in(&list.html) {
                 return Err(Fault::Refused(phrase!("forum.no_inbox", status = list.status.as_u16())));
             }
@@ -68,6 +68,9 @@ impl Forum {
             inbox.fresh.extend(shown.into_iter().filter(|message| !is_known(&message.id)));
             let next = rules.next.as_ref().and_then(|next| list.link(next.attribute_in(&list.html, "href")?));
             let Some(next) = next.filter(|next| !caught_up && *next != list.url) else { break };
+            if pages_read >= MAX_PAGES {
+                return Err(Fault::too_many_pages());
+            }
             list = self.get(&next).await?;
         }
         inbox.fresh.sort_by(|one, other| post_order(&one.id).cmp(&post_order(&other.id)));

@@ -15,11 +15,15 @@ use crate::campaign::venue::{Arrivals, Delivery, Extent};
 use crate::i18n::phrase;
 use crate::report::notice::Topic;
 use crate::store::records::{Channel, Sender, Thread};
-use crate::time::Time;
+use crate::time::{Span, Time};
 
 /// Forums allow 75 to 120.
 const SUBJECT_CHARS: usize = 50;
+/// Unless the inbox is full.
 const DELETIONS_A_POLL: usize = 5;
+const FIRST_READ_WITHIN: Span = Span::from_mins(1);
+/// A stranger who has sent more than this many in a day is flooding the inbox.
+const STRANGERS_MESSAGES_A_DAY: u32 = 5;
 
 #[derive(Default)]
 pub struct Messenger {
@@ -45,6 +49,15 @@ impl Known {
     }
 }
 
+/// What the inbox held when the campaign began does not count.
+fn is_flooding(campaign: &Campaign, sender: &Sender, now: Time) -> Result<bool> {
+    let Some(account) = &sender.account else { return Ok(false) };
+    campaign.store.read(|store| {
+        let since = (store.founded_at()? + FIRST_READ_WITHIN).max(now - Span::from_hours(24));
+        Ok(store.count_messages_from(account, since)? > STRANGERS_MESSAGES_A_DAY)
+    })
+}
+
 impl Messenger {
     pub async fn read(&mut self, forum: &mut Forum, campaign: &Campaign) -> Result<Arrivals, Failed> {
         if !forum.has_messages() {
@@ -58,12 +71,19 @@ impl Messenger {
         Ok(Arrivals::Messages { fresh: std::mem::take(&mut self.inbox.fresh), extent })
     }
 
-    /// Only the players' and the GM's messages are deleted, and only once they are in the database.
+    /// A message is deleted only once it is in the database. A stranger's may be somebody's own mail, so it is left
+    /// unless a flood of them has filled the inbox.
     pub async fn make_room(&self, forum: &mut Forum, campaign: &Campaign, now: Time) -> Result<()> {
         let known = Known::to(campaign)?;
-        let is_safe = |id: &&String| known.sender_of(id).is_some_and(|sender| !sender.is_stranger());
+        let mut spare = Vec::new();
+        for id in self.inbox.older.iter().rev() {
+            let Some(sender) = known.sender_of(id) else { continue };
+            if !sender.is_stranger() || (self.inbox.is_full && is_flooding(campaign, sender, now)?) {
+                spare.push(id);
+            }
+        }
         let mut deleted = 0;
-        for id in self.inbox.older.iter().rev().filter(is_safe).take(DELETIONS_A_POLL) {
+        for id in spare.into_iter().take(if self.inbox.is_full { usize::MAX } else { DELETIONS_A_POLL }) {
             if let Err(fault) = forum.delete_message(id).await {
                 tracing::warn!("cannot delete an old message: {fault}");
                 break;

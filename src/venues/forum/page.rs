@@ -51,7 +51,10 @@ pub fn read(response: &Response, engine: &Engine) -> Page {
     static CANONICAL: LazyLock<Css> = LazyLock::new(|| Css::built_in("link[rel=canonical]"));
     let links = |selector: Option<&Css>| -> Vec<ElementRef> {
         let found = selector.into_iter().flat_map(|selector| response.html.select(&selector.0));
-        let leads_away = |link: &ElementRef| link.attr("href").is_some_and(|href| !(href.is_empty() || href.starts_with('#') || href.starts_with("javascript:")));
+        let leads_away = |link: &ElementRef| {
+            link.attr("href")
+                .is_some_and(|href| !(href.is_empty() || href.starts_with('#') || href.starts_with("javascript:")))
+        };
         found.filter(|link| leads_away(link) && !is_in_a_post(*link, engine)).collect()
     };
     let whole = |link: Option<&ElementRef>| response.link(link?.attr("href")?);
@@ -59,7 +62,8 @@ pub fn read(response: &Response, engine: &Engine) -> Page {
     let numbered = links(pages.numbered.as_ref().and_then(Field::selector));
     let number = |link: &&ElementRef| pages.numbered.as_ref()?.of(**link)?.parse::<u64>().ok();
     let current = numbered.iter().find_map(|link| current_page(*link));
-    let labelled = |label: Option<u32>| whole(numbered.iter().find(|link| label.is_some() && label_of(**link) == label));
+    let labelled =
+        |label: Option<u32>| whole(numbered.iter().find(|link| label.is_some() && label_of(**link) == label));
     Page {
         next: whole(links(pages.next.as_ref()).first()).or_else(|| labelled(current?.checked_add(1))),
         previous: whole(links(pages.previous.as_ref()).last()).or_else(|| labelled(current?.checked_sub(1))),
@@ -87,7 +91,8 @@ fn current_page(link: ElementRef) -> Option<u32> {
     let bars = link.ancestors().filter_map(ElementRef::wrap).take(2);
     bars.into_iter().find_map(|bar| {
         let linked: Vec<u32> = bar.descendent_elements().filter(|one| is_link(*one)).filter_map(label_of).collect();
-        let is_beside = |number: &u32| !linked.contains(number) && linked.iter().any(|other| other.abs_diff(*number) == 1);
+        let is_beside =
+            |number: &u32| !linked.contains(number) && linked.iter().any(|other| other.abs_diff(*number) == 1);
         bar.child_elements().filter(is_plain).filter_map(label_of).filter(is_beside).last()
     })
 }

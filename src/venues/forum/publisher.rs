@@ -27,8 +27,8 @@ const LONGEST_WAIT_FOR_GM: Span = Span::from_mins(30);
 
 #[derive(Default)]
 pub struct Publisher {
-    /// How many posts in a row the forum has refused.
-    refusals: u32,
+    /// The label of the post that the forum last refused, and how many times in a row.
+    refused: (String, u32),
 }
 
 /// One try at one post.
@@ -38,12 +38,14 @@ struct Attempt<'a> {
     campaign: &'a Campaign,
     clock: &'a Clock,
     with_picture: bool,
+    /// False once the forum has refused to: most allow edits only for a time.
+    may_edit: bool,
 }
 
 impl Publisher {
     /// Even posts with no picture are being refused.
     pub fn is_shut_out(&self) -> bool {
-        self.refusals > PATIENT_TRIES
+        self.refused.1 > PATIENT_TRIES
     }
 
     pub async fn publish(
@@ -54,17 +56,19 @@ impl Publisher {
         clock: &Clock,
     ) -> Result<Delivery, Failed> {
         let outgoing = &parcel.outgoing;
-        let outcome =
-            Attempt { forum, parcel, campaign, clock, with_picture: self.refusals < PATIENT_TRIES }.run().await;
+        let label = &outgoing.label;
+        let refusals = if self.refused.0 == label.text { self.refused.1 } else { 0 };
+        let may_edit = refusals < PATIENT_TRIES - 1;
+        let with_picture = refusals < PATIENT_TRIES;
+        let outcome = Attempt { forum, parcel, campaign, clock, with_picture, may_edit }.run().await;
         match &outcome {
-            Err(Failed::Forum(Fault::Refused(why))) => {
-                if outgoing.label.kind.is_kept_up_to_date() && outgoing.tries + 1 >= PATIENT_TRIES {
-                    tracing::warn!(label = outgoing.label.text, "dropped a post: {why}");
-                    return Ok(Delivery::Dropped);
-                }
-                self.refusals += 1;
+            Err(Failed::Forum(Fault::Refused(why))) if label.kind.is_kept_up_to_date() && !may_edit => {
+                tracing::warn!(label = label.text, "dropped a post: {why}");
+                self.refused.1 = 0;
+                return Ok(Delivery::Dropped);
             }
-            Ok(Delivery::Done | Delivery::PartSent) | Err(Failed::Forum(_)) => self.refusals = 0,
+            Err(Failed::Forum(Fault::Refused(_))) => self.refused = (label.text.clone(), refusals + 1),
+            Ok(Delivery::Done | Delivery::PartSent) | Err(Failed::Forum(_)) => self.refused.1 = 0,
             Ok(Delivery::Later(_) | Delivery::AfterRead | Delivery::Dropped) | Err(Failed::Own(_)) => {}
         }
         outcome
@@ -87,7 +91,10 @@ impl Attempt<'_> {
             (true, true) => format!(" in thread {}", self.campaign.store.read(|store| store.thread())?.number),
             (true, false) => self.parcel.document.plain(),
         };
-        let revised = Label { text: format!("{}{revision}", label.text), ..*label };
+        let mut revised = Label { text: format!("{}{revision}", label.text), ..*label };
+        if is_minor && can_edit {
+            revised = self.latest_of(revised)?;
+        }
         let parts =
             parts::split(self.campaign, &site.engine.markup, &self.parcel.document, &revised, self.forum.post_limit())?;
         match self.forum.may_post() {
@@ -95,6 +102,18 @@ impl Attempt<'_> {
             false if label.kind == Kind::Acknowledgement => Ok(Delivery::Done),
             false => Ok(self.hand_to_gm(parts)?),
         }
+    }
+
+    /// A post that can no longer be edited is followed by a new one, which is kept up to date in its turn.
+    fn latest_of(&self, first: Label) -> Result<Label> {
+        let posting =
+            |label: &Label| self.campaign.store.read(|store| store.posting(&self.campaign.keys.reference(label, 1)));
+        let mut latest = first;
+        while posting(&latest.and("again"))?.is_some() {
+            latest = latest.and("again");
+        }
+        let is_closed = !self.may_edit && posting(&latest)?.is_some_and(|posting| posting.landed);
+        Ok(if is_closed { latest.and("again") } else { latest })
     }
 
     fn save(&self, posting: &Posting) -> Result<()> {

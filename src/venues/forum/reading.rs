@@ -52,7 +52,8 @@ impl Forum {
         posts.sort_by(|one, other| post_order(&one.id).cmp(&post_order(&other.id)));
         posts.dedup_by(|one, other| one.id == other.id);
         gone.retain(|id| posts.binary_search_by(|post| post_order(&post.id).cmp(&post_order(id))).is_err());
-        if posts.iter().all(|post| post.author_id.is_none()) && posts.iter().any(|post| post.flaw == Some(Flaw::NoAuthor))
+        if posts.iter().all(|post| post.author_id.is_none())
+            && posts.iter().any(|post| post.flaw == Some(Flaw::NoAuthor))
         {
             return Err(Fault::Unreadable(phrase!("forum.no_authors")));
         }

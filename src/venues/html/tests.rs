@@ -25,9 +25,8 @@ fn no_misnested_markup_makes_a_deep_or_a_large_tree() {
     const NAMES: [&str; 16] =
         ["a", "b", "font", "span", "div", "p", "li", "dd", "ul", "table", "td", "form", "svg", "input", "h1", "object"];
     let mut rng = StdRng::seed_from_u64(2);
-    let mut motifs: Vec<String> = ["<b><div></b>", "<span><div></span>", "<li><dd>", "<form><div></form>", "<p><b N>x"]
-        .map(Into::into)
-        .into();
+    let mut motifs: Vec<String> =
+        ["<b><div></b>", "<span><div></span>", "<li><dd>", "<form><div></form>", "<p><b N>x"].map(Into::into).into();
     for _ in 0..60 {
         let count = rng.random_range(2..6);
         let tag = |_| {
@@ -57,12 +56,16 @@ fn an_element_that_closes_itself_in_xhtml_does_not_swallow_the_page() {
 
 #[test]
 fn line_ends_count_where_a_style_keeps_them() {
-    assert_eq!(text_of("<div style='WHITE-SPACE: pre-wrap'>one\ntwo</div><div>three\nfour</div>"), "one\ntwo\nthree four");
+    assert_eq!(
+        text_of("<div style='WHITE-SPACE: pre-wrap'>one\ntwo</div><div>three\nfour</div>"),
+        "one\ntwo\nthree four"
+    );
 }
 
 #[test]
 fn an_address_that_cloudflare_hides_is_read() {
-    let hidden = |code: &str| format!("Mail: <a href='/cdn-cgi/l/email-protection' data-cfemail={code}>[email protected]</a>.");
+    let hidden =
+        |code: &str| format!("Mail: <a href='/cdn-cgi/l/email-protection' data-cfemail={code}>[email protected]</a>.");
     let code: Vec<u8> = std::iter::once(0x5a).chain("amber@example.org".bytes().map(|byte| byte ^ 0x5a)).collect();
     assert_eq!(text_of(&hidden(&hex::encode(code))), "Mail: amber@example.org.");
     assert_eq!(text_of(&hidden("zz")), "Mail: [email protected].");

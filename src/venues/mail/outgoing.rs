@@ -1,5 +1,6 @@
 //! Mail out: text plus HTML, by SMTP or into a folder.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -14,6 +15,7 @@ use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use secrecy::ExposeSecret;
 
 use super::settings::{MailConfig, Route, Security, Server, TIMEOUT};
+use crate::files::private;
 use crate::files::source::read_bytes;
 use crate::i18n::{Language, Phrase, Texts, catalogue, phrase};
 use crate::text::document::Document;
@@ -60,13 +62,17 @@ impl Mail {
 pub enum Undelivered {
     /// The server will not take mail for this one recipient.
     Address(Phrase),
+    /// It will not send from the campaign's address. With what it said.
+    Sender(String),
     Server(Phrase),
 }
 
 impl From<Undelivered> for Phrase {
     fn from(undelivered: Undelivered) -> Self {
-        let (Undelivered::Address(why) | Undelivered::Server(why)) = undelivered;
-        why
+        match undelivered {
+            Undelivered::Address(why) | Undelivered::Server(why) => why,
+            Undelivered::Sender(said) => phrase!("mail.server_says", said),
+        }
     }
 }
 
@@ -100,7 +106,7 @@ impl Mailer {
                 Undelivered::Server(phrase!("file.cannot_write", path = folder, problem = Phrase::from(error)))
             }),
             Transport::Smtp { host, transport } => match tokio::time::timeout(TIMEOUT, transport.send(message)).await {
-                Ok(sent) => sent.map(drop).map_err(|error| undelivered(host, &error)),
+                Ok(sent) => sent.map(drop).map_err(|error| undelivered(host, &mail.address, &error)),
                 Err(_) => Err(Undelivered::Server(phrase!("mail.timed_out", host, seconds = TIMEOUT.as_secs()))),
             },
         }
@@ -136,20 +142,33 @@ impl Mailer {
     }
 }
 
-/// Under another name first, so that a reader never finds half a mail.
+/// Under another name first, so that a reader never finds half a mail. Mails hold secrets, so only the owner may read.
 fn write_into(folder: &Path, name: &str, message: &Message) -> std::io::Result<()> {
-    let part = folder.join(format!("{name}.part"));
-    std::fs::create_dir_all(folder)?;
-    std::fs::write(&part, message.formatted())?;
-    std::fs::rename(&part, part.with_extension("eml"))
+    private::create_folder(folder)?;
+    let mut part = tempfile::Builder::new().suffix(".part").tempfile_in(folder)?;
+    part.write_all(&message.formatted())?;
+    part.persist(folder.join(format!("{name}.eml")))?;
+    Ok(())
 }
 
-fn undelivered(host: &str, error: &lettre::transport::smtp::Error) -> Undelivered {
-    let says = phrase!("mail.server_says", said = error.to_string());
+fn undelivered(host: &str, recipient: &str, error: &lettre::transport::smtp::Error) -> Undelivered {
     match error.status().map(u16::from) {
-        Some(450 | 452 | 501 | 550..=554) => Undelivered::Address(says),
-        Some(_) => Undelivered::Server(says),
+        Some(code) => blame(code, error.to_string(), recipient),
         None => Undelivered::Server(phrase!("mail.unreachable", host, problem = cause_of(error))),
+    }
+}
+
+/// lettre does not say which command was refused, so that is told from the words and the codes of RFC 3463.
+fn blame(code: u16, said: String, recipient: &str) -> Undelivered {
+    let words = said.to_lowercase();
+    let has = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
+    let is_recipients = !has(&["sender address", "relay"])
+        && has(&[&recipient.to_lowercase(), "recipient", "target address", "5.1.1", "5.1.2", "5.2.", "5.3.4"]);
+    let is_senders = code == 554 || has(&["5.7.", "5.4.5", "5.1.7", "5.1.8", "sender", "spam", "sending limit"]);
+    match code {
+        501 | 550..=554 if is_senders && !is_recipients => Undelivered::Sender(said),
+        450 | 452 | 501 | 550..=554 => Undelivered::Address(phrase!("mail.server_says", said)),
+        _ => Undelivered::Server(phrase!("mail.server_says", said)),
     }
 }
 
@@ -242,6 +261,41 @@ mod tests {
                     && mail.body_html(0).unwrap().contains("&lt;script&gt;")
             );
         }
+    }
+
+    #[test]
+    fn a_refusal_is_put_down_to_whom_it_is_about() {
+        let blamed = |said: &str| match blame(said[..3].parse().unwrap(), said.into(), "Kais@example.org") {
+            Undelivered::Address(_) => "address",
+            Undelivered::Sender(_) => "sender",
+            Undelivered::Server(_) => "server",
+        };
+        for (said, expected) in [
+            ("554 5.7.1 Message rejected under suspicion of SPAM", "sender"),
+            ("553 5.7.1 Sender address rejected: not owned by auth user", "sender"),
+            ("550 5.4.5 Daily user sending limit exceeded", "sender"),
+            ("550 spam message rejected", "sender"),
+            ("554 Transaction failed", "sender"),
+            ("554 5.7.1 <kais@example.org>: Relay access denied", "sender"),
+            ("554 5.7.1 <kais@example.org>: Access denied", "address"),
+            ("550 5.7.1 Policy rejection on the target address", "address"),
+            ("550 5.1.1 No such user", "address"),
+            ("552 5.2.2 Mailbox full", "address"),
+            ("535 5.7.8 Authentication failed", "server"),
+        ] {
+            assert_eq!(blamed(said), expected, "{said}");
+        }
+    }
+
+    #[cfg(unix)]
+    #[tokio::test]
+    async fn mail_in_a_folder_is_for_the_owner_alone() {
+        use std::os::unix::fs::PermissionsExt;
+        let top = tempfile::tempdir().unwrap();
+        let folder = top.path().join("mail");
+        mailer(Route::Folder(folder.clone())).send(&mail("x")).await.unwrap();
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!([mode(&folder), mode(&folder.join("one.eml"))], [0o700, 0o600]);
     }
 
     #[tokio::test(start_paused = true)]

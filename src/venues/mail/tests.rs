@@ -1,4 +1,5 @@
-use super::incoming::{self, MAX_MAIL_BYTES};
+use super::incoming::{self, MAX_TEXT_BYTES};
+use crate::campaign::secrets::{Holder, Secrets};
 use crate::campaign::venue::{Letter, Origin};
 use crate::orders::blocks;
 
@@ -6,8 +7,12 @@ const HEAD: &str = "From: Guard <Guard@example.org>\r\nSubject: Re: [Planet] Gua
 const REPORT: &str =
     "Guard: report on turn 2\n\nORDERS 3\nhold Hammer\nEND\n\nAPPROVE 2 ABCDEF\n\nturnwarden tw0123456789\n";
 
+pub fn everyone() -> [Secrets; 1] {
+    [Secrets { holder: Holder::Gm, reply_key: "KEY".into(), pass: String::new() }]
+}
+
 fn read(headers: &str, body: &[u8]) -> Letter {
-    incoming::read(&[HEAD.as_bytes(), headers.as_bytes(), b"\r\n", body].concat(), None).unwrap()
+    incoming::read(&[HEAD.as_bytes(), headers.as_bytes(), b"\r\n", body].concat(), None, &everyone()).unwrap()
 }
 
 fn lines(mail: &Letter) -> Vec<Vec<String>> {
@@ -25,6 +30,13 @@ fn the_old_mail_is_never_obeyed_however_it_is_repeated() {
         format!("-- \nORDERS 3\nmy motto\n{quoted}"),
         format!("-----Original Message-----\nFrom: Planet\n\n{REPORT}"),
         format!("________________________________\nОт: Planet <campaign@example.org>\nТема: x\n\n{cut}"),
+        format!(
+            "Von: Planet\nGesendet: Montag, 1. März 2027 12:00\nAn: Guard\nBetreff: [Planet] Guard: report on turn 2 [KEY]\n\nORDERS 3\nhold"
+        ),
+        format!("-------- Message d'origine --------\nDe : Planet <campaign@example.org>\nObjet : x\n\n{cut}"),
+        "Lähettäjä: Planet <campaign@example.org>\nLähetetty: 1.3.2027 12:00\nAihe: x\n\nORDERS 3\nhold".into(),
+        format!("Am Mo., 1. März 2027 um 12:00 Uhr schrieb Planet <\ncampaign@example.org>:\n\n{quoted}"),
+        format!("Le 1 mars 2027 à 12:00, Planet <campaign@example.org> a\nécrit :\n{quoted}"),
         REPORT.to_owned(),
         cut.to_owned(),
     ] {
@@ -32,7 +44,8 @@ fn the_old_mail_is_never_obeyed_however_it_is_repeated() {
         assert_eq!(lines(&reply), [["move Ghosts B1"]], "{history}");
         assert!(lines(&read("", format!("I am away.\n{history}").as_bytes())).is_empty(), "{history}");
     }
-    for history in [quoted, REPORT.to_owned(), REPORT.replace("Guard: report", "Another title")] {
+    let under_a_header = format!("Кому: Guard (guard@example.org);\nТема: Guard: report on turn 2;\n{quoted}");
+    for history in [under_a_header, quoted, REPORT.to_owned(), REPORT.replace("Guard: report", "Another title")] {
         let below = read("", format!("{history}\nORDERS 3\nmove Ghosts B1").as_bytes());
         assert_eq!(lines(&below), [["move Ghosts B1"]], "{history}");
     }
@@ -82,7 +95,7 @@ fn machines_are_told_from_people() {
 
 #[test]
 fn a_large_attachment_does_no_harm_but_a_text_over_the_limit_is_noticed() {
-    let filler = "AAAA\n".repeat(MAX_MAIL_BYTES / 4);
+    let filler = "AAAA\n".repeat(MAX_TEXT_BYTES / 4);
     let body =
         format!("--b\nContent-Type: text/plain\n\nORDERS 3\nhold\n--b\nContent-Type: image/jpeg\n\n{filler}--b--");
     let photo = read("Content-Type: multipart/mixed; boundary=b\r\n", body.as_bytes());
@@ -94,6 +107,42 @@ fn a_large_attachment_does_no_harm_but_a_text_over_the_limit_is_noticed() {
 fn a_mail_inside_thousands_of_mails_is_read_on_a_small_stack() {
     let nested = "Content-Type: message/rfc822\n\n".repeat(30_000);
     let mail = format!("Content-Type: multipart/mixed; boundary=b\n\n--b\n\nORDERS 1\nhold\n--b\n{nested}");
-    let letter = super::incoming::read(mail.as_bytes(), None).unwrap();
+    let letter = super::incoming::read(mail.as_bytes(), None, &[]).unwrap();
     assert_eq!(letter.body.text().trim(), "ORDERS 1\nhold");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_captured_mails_give_their_orders() {
+    let two = ["move Anvil B1", "build outpost A1"];
+    let one = ["recruit Anvil \"Seventh Lantern Riders\" fast bike 5 models 150 pts speed 18 toughness 5 save 3"];
+    for file in std::fs::read_dir("../shared/inputs/mail").unwrap() {
+        let path = file.unwrap().path();
+        let raw =
+            std::fs::read_to_string(&path).unwrap().replace("Re: Amber: your army", "Re: [P] Amber: your army [KEY]");
+        let expected = if path.ends_with("hard-wrapped.eml") { &one[..] } else { &two };
+        assert_eq!(lines(&incoming::read(raw.as_bytes(), None, &everyone()).unwrap()), [expected], "{path:?}");
+    }
+}
+
+#[test]
+fn a_long_order_is_not_joined_to_the_next_or_to_a_farewell() {
+    let long = "recruit Anvil \"Seventh Lantern Riders\" fast bike 5 models 150 pts speed 18";
+    let read = |rest: &str| lines(&read("", format!("ORDERS 1\n{long}\n{rest}").as_bytes()));
+    assert_eq!(read("move Anvil B1"), [[long, "move Anvil B1"]]);
+    assert_eq!(read("END\nthanks"), [[long]]);
+    assert_eq!(read("-- \nIvan"), [[long]]);
+}
+
+#[test]
+fn only_a_mail_with_a_key_has_its_html_parsed_and_that_is_bounded() {
+    let misnested =
+        format!("{}{}", (0..20_000).map(|n| format!("<b a={n}>")).collect::<String>(), "<p>x</b>".repeat(20_000));
+    let read = |words: &str| {
+        let raw = format!("Subject: x\nContent-Type: text/html\n\n<div>ORDERS 1</div><div>{words}</div>{misnested}");
+        incoming::read(raw.as_bytes(), None, &everyone()).unwrap()
+    };
+    let (keyless, keyed) = (read("hold"), read("k<i></i>e&#121;"));
+    assert!(keyless.holder.is_none() && keyless.body.bytes() < 20_000 && lines(&keyless)[0][0] == "hold");
+    assert_eq!((keyed.holder, keyed.cut_short), (Some(Holder::Gm), true));
 }

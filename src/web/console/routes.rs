@@ -16,6 +16,7 @@ use super::views;
 use crate::campaign::cycle::draft;
 use crate::campaign::gm::{self, Failure, Outcome, Refusal};
 use crate::campaign::keys::same_secret;
+use crate::campaign::secrets::Holder;
 use crate::campaign::{Snapshot, changes};
 use crate::store::explain;
 use crate::store::records::Reason;
@@ -43,13 +44,18 @@ fn page(site: &Site) -> Page<'_> {
     site.page(site.campaign.settings.gm.language, "../")
 }
 
+fn logged_in(site: &Site, headers: &HeaderMap) -> Option<Holder> {
+    session::form_token(&site.campaign, headers, (site.clock)()).ok().flatten().map(|_| Holder::Gm)
+}
+
 async fn show(
     State(web): State<Web>,
     Path(name): Path<String>,
     Query(asked): Query<Asked>,
     headers: HeaderMap,
 ) -> Response {
-    web.answer(move |site, now| {
+    let holder = logged_in(&web, &headers);
+    web.answer_for(holder, move |site, now| {
         let Some(token) = session::form_token(&site.campaign, &headers, now)? else {
             return Ok(Redirect::to(&format!("../login?next={}", known_page(&name))).into_response());
         };
@@ -85,7 +91,8 @@ fn show_page(site: &Site, snapshot: &Snapshot, name: &str, token: &str, said: Op
 }
 
 async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<(String, String)>>) -> Response {
-    web.answer(move |site, now| {
+    let holder = logged_in(&web, &headers);
+    web.answer_for(holder, move |site, now| {
         let page = page(site);
         let fields = Fields::new(fields);
         let refuse = |status, heading, detail| page.refuse(status, heading, detail, fields.text("text"));

@@ -40,11 +40,14 @@ fn describe(frame: &Sort, response: &Response) -> Option<String> {
     let id = fields::id(frame, &inner)?;
     let body = fields::body(frame, &inner)?;
     let quoted = |selector: &str| toml::Value::from(selector).to_string();
-    let mut lines = vec!["[engine.posts]".to_owned(), format!("each = {}", quoted(&frame.selector)), format!("id = {id}")];
+    let mut lines =
+        vec!["[engine.posts]".to_owned(), format!("each = {}", quoted(&frame.selector)), format!("id = {id}")];
     lines.extend(fields::author(frame, &inner, body)?);
     lines.extend(fields::time(frame, body).map(|time| format!("time = {time}")));
     lines.push(format!("body = {}", quoted(&body.selector)));
-    for (key, signs) in [("quote", &["quote", "citat"][..]), ("skip", &["signat", "sig-", "-sig", "lastedit", "edited"])] {
+    for (key, signs) in
+        [("quote", &["quote", "citat"][..]), ("skip", &["signat", "sig-", "-sig", "lastedit", "edited"])]
+    {
         lines.extend(sorts::named_like(&body.elements, signs).map(|selector| format!("{key} = {}", quoted(&selector))));
     }
     if let Some(next) = next_page(response) {
@@ -58,7 +61,8 @@ fn next_page(response: &Response) -> Option<String> {
     let usual = ["link[rel=next]", "a[rel=next]", "a.next", ".next > a"];
     let is_next = |link: &ElementRef| {
         let label = words(*link).to_lowercase();
-        label.chars().count() < 20 && ["next", "след", "далее", "вперед", "вперёд"].iter().any(|word| label.starts_with(word))
+        label.chars().count() < 20
+            && ["next", "след", "далее", "вперед", "вперёд"].iter().any(|word| label.starts_with(word))
     };
     let is_only_next = |selector: &String| {
         Css::try_from(selector.clone()).is_ok_and(|css| response.html.select(&css.0).all(|link| is_next(&link)))

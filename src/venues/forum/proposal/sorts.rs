@@ -31,7 +31,8 @@ pub fn selectors_of(element: ElementRef) -> Vec<String> {
         }
     }
     found.extend(element.attr("itemprop").filter(|role| is_plain(role)).map(|role| format!("{name}[itemprop={role}]")));
-    let data = element.value().attrs().map(|(key, _)| key).filter(|key| key.starts_with("data-") && key.ends_with("id"));
+    let data =
+        element.value().attrs().map(|(key, _)| key).filter(|key| key.starts_with("data-") && key.ends_with("id"));
     found.extend(data.filter(|key| is_plain(key)).map(|key| format!("{name}[{key}]")));
     if found.is_empty() {
         let parent = element.parent().and_then(ElementRef::wrap);
@@ -44,7 +45,8 @@ pub fn selectors_of(element: ElementRef) -> Vec<String> {
 
 /// The length of its text outside links and scripts.
 pub fn prose(element: ElementRef) -> usize {
-    let is_prose = |parent: ElementRef| !matches!(parent.value().name(), "a" | "script" | "style" | "option" | "button");
+    let is_prose =
+        |parent: ElementRef| !matches!(parent.value().name(), "a" | "script" | "style" | "option" | "button");
     let texts = element.descendants().filter(|node| node.parent().and_then(ElementRef::wrap).is_some_and(is_prose));
     texts.filter_map(|node| node.value().as_text()).map(|text| text.trim().len()).sum()
 }
@@ -57,7 +59,8 @@ pub fn repeated(html: &Html) -> Vec<Sort<'_>> {
     }
     let mut seen = BTreeSet::new();
     sorts.retain(|_, elements| {
-        (2..=MAX_POSTS).contains(&elements.len()) && seen.insert(elements.iter().map(|one| one.id()).collect::<Vec<_>>())
+        (2..=MAX_POSTS).contains(&elements.len())
+            && seen.insert(elements.iter().map(|one| one.id()).collect::<Vec<_>>())
     });
     let mut sorts: Vec<Sort> = sorts.into_iter().map(|(selector, elements)| Sort { selector, elements }).collect();
     sorts.sort_by_cached_key(|sort| {
@@ -90,7 +93,8 @@ pub fn is_nearly_all(count: usize, of: usize) -> bool {
 
 /// One selector for whatever inside them has one of these in a class.
 pub fn named_like(elements: &[ElementRef], signs: &[&str]) -> Option<String> {
-    let classes = elements.iter().flat_map(|one| one.descendent_elements().skip(1)).flat_map(|one| one.value().classes());
+    let classes =
+        elements.iter().flat_map(|one| one.descendent_elements().skip(1)).flat_map(|one| one.value().classes());
     let is_like = |class: &&str| is_plain(class) && signs.iter().any(|sign| class.to_lowercase().contains(sign));
     let found: BTreeSet<String> = classes.filter(is_like).map(|class| format!(".{class}")).collect();
     (!found.is_empty()).then(|| Vec::from_iter(found).join(", "))
