@@ -10,6 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 
+use super::imap::{Imap, Misdeed};
 use super::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +31,13 @@ pub enum Mishap {
     RecipientRefused,
     MailHangs,
     MailAnswerLost,
+    SenderBanned,
+    SearchRefused,
+    FetchRefused,
+    MailboxHangsUp,
+    OversizedPosts,
+    StrangersFlood,
+    BackupInterrupted,
     DiskFull,
     ClockJumps,
     ForumDownAtDeadline,
@@ -50,6 +58,10 @@ pub struct State {
     /// From the moment of a kill until the restart, nothing that the daemon does has any effect.
     pub dead: bool,
     just_logged_in: bool,
+    /// The mail server refuses the sender.
+    pub is_banned: bool,
+    /// To the mail server.
+    pub calls: usize,
     /// The recipient, Message-ID, subject and text of each mail that the server took.
     pub mails: Vec<[String; 4]>,
 }
@@ -70,6 +82,15 @@ impl Plan {
     }
 }
 
+impl Table {
+    /// From the next restart.
+    pub(super) async fn use_mail_server(&self, chaos: &Chaos) {
+        let port = chaos.start_mail_server().await;
+        let smtp = format!("[mail.smtp]\nhost = '127.0.0.1'\nport = {port}\nsecurity = 'none'");
+        self.rewrite("config.toml", "folder = \"mail\"", &smtp);
+    }
+}
+
 impl Chaos {
     pub fn new(board: Board) -> Self {
         let state = State {
@@ -77,6 +98,8 @@ impl Chaos {
             injected: BTreeMap::new(),
             dead: false,
             just_logged_in: false,
+            is_banned: false,
+            calls: 0,
             mails: Vec::new(),
         };
         Self { state: Arc::new(state.into()), stalled: Arc::default(), board }
@@ -141,8 +164,17 @@ impl Chaos {
         }
     }
 
+    pub fn meddle_with(&self, imap: &Imap) {
+        let chaos = self.clone();
+        imap.meddle(move |command| {
+            let refusal = if command.contains("SEARCH") { SearchRefused } else { FetchRefused };
+            let mishap = chaos.at(10, &[refusal, MailboxHangsUp])?;
+            Some(if mishap == refusal { Misdeed::Says("NO busy") } else { Misdeed::HangsUp })
+        });
+    }
+
     /// Returns its port.
-    pub async fn start_mail_server(&self) -> u16 {
+    async fn start_mail_server(&self) -> u16 {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let chaos = self.clone();
         let port = listener.local_addr().unwrap().port();
@@ -156,7 +188,9 @@ impl Chaos {
 
     async fn take_mail(self, stream: TcpStream) -> std::io::Result<()> {
         let dead = self.state().dead;
-        let mishap = self.at(12, &[KilledBeforeMail, MailHangs, MailRefused, RecipientRefused]);
+        let mishap = self.at(12, &[KilledBeforeMail, MailHangs, MailRefused, RecipientRefused, SenderBanned]);
+        let mishap = self.state().is_banned.then_some(SenderBanned).or(mishap);
+        self.state().calls += 1;
         if dead || matches!(mishap, Some(KilledBeforeMail | MailHangs)) {
             return self.stall().await;
         }
@@ -166,6 +200,7 @@ impl Chaos {
         while stream.read_line(&mut line).await? > 0 {
             let answer = match (&line[..4], mishap) {
                 ("MAIL", Some(MailRefused)) => "451 later",
+                ("DATA", Some(SenderBanned)) => "554 5.7.1 Message rejected under suspicion of SPAM",
                 ("RCPT", Some(RecipientRefused)) => "550 nobody",
                 ("DATA", _) => {
                     stream.write_all(b"354 go on\r\n").await?;

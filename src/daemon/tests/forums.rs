@@ -98,3 +98,18 @@ async fn posts_and_messages_keep_the_forums_flood_interval_and_results_carry_the
     assert!(times.len() == 5 && times.windows(2).all(|pair| pair[1] - pair[0] >= Span::from_secs(60)), "{times:?}");
     assert!(contents.posts.last().unwrap().picture.as_ref().unwrap().starts_with(b"\x89PNG"));
 }
+
+#[tokio::test]
+async fn an_acknowledgement_that_can_no_longer_be_edited_is_made_anew_and_costs_the_results_nothing() {
+    let mut table = Table::with(CAMPAIGN, |_| ()).await;
+    table.rewrite("config.toml", "pictures = false", "");
+    table.restart();
+    table.post(GUARD, "ORDERS 1\nhold").await;
+    table.wire.lock().unwrap().refuses_edits = true;
+    table.post(ORKS, "ORDERS 1\nhold").await;
+    table.wait_minutes(120).await;
+    let acknowledgements = table.posts_with("Orders seen");
+    assert!(acknowledgements.len() == 2 && acknowledgements[1].contains("Guard, Orks"), "{acknowledgements:?}");
+    table.finish_stage().await;
+    assert!(table.board.contents().posts.last().unwrap().picture.is_some() && table.status().troubles.is_empty());
+}

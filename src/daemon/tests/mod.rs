@@ -6,6 +6,9 @@ mod chaos;
 mod drafts;
 mod faults;
 mod forums;
+mod imap;
+mod losses;
+mod mail_servers;
 mod ordeal;
 mod orders;
 mod players;
@@ -13,6 +16,8 @@ mod private;
 mod recovery;
 mod rhythm;
 mod sign_up;
+mod strangers;
+mod unseen;
 mod web;
 
 use std::sync::{Arc, Mutex};
@@ -80,6 +85,7 @@ struct Wire {
     down: bool,
     /// A post is saved, but the answer to it is an error.
     lose_answers: bool,
+    refuses_edits: bool,
     requests: Vec<String>,
     chaos: Option<chaos::Chaos>,
 }
@@ -106,9 +112,14 @@ impl Process {
         self.daemon.runners[0].step().await
     }
 
-    /// One step of each loop but the mailbox's. If none had work, says when one will.
+    /// One step of each loop. If none had work, says when one will.
     async fn step(&mut self) -> Option<Time> {
-        let due = [self.step_forum().await, self.daemon.drafter.step().await, self.daemon.runners[1].step().await];
+        let mut due =
+            vec![self.step_forum().await, self.daemon.drafter.step().await, self.daemon.runners[1].step().await];
+        // Only the stand-in's mailbox exists.
+        if self.config.mail.imap.as_ref().is_some_and(|server| server.host == "127.0.0.1") {
+            due.push(self.daemon.runners[2].step().await);
+        }
         due.into_iter().min().flatten()
     }
 }
@@ -135,10 +146,12 @@ impl Table {
             wire.requests.push(format!("{} {}", request.method(), request.uri()));
             let down = wire.down;
             let lost = wire.lose_answers && request.method() == Method::POST && request.uri().path() == "/reply";
+            let is_refused = wire.refuses_edits && request.uri().query().is_some_and(|query| query.contains("edit"));
             let chaos = wire.chaos.clone();
             async move {
                 let answer = match chaos {
                     _ if down => None,
+                    _ if is_refused => Some("<a id=logged-in></a><p class=error>Too late.</p>".into_response()),
                     Some(chaos) => Some(chaos.serve(request, next).await),
                     None => Some(next.run(request).await),
                 };

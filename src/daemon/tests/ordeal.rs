@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::chaos::{Chaos, Mishap, Plan};
+use super::imap::Imap;
 use super::*;
 use crate::demo::rival::Rival;
 use crate::rules::battle::Role;
@@ -14,6 +15,7 @@ use crate::stage::Phase;
 struct Ordeal {
     table: Table,
     chaos: Chaos,
+    imap: Imap,
     /// How far the daemon's clock is from the forum's.
     skew: Arc<Mutex<Span>>,
     said: BTreeSet<String>,
@@ -34,9 +36,9 @@ impl Ordeal {
     async fn new(campaign: &str, plan: Plan) -> Self {
         let mut table = Table::with(campaign, |_| ()).await;
         let chaos = Chaos::new(table.board.clone());
-        let smtp =
-            format!("[mail.smtp]\nhost = '127.0.0.1'\nport = {}\nsecurity = 'none'", chaos.start_mail_server().await);
-        table.rewrite("config.toml", "folder = \"mail\"", &smtp);
+        table.use_mail_server(&chaos).await;
+        let imap = table.start_imap().await;
+        chaos.meddle_with(&imap);
         table.rewrite("config.toml", "poll_seconds = 600", "poll_seconds = 7200");
         table.rewrite("config.toml", "\"0 20 * * 5\"", "'0 */6 * * *'\nminimum_hours = 3\nremind_hours = 0");
         let skew = Arc::<Mutex<Span>>::default();
@@ -47,7 +49,7 @@ impl Ordeal {
         table.restart();
         table.command("deadline|2027-03-01 18:00").unwrap();
         chaos.state().plan = plan;
-        Self { mended_at: table.now(), table, chaos, skew, said: BTreeSet::new() }
+        Self { mended_at: table.now(), table, chaos, imap, skew, said: BTreeSet::new() }
     }
 
     fn true_time(&self) -> Time {
@@ -127,6 +129,24 @@ impl Ordeal {
         }
     }
 
+    /// What other people, and a killed backup, leave behind.
+    fn intrude(&self) {
+        let Table { board, process, .. } = &self.table;
+        match self.chaos.at(25, &[Mishap::OversizedPosts, Mishap::StrangersFlood, Mishap::BackupInterrupted]) {
+            Some(Mishap::OversizedPosts) => _ = board.post(SPECTATOR, &format!("ROSTER{}x", "\n".repeat(20_000))),
+            Some(Mishap::StrangersFlood) => (0..5).for_each(|number| {
+                board.post(SPECTATOR, &format!("ROSTER\nbuy {number} pills"));
+                board.send(SPECTATOR, demo::DAEMON, "ORDERS 1\nbuy pills");
+                self.imap.deliver("", "text/html", &"<b><p>ORDERS 1</b>".repeat(500));
+            }),
+            Some(_) => {
+                let part = format!("auto-{}.db.part", self.true_time().as_second());
+                std::fs::write(process.config.settings.backups.join(part), "torn").unwrap();
+            }
+            None => {}
+        }
+    }
+
     /// The players and the GM do what the stage calls for, each thing once.
     fn act(&mut self) {
         let campaign = self.table.process.campaign.clone();
@@ -151,7 +171,17 @@ impl Ordeal {
             if once(format!("orders {id:?}")) {
                 let (rival, account) = player(id);
                 let (public, private) = rival.orders();
-                private.into_iter().for_each(|text| board.send(account, demo::DAEMON, &text));
+                let key = secrets::of(
+                    &snapshot.campaign.keys,
+                    snapshot.store,
+                    Holder::Player(snapshot.game[id].name.clone()),
+                )?
+                .reply_key;
+                match (private, account % 2) {
+                    (Some(text), 0) => board.send(account, demo::DAEMON, &text),
+                    (Some(text), _) => self.imap.deliver(&key, "text/plain; charset=utf-8", &text),
+                    (None, _) => {}
+                }
                 board.post(account, &public);
             }
         }
@@ -189,6 +219,7 @@ impl Ordeal {
             self.table
                 .jump_to(Some(self.mended_at).filter(|&end| end > self.true_time()).map_or(next, |end| next.min(end)));
             self.meddle();
+            self.intrude();
         }
         assert!(self.table.look(verify).iter().all(|replay| replay.matches));
         (self.outcome(), self.chaos.state().injected.clone())
@@ -215,7 +246,7 @@ impl Ordeal {
             game: self.table.look(|snapshot| Ok(snapshot.start.clone())),
             posts: posts
                 .iter()
-                .filter(|text| !text.contains("Receipts are sent"))
+                .filter(|text| !text.contains("Receipts are sent") && !text.contains("needs correcting"))
                 .map(|text| text.lines().next().unwrap().into())
                 .collect(),
             mails: to_players.map(|[to, _, title, _]| [to.clone(), subject(title)]).collect(),

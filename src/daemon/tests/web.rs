@@ -301,3 +301,32 @@ async fn an_order_from_a_page_counts_from_its_arrival_however_long_the_database_
     table.approve().await;
     assert_eq!(table.position("Guard"), "C1");
 }
+
+#[tokio::test]
+async fn idle_connections_are_capped_and_keep_nobody_out() {
+    use tokio::io::AsyncReadExt;
+    let table = Table::new().await;
+    let mut visitor = table.visitor().await;
+    let address = visitor.site.trim_start_matches("http://").trim_end_matches('/').to_owned();
+    let mut idle = Vec::new();
+    for _ in 0..300 {
+        idle.push(tokio::net::TcpStream::connect(&address).await.unwrap());
+    }
+    assert_eq!(visitor.get("health").await.0, 200);
+    let is_closed = |stream: &&tokio::net::TcpStream| matches!(stream.try_read(&mut [0]), Ok(0));
+    assert!(idle.iter().filter(is_closed).count() >= 300 - 256);
+    tokio::time::pause();
+    assert_eq!(idle[299].read(&mut [0]).await.unwrap(), 0, "the rest time out");
+}
+
+#[tokio::test]
+async fn on_a_full_disk_health_fails_and_the_order_box_gives_the_text_back() {
+    let table = Table::new().await;
+    let mut visitor = table.visitor().await;
+    assert_eq!(visitor.get("health").await.0, 200);
+    table.process.campaign.store.tamper(|database| database.pragma_update(None, "max_page_count", 1));
+    let text: String = (0..900).map(|number| format!("move Hammer Z{number}\n")).collect();
+    let (status, page) = visitor.post(&format!("p/{}/", table.secrets("Guard").pass), &[("text", &text)]).await;
+    assert!(status == 503 && page.contains(text.trim()) && page.contains("disk is full"), "{status} {page}");
+    assert_eq!(visitor.get("health").await.0, 503);
+}

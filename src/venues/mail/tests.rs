@@ -30,9 +30,7 @@ fn the_old_mail_is_never_obeyed_however_it_is_repeated() {
         format!("-- \nORDERS 3\nmy motto\n{quoted}"),
         format!("-----Original Message-----\nFrom: Planet\n\n{REPORT}"),
         format!("________________________________\nОт: Planet <campaign@example.org>\nТема: x\n\n{cut}"),
-        format!(
-            "Von: Planet\nGesendet: Montag, 1. März 2027 12:00\nAn: Guard\nBetreff: [Planet] Guard: report on turn 2 [KEY]\n\nORDERS 3\nhold"
-        ),
+        "Von: Planet\nGesendet: Montag, 1. März 2027 12:00\nAn: Guard\nBetreff: [Planet] Guard: report on turn 2 [KEY]\n\nORDERS 3\nhold".into(),
         format!("-------- Message d'origine --------\nDe : Planet <campaign@example.org>\nObjet : x\n\n{cut}"),
         "Lähettäjä: Planet <campaign@example.org>\nLähetetty: 1.3.2027 12:00\nAihe: x\n\nORDERS 3\nhold".into(),
         format!("Am Mo., 1. März 2027 um 12:00 Uhr schrieb Planet <\ncampaign@example.org>:\n\n{quoted}"),

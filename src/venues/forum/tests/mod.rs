@@ -1,5 +1,6 @@
 mod captured;
 mod stand_ins;
+mod themes;
 
 use std::time::Duration;
 

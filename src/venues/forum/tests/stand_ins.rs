@@ -13,9 +13,9 @@ use super::*;
 use crate::config::{Config, EXAMPLE};
 use crate::files::source::Source;
 
-type Answer = axum::response::Response;
+pub type Answer = axum::response::Response;
 /// The method and address of each request, and its body.
-type Asked = Arc<Mutex<Vec<(String, String)>>>;
+pub type Asked = Arc<Mutex<Vec<(String, String)>>>;
 
 fn config(thread: &str, more: &str) -> Result<Config, crate::i18n::Phrase> {
     let text = EXAMPLE
@@ -28,7 +28,7 @@ fn config(thread: &str, more: &str) -> Result<Config, crate::i18n::Phrase> {
 }
 
 /// `answer` is given the method and address, and whether a login has been sent.
-async fn forum(path: &str, more: &str, answer: fn(&str, bool) -> Answer) -> (Forum, Asked) {
+pub async fn forum(path: &str, more: &str, answer: fn(&str, bool) -> Answer) -> (Forum, Asked) {
     let asked = Asked::default();
     let log = asked.clone();
     let handle = async move |request: Request| {
@@ -43,16 +43,16 @@ async fn forum(path: &str, more: &str, answer: fn(&str, bool) -> Answer) -> (For
     (Forum::new(&config(&format!("{site}{path}"), more).unwrap().forum).unwrap(), asked)
 }
 
-async fn post(forum: &mut Forum, words: Words<'_>) -> Result<Sent, Fault> {
+pub async fn post(forum: &mut Forum, words: Words<'_>) -> Result<Sent, Fault> {
     let reply = forum.prepare(&words).await?;
     forum.send(reply).await
 }
 
-fn sent_to(asked: &Asked, line: &str) -> Vec<String> {
+pub fn sent_to(asked: &Asked, line: &str) -> Vec<String> {
     asked.lock().unwrap().iter().filter(|(other, _)| other == line).map(|(_, body)| body.clone()).collect()
 }
 
-fn texts(found: &super::super::reading::Found) -> Vec<String> {
+pub fn texts(found: &super::super::reading::Found) -> Vec<String> {
     found.posts.iter().map(|post| format!("{} {:?} {}", post.id, post.author_id, post.body.text())).collect()
 }
 
