@@ -106,7 +106,11 @@ pub fn read(body: &Body) -> Reading {
         let stray = (!find_blocks(&sorted.stray).0.is_empty()).then_some(Warning::StrayQuote);
         let headless = || {
             let report = headless_report(&loose).map(|line| Warning::NoBattleHeader { line: line.to_owned() });
-            report.or_else(|| Some(Warning::NoHeader { line: headless_order(&loose)?.to_owned() }))
+            report.or_else(|| {
+                Some(Warning::NoHeader {
+                    line: headless_order(&loose).or_else(|| under_a_bare_header(&loose))?.to_owned(),
+                })
+            })
         };
         reading.warnings.extend(stray.or_else(headless).or(quoted.next_back()));
     } else if !find_blocks(&sorted.stray).0.is_empty() {
@@ -317,6 +321,11 @@ fn is_coordinate(token: &Token) -> bool {
     letters.len() < first.len()
         && (1..=2).contains(&letters.chars().count())
         && letters.chars().all(char::is_alphabetic)
+}
+
+/// The line after an `ORDERS` that names no turn.
+fn under_a_bare_header<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    lines.windows(2).find(|pair| HEADINGS.whole(&short_tokens(pair[0])) == Some(Heading::Orders)).map(|pair| pair[1])
 }
 
 /// The first line that was plainly meant for a BATTLE block.

@@ -61,7 +61,7 @@ fn take_without_answering(tx: &Transaction, new: &Submission, body: &Body) -> Re
     tx.store.leave_unanswered(&new.source)
 }
 
-/// It may be a player's, sent from a new address or by way of a mailing list.
+/// It may be a player's, sent from a new address or by way of a list.
 fn show_if_it_has_blocks(tx: &Transaction, letter: &Letter, written: &Reading, cause: Phrase) -> Result<()> {
     if written.blocks.is_empty() {
         return Ok(());

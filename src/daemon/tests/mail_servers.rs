@@ -30,14 +30,14 @@ async fn one_mail_that_cannot_be_fetched_keeps_back_no_other() {
         let imap = table.start_imap().await;
         let [guard, orks] = ["Guard", "Orks"].map(|name| table.secrets(name).reply_key);
         imap.deliver(&guard, "text/plain", "ORDERS 1\nmove Hammer A1");
-        imap.deliver(&guard, "text/plain", "CHECK 1\nmove Hammer C1");
+        imap.deliver(&guard, "text/plain", "ORDERS 1+\nbuild outpost A1");
         imap.deliver(&orks, "text/plain", "ORDERS 1\nmove Horde E1");
         imap.meddle(move |command| command.starts_with("UID FETCH 2 ").then_some(misdeed));
         table.wait_minutes(1).await;
         assert!(["guard", "orks"].iter().all(|who| table.mails(who, "orders received").len() == 1));
         table.wait_minutes(120).await;
-        table.finish_stage().await;
-        assert_eq!((table.mails("gm", "cannot be fetched").len(), table.position("Orks")), (1, "E1".into()));
+        table.pass_the_deadline().await;
+        assert!(table.mails("gm", "cannot be fetched").len() == 1 && table.status().draft.is_some());
         let before = table.mails("guard", "").len();
         imap.meddle(|_| None);
         table.wait_minutes(11).await;

@@ -236,6 +236,7 @@ impl Ordeal {
         }
         // One receipt answers whatever came between two polls, so its count of refused lines may differ.
         let subject = |subject: &str| {
+            let subject = subject.rsplit_once(" [").map_or(subject, |(before_the_key, _)| before_the_key);
             subject
                 .split(',')
                 .take(if subject.contains("] Turn") || subject.contains("] Ход") { 1 } else { 9 })

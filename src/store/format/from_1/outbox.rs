@@ -26,7 +26,7 @@ pub fn migrate(db: &Connection, add_edition: fn(&Connection, Value) -> Result<i6
         let sql = r#"INSERT INTO outbox
             SELECT id, label, json_quote(?2), ?3,
                 CASE lane WHEN 'post' THEN '"thread"' WHEN 'mail' THEN '"address"' ELSE '"account"' END,
-                nanoseconds(queued_at), done, tries, nanoseconds(next_try), ?4, parts_sent, CASE WHEN ?5 IS NOT NULL THEN pack(?5) END
+                nanoseconds(queued_at), done, tries, nanoseconds(next_try), ?4, parts_sent, CASE WHEN ?5 IS NOT NULL THEN pack(?5) END, NULL
             FROM old_outbox WHERE id = ?1"#;
         db.execute(sql, (id, kind, about, error, message))?;
     }

@@ -14,7 +14,7 @@ use super::http::Http;
 use super::response::Response;
 use super::words::Sent;
 use super::*;
-use crate::campaign::post::Post;
+use crate::campaign::post::{Flaw, Post};
 use crate::orders::body::Passage;
 use crate::venues::html::{self, bounds};
 
@@ -89,7 +89,10 @@ fn a_deeply_nested_or_oversized_post_does_not_hide_the_next_one() {
 fn a_long_page_of_ordinary_posts_is_read_whole_up_to_the_limit() {
     let page = |count, body: String| (1..=count).map(|id| phpbb_post(id, MEMBER, &body)).collect::<String>();
     assert_eq!(posts(&page(30, "слово ".repeat(9000))).iter().map(|post| post.body.text().len()).min(), Some(98_999));
-    assert!(html::parse(&page(4, "<br>".repeat(100_000))).unwrap_err().to_string().contains("over the limit"));
+    let heavy = posts(&(page(6, "<br>".repeat(60_000)) + &phpbb_post(7, MEMBER, "plain")));
+    let flaws: Vec<_> = heavy.iter().map(|post| post.flaw).collect();
+    assert_eq!(flaws, [[Some(Flaw::TooLarge); 6].as_slice(), &[None]].concat());
+    assert!(html::parse(&page(200, "<br>".repeat(2000))).err().unwrap().to_string().contains("over the limit"));
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use super::stand_ins::{Answer, forum, post, sent_to, texts};
 use super::*;
-use crate::campaign::post::Flaw;
 use crate::i18n::{Language, Texts};
 use crate::orders::blocks;
 use crate::report::notice::Notice;
@@ -144,7 +143,7 @@ async fn a_forum_is_reached_through_the_configs_socks_proxy() {
     let proxy = format!("proxy = 'socks5h://{}'\npause_seconds = 0", listener.local_addr().unwrap());
     let serve = tokio::spawn(async move {
         let (mut stream, _) = listener.accept().await.unwrap();
-        let mut heard = Vec::new();
+        let mut heard = Vec::with_capacity(4096);
         let answers: [&[u8]; 3] = [&[5, 0], &[5, 0, 0, 1, 0, 0, 0, 0, 0, 0], b"HTTP/1.0 200 OK\r\n\r\n<body id=phpbb>"];
         for answer in answers {
             stream.read_buf(&mut heard).await.unwrap();
