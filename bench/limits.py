@@ -26,6 +26,7 @@ import dovecot
 SECONDS, MEGABYTES = 2, 200
 NEIGHBOUR = "the next post"
 NESTED, MANY_ATTRIBUTES = "<div>" * 100_000, f"<i {' '.join(f'a{n}' for n in range(200_000))}>"
+MISNESTED = "".join(f"<b a={n}>" for n in range(20_000)) + "<p>x</b>" * 20_000
 MISSES: list[str] = []
 
 
@@ -41,8 +42,9 @@ def scenario(side: int = 4, players: int = 1, orders: str = "") -> str:
 
 def files() -> Iterator[tuple[str, str, str, str]]:
     """What it is, the command, its input, and words that the answer must hold."""
-    yield "a page of 40 MB", "scan", page("word " * 8_000_000), "16 MB"
-    yield "a page of a million tags", "scan", page("<i id=a>a</i>" * 1_000_000), "tags"
+    yield "a saved page of 40 MB", "scan", page("word " * 8_000_000), "16 MB"
+    yield "a post of a million tags", "scan", page("<i id=a>a</i>" * 1_000_000), NEIGHBOUR
+    yield "a post of misnested tags", "scan", page(MISNESTED), NEIGHBOUR
     yield "a post of 10 MB", "scan", page("word " * 2_000_000), NEIGHBOUR
     yield "a post nested 100,000 deep", "scan", page(NESTED + "</div>" * 100_000), NEIGHBOUR
     yield "a tag with 200,000 attributes", "scan", page(MANY_ATTRIBUTES), NEIGHBOUR
@@ -56,14 +58,15 @@ def files() -> Iterator[tuple[str, str, str, str]]:
 
 def mails() -> Iterator[tuple[str, str, str, str]]:
     """What it is, its content type, its body, and words that the answer to it must hold."""
-    orders, mixed, too_long = "ORDERS 1\nhold\nEND\n", "multipart/mixed; boundary=b", "limit of 1 MB"
-    text_part, photo = f"--b\nContent-Type: text/plain\n\n{orders}", ("A" * 76 + "\n") * 550_000
+    orders, mixed, too_long = "ORDERS 1\nhold\nEND\n", "multipart/mixed; boundary=b", "too long"
+    text_part, photo = f"--b\nContent-Type: text/plain\n\n{orders}", ("A" * 76 + "\n") * 400_000
     checks = "".join(f"CHECK {turn}\nhold\n" for turn in range(40_000))
     yield "a mail of 40 MB", "text/plain", orders + "a few words\n" * 3_500_000, too_long
-    yield "a mail with a photo of 40 MB", mixed, f"{text_part}--b\nContent-Type: image/jpeg\n\n{photo}--b--", "✓"
+    yield "a mail with a photo of 30 MB", mixed, f"--b\nContent-Type: image/jpeg\n\n{photo}{text_part}--b--", "✓"
     yield "a mail of 300,000 lines", "text/plain", "ORDERS 1\n" + "x\n" * 300_000, "1000"
     yield "a mail of 40,000 blocks", "text/plain", checks, "50 blocks"
     yield "a mail nested 100,000 deep", "text/html", f"<pre>{orders}</pre>{NESTED}", "✓"
+    yield "a mail of misnested tags", "text/html", MISNESTED, too_long
     yield "a mail of a million tags", "text/html", "<i id=a>a</i>" * 1_000_000, too_long
     yield "a mail with 200,000 attributes", "text/html", MANY_ATTRIBUTES, too_long
     yield "a mail of 300,000 parts", mixed, text_part + "--b\n\n" * 300_000, "✓"

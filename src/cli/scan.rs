@@ -112,6 +112,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let page = known.as_ref().map(|engine| page::read(&response, engine)).unwrap_or_default();
     match known {
         Some(engine) if !page.posts.is_empty() => show(context, engine, page),
+        Some(engine) if engine.api.is_some() && response.json.is_none() => {
+            bail!(phrase!("scan.needs_the_address", engine = engine.name))
+        }
         _ if chosen.is_none()
             && let Some((section, engine)) = proposal::of(&response) =>
         {

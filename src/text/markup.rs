@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use url::Url;
 
 use super::document::{Document, Kind, Line, Style};
 
@@ -86,6 +87,16 @@ impl Markup {
         }
         out.truncate(out.trim_end().len());
         out
+    }
+
+    /// Shows a picture that is kept elsewhere. None in plain text.
+    pub fn image(&self, address: &Url) -> Option<String> {
+        match self.syntax {
+            Syntax::Plain => None,
+            Syntax::Bbcode => Some(format!("[img]{address}[/img]")),
+            Syntax::Markdown => Some(format!("![](<{address}>)")),
+            Syntax::Html => Some(format!(r#"<p><img src="{address}" alt=""></p>"#)),
+        }
     }
 
     /// One of the parts that `split` made, and a footer below it.

@@ -5,20 +5,23 @@ use std::sync::Arc;
 use anyhow::Result;
 use axum::Router;
 use axum::extract::{Path, State};
-use axum::response::Response;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde_json::json;
 
 use super::page::{Page, file, stage_file};
 use super::plot::plot;
-use super::site::Web;
+use super::site::{Site, Web};
 use crate::campaign::Campaign;
 use crate::i18n::catalogue;
-use crate::report::picture::{Chart, Realm};
+use crate::report::picture::{Captions, Chart, Realm};
+use crate::rules::World;
 use crate::store::Reader;
 use crate::store::records::{Edition, Filed};
 
 const ASSETS: [&str; 3] = ["style.css", "page.js", "icon.svg"];
+const PICTURE_BYTES: usize = 400 << 10;
 const INDEX: &str = "index.html";
 
 pub fn routes() -> Router<Web> {
@@ -28,10 +31,24 @@ pub fn routes() -> Router<Web> {
 async fn show(State(web): State<Web>, Path(name): Path<String>) -> Response {
     web.answer(move |site, _| {
         let page = site.page(site.campaign.settings.language, "");
+        if let Some(stage) = name.strip_prefix("stage-").and_then(|rest| rest.strip_suffix(".png")?.parse().ok()) {
+            return site.campaign.store.read(|store| map_for_a_post(site, page, store, stage));
+        }
         let text = site.campaign.store.read(|store| text_of(page, store, &name))?;
         text.map_or_else(|| page.not_found(), |text| Ok(file(&name, text)))
     })
     .await
+}
+
+/// For forums that take no attachments. Every reader of the thread asks for it, so browsers may keep it.
+fn map_for_a_post(site: &Site, page: Page, store: &Reader, stage: i64) -> Result<Response> {
+    let Some((_, id)) = store.find_edition(None, Some(stage))? else { return page.not_found() };
+    let picture = store.edition(id)?.picture;
+    let rules = store.rules_for(picture.chart.turn)?;
+    let world = World { rules: &rules, map: &site.campaign.map };
+    let captions = Captions { texts: &site.campaign.texts, language: page.language };
+    let png = site.painter.png(&picture, world, captions, PICTURE_BYTES)?;
+    Ok(([(header::CONTENT_TYPE, "image/png"), (header::CACHE_CONTROL, "max-age=3600")], png).into_response())
 }
 
 /// Each file's name, and its text.

@@ -19,6 +19,7 @@ use crate::campaign::Campaign;
 use crate::daemon::alarm::Alarm;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::Topic;
+use crate::report::picture::Painter;
 use crate::store::records::Channel;
 use crate::time::{Clock, Span};
 
@@ -52,6 +53,7 @@ pub fn serve(
         alarm,
         said: Mutex::default(),
         lanes: Lanes::default(),
+        painter: Painter::default(),
         is_demo,
     };
     let router = axum::Router::new()
@@ -81,7 +83,7 @@ async fn guard(request: Request, next: Next) -> Response {
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
     ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
 }

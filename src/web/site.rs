@@ -12,6 +12,7 @@ use crate::campaign::Campaign;
 use crate::campaign::secrets::{self, Holder};
 use crate::daemon::alarm::{Alarm, Worker};
 use crate::i18n::{Language, Texts, phrase};
+use crate::report::picture::Painter;
 use crate::time::{Clock, Time};
 
 pub type Web = Arc<Site>;
@@ -25,6 +26,8 @@ pub struct Site {
     /// What the GM's last command said, and the number that the page after it asks for that by.
     pub said: Mutex<(u32, String)>,
     pub lanes: Lanes,
+    /// Apart from the campaign's, so that no visitor holds up a mail.
+    pub painter: Painter,
     pub is_demo: bool,
 }
 

@@ -330,3 +330,16 @@ async fn on_a_full_disk_health_fails_and_the_order_box_gives_the_text_back() {
     assert!(status == 503 && page.contains(text.trim()) && page.contains("disk is full"), "{status} {page}");
     assert_eq!(visitor.get("health").await.0, 503);
 }
+
+#[tokio::test]
+async fn a_post_that_can_carry_no_map_shows_the_one_on_the_public_pages() {
+    let mut table = Table::with(CAMPAIGN, |_| ()).await;
+    table.rewrite("config.toml", "pictures = false", "");
+    table.configure("web", "public_url = 'https://example.org/planet/'");
+    table.configure("engine", "like = 'practice'\npicture = false");
+    table.finish_stage().await;
+    assert!(table.posts_with("Turn 1: results")[0].contains("[img]https://example.org/planet/stage-1.png[/img]"));
+    let mut visitor = table.visitor().await;
+    assert!(visitor.get("stage-1.png").await.1.starts_with("\u{fffd}PNG"));
+    assert_eq!(visitor.get("stage-2.png").await.0, 404);
+}

@@ -4,11 +4,12 @@
 //! sent again only once a later read of the thread has failed to find that reference.
 
 use anyhow::Result;
+use url::Url;
 
 use super::client::Forum;
 use super::fault::{Failed, Fault};
 use super::parts::{self, Part};
-use super::words::{Sent, Words};
+use super::words::{Sent, Words, under_the_title};
 use crate::campaign::Campaign;
 use crate::campaign::outbox::parcel::Parcel;
 use crate::campaign::outbox::trouble::{self, Urgency};
@@ -95,8 +96,14 @@ impl Attempt<'_> {
         if is_minor && can_edit {
             revised = self.latest_of(revised)?;
         }
-        let parts =
-            parts::split(self.campaign, &site.engine.markup, &self.parcel.document, &revised, self.forum.post_limit())?;
+        let markup = &site.engine.markup;
+        let is_attached = self.forum.may_post() && site.engine.picture.is_some();
+        let image = self.address_of_map()?.filter(|_| !is_attached).and_then(|address| markup.image(&address));
+        let limit = self.forum.post_limit().saturating_sub(image.as_ref().map_or(0, String::len));
+        let mut parts = parts::split(self.campaign, markup, &self.parcel.document, &revised, limit)?;
+        if let Some(first) = parts.first_mut().filter(|_| self.with_picture) {
+            first.text = under_the_title(&first.text, image.as_deref());
+        }
         match self.forum.may_post() {
             true => self.send_next(parts, is_minor && can_edit).await,
             false if label.kind == Kind::Acknowledgement => Ok(Delivery::Done),
@@ -177,6 +184,18 @@ impl Attempt<'_> {
             _ if now < settled => Some(Delivery::Later(settled)),
             _ => Some(Delivery::AfterRead),
         })
+    }
+
+    /// On the campaign's public pages.
+    fn address_of_map(&self) -> Result<Option<Url>> {
+        let settings = &self.campaign.settings;
+        let site = settings.public_url.as_ref().filter(|_| settings.pictures);
+        let Some((site, edition)) = site.zip(self.parcel.outgoing.message.content.edition()) else { return Ok(None) };
+        let filed = self.campaign.store.read(|store| store.editions_filed_for(None))?;
+        Ok(filed
+            .iter()
+            .find(|one| one.id == edition)
+            .and_then(|one| site.join(&format!("stage-{}.png", one.stage)).ok()))
     }
 
     fn picture(&self) -> Option<Vec<u8>> {
