@@ -15,7 +15,7 @@ use crate::files::source::Source;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::Notice;
 use crate::rules::dice::Key;
-use crate::rules::ruleset::Ruleset;
+use crate::rules::ruleset::{Revision, Ruleset};
 use crate::stage::Phase;
 use crate::store::records::{Charter, Entry, Keys, Label, Progress, Reason, Stage};
 use crate::store::{Store, Writer, backup};
@@ -55,6 +55,7 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
     let campaign = Campaign::open(settings)?;
     changes::make(&campaign, now, |tx| {
         take_contacts(tx, &files.setup.contacts)?;
+        take_revision(tx)?;
         take_rules(tx, &files.rules)?;
         draft::review_wording(tx)?;
         tx.store.hurry(now)?;
@@ -109,6 +110,21 @@ fn take_contacts(tx: &Transaction, written: &[Contact]) -> Result<()> {
         contacts::save(tx, &merged)?;
     }
     tx.store.set_contacts_in_file(written)
+}
+
+/// A turn that has begun ends as it began. Rules that were set for later turns keep their turns.
+fn take_revision(tx: &mut Transaction) -> Result<()> {
+    let from = tx.stage.turn + u32::from(!tx.progress.signing_up);
+    let mut coming = vec![(from, tx.store.rules_for(from)?)];
+    coming.extend(tx.store.rulesets_after(from)?);
+    if coming.iter().all(|(_, rules)| rules.revision == Revision::LATEST) {
+        return Ok(());
+    }
+    for (turn, rules) in coming {
+        tx.store.set_rules_from(turn, &Ruleset { revision: Revision::LATEST, ..rules })?;
+    }
+    tx.note(&Entry::RulesChanged { turn: from }, &Reason::NONE)?;
+    tx.reload()
 }
 
 fn take_rules(tx: &mut Transaction, rules: &Ruleset) -> Result<()> {

@@ -49,7 +49,12 @@ impl Campaign {
     pub fn language_of(&self, store: &Reader, recipient: &Recipient) -> Result<Language> {
         Ok(match recipient {
             Recipient::Gm => self.settings.gm.language,
-            Recipient::Player(name) => store.contact(name)?.language.unwrap_or(self.settings.language),
+            Recipient::Player(name) => {
+                let contact = store.contact(name)?;
+                // Orders can be written only in the built-in languages, so they say nothing against a third.
+                let written = contact.writes_in.filter(|_| Language::built_in().contains(&self.settings.language));
+                contact.language.or(written).unwrap_or(self.settings.language)
+            }
             Recipient::Address { .. } | Recipient::Account(_) => self.settings.language,
         })
     }

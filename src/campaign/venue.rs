@@ -120,6 +120,8 @@ pub struct Letter {
     /// Whose key it carries.
     pub holder: Option<Holder>,
     pub body: Body,
+    /// Its first file that is no picture, which may be an army list.
+    pub attachment: Option<Vec<u8>>,
     /// A limit fell inside its text.
     pub cut_short: bool,
 }

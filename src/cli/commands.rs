@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::context::{Common, Context, Misuse};
 use super::{backup, check, console, demo, draft, export, gm, help, init, log};
-use super::{manual, map, roll, run, scan, schedule, simulate, status, verify};
+use super::{manual, map, roll, roster, run, scan, schedule, simulate, status, verify};
 use crate::i18n::phrase;
 use crate::store::explain;
 
@@ -40,6 +40,7 @@ enum Command {
     Restore(backup::RestoreArgs),
     Verify,
     Simulate(simulate::Args),
+    Roster(roster::Args),
     Scan(scan::Args),
     Schedule(schedule::Args),
     Roll(roll::Args),
@@ -83,6 +84,7 @@ fn dispatch(context: &Context, command: Command) -> Result<()> {
         Command::Restore(args) => backup::restore(context, &args),
         Command::Verify => verify::run(context),
         Command::Simulate(args) => simulate::run(context, &args),
+        Command::Roster(args) => roster::run(context, &args),
         Command::Scan(args) => scan::run(context, &args),
         Command::Schedule(args) => schedule::run(context, &args),
         Command::Roll(args) => roll::run(context, &args),

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::context::{Context, print_json};
-use crate::campaign::cycle::draft;
+use crate::campaign::cycle::DRAFT_LAYOUT;
 use crate::campaign::gm::{lookup, status};
 use crate::campaign::outbox::parcel::{undated, whole_draft};
 use crate::campaign::{Campaign, Snapshot, changes};
@@ -31,7 +31,7 @@ fn print(context: &Context, snapshot: &Snapshot) -> Result<()> {
     let editions = snapshot.store.editions_of(waiting.id)?;
     let note = &waiting.note;
     if !context.json {
-        let covering = campaign.texts.render(language, draft::LAYOUT, note)?;
+        let covering = campaign.texts.render(language, DRAFT_LAYOUT, note)?;
         say!("{}", whole_draft(campaign, covering, &editions, language)?.plain());
         return Ok(());
     }

@@ -24,6 +24,7 @@ mod log;
 mod manual;
 mod map;
 mod roll;
+mod roster;
 mod run;
 mod scan;
 mod schedule;

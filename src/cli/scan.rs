@@ -198,9 +198,10 @@ fn scanned_post(post: Post, word: impl Fn(Phrase) -> String) -> ScannedPost {
             Header::Check { turn } => ("check", Some(turn)),
             Header::Approve { turn, .. } => ("approve", Some(turn)),
             Header::Battle { .. } => ("battle", None),
-            Header::Roster => ("roster", None),
+            Header::Roster | Header::Answers => ("roster", None),
+            Header::Query { .. } => return None,
         };
-        ScannedBlock { kind, turn, lines: block.lines }
+        Some(ScannedBlock { kind, turn, lines: block.lines })
     };
     ScannedPost {
         id: post.id,
@@ -210,6 +211,6 @@ fn scanned_post(post: Post, word: impl Fn(Phrase) -> String) -> ScannedPost {
         text,
         problem: post.flaw.map(|flaw| word(flaw.cause())),
         warnings: reading.warnings.iter().map(|warning| word(Phrase::of("warning", warning))).collect(),
-        blocks: reading.blocks.into_iter().map(block).collect(),
+        blocks: reading.blocks.into_iter().filter_map(block).collect(),
     }
 }

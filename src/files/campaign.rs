@@ -100,6 +100,9 @@ pub struct Contact {
     pub account: Option<String>,
     pub email: Option<String>,
     pub language: Option<Language>,
+    /// The one that they last wrote in, which counts where none was chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writes_in: Option<Language>,
 }
 
 pub struct Setup {
@@ -221,6 +224,7 @@ impl PlayerEntry {
             }
         };
         Ok(Contact {
+            writes_in: None,
             player: player.clone(),
             account: self.account_id.as_ref().map(|id| source.check(id, unique)).transpose()?,
             email: self.email.as_ref().map(|address| source.check(address, |typed| email(typed))).transpose()?,

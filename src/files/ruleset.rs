@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::source::Source;
 use crate::i18n::{Phrase, phrase};
 use crate::rules::name::fold;
-use crate::rules::ruleset::{Ruleset, Table, Term};
+use crate::rules::ruleset::{Revision, Ruleset, Table, Term};
 
 pub const BUILT_IN: &str = include_str!("../../data/rules.toml");
 
@@ -16,8 +16,11 @@ pub const BUILT_IN: &str = include_str!("../../data/rules.toml");
 const MAX_NUMBER: u64 = 1_000_000;
 
 pub fn load(path: Option<&Path>) -> Result<Ruleset, Phrase> {
-    let Some(path) = path else { return Source::typed(BUILT_IN).parse() };
-    parse(&Source::read(path)?)
+    let rules = match path {
+        Some(path) => parse(&Source::read(path)?)?,
+        None => Source::typed(BUILT_IN).parse()?,
+    };
+    Ok(Ruleset { revision: Revision::LATEST, ..rules })
 }
 
 fn parse(source: &Source) -> Result<Ruleset, Phrase> {

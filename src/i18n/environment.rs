@@ -10,6 +10,7 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, Undefi
 use super::catalogue::Sources;
 use super::language::Language;
 use crate::text::document::{DEADLINE, escape_into};
+use crate::text::story;
 use crate::time::Zone;
 
 /// What every template may use.
@@ -86,6 +87,10 @@ fn add_wording(environment: &mut Environment, language: Language, fixed: Arc<Fix
             None => (message.get_attr("id")?, message.clone()),
         };
         phrases.render(state, &[section, ".", id.as_str().unwrap_or_default()].concat(), facts)
+    });
+    // The GM's story, with its own formatting.
+    environment.add_filter("formatted", |lines: Vec<String>| {
+        story::lines(&lines.join("\n")).into_iter().map(Value::from_safe_string).collect::<Vec<_>>()
     });
     // The ruleset names things in English and Russian. Another language translates the English name under [term].
     environment.add_filter("local", move |names: &Value| {

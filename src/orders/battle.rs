@@ -1,9 +1,11 @@
 //! The lines of a BATTLE block: a report, or an answer to one.
 
 use super::line::count;
+use super::lines::{Line, prepare};
 use super::mistake::Mistake;
 use super::names::{Names, cuts};
-use super::sheet::{Line, prepare};
+use super::prose::report::Reader;
+pub use super::statement::Statement;
 use super::tokens::{Token, phrase};
 use super::words::{ANSWERS, Answer, BY, Figure, LOSSES, Loss};
 use crate::rules::World;
@@ -12,22 +14,42 @@ use crate::rules::battle::{Battle, Role};
 use crate::rules::name::{Name, closest, fold_lookalikes};
 use crate::rules::state::Game;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Statement {
-    Claim(Claim),
-    Confirm(String),
-    Dispute(String),
-    Concede,
-    Log(String),
-}
-
 /// The battle that a header means, by its number or its territory.
 pub fn find<'a>(world: World, game: &'a Game, typed: &str) -> Option<&'a Battle> {
     let place = world.map.find(typed);
     game.battles.iter().find(|battle| battle.number == typed || Some(battle.place) == place)
 }
 
-pub fn read(game: &Game, battle: &Battle, lines: &[String]) -> Vec<Line<Statement>> {
+/// Each line is read in the plain form if it can be. `author` is the side that says "I", unless it is the GM.
+pub fn read(
+    world: World,
+    game: &Game,
+    battle: &Battle,
+    author: Option<Role>,
+    lines: &[String],
+) -> Vec<Line<Statement>> {
+    let lines = read_plainly(game, battle, lines);
+    if world.rules.revision.is_first() || lines.iter().all(|line| line.reading.is_ok()) {
+        return lines;
+    }
+    let mut reader = Reader::new(world, game, battle, author);
+    let reread = |line: Line<Statement>| {
+        let Err(mistake) = &line.reading else { return vec![line] };
+        if matches!(mistake, Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }) {
+            return vec![line];
+        }
+        let found = reader.read(&line.text);
+        let is_helpful =
+            matches!(mistake, Mistake::NotOnSheet { suggestion: Some(_), .. } | Mistake::OnBothSides { .. });
+        if is_helpful && found.iter().all(|(_, reading)| reading.is_err()) {
+            return vec![line];
+        }
+        found.into_iter().map(|(text, reading)| Line { text, reading, ..line.clone() }).collect()
+    };
+    lines.into_iter().flat_map(reread).collect()
+}
+
+fn read_plainly(game: &Game, battle: &Battle, lines: &[String]) -> Vec<Line<Statement>> {
     let sheet = Sheet(Role::BOTH.map(|role| {
         let side = battle.side(role);
         let mut units: Names = side.units(game).map(|unit| &unit.name).collect();
@@ -35,7 +57,8 @@ pub fn read(game: &Game, battle: &Battle, lines: &[String]) -> Vec<Line<Statemen
         let player = game[side.player].name.clone();
         SheetSide { role, players: [&player].into_iter().collect(), player, units }
     }));
-    let read = |Line { number, text, private, reading }: Line<Vec<Token>>| Line {
+    let read = |Line { number, text, private, reading, plain }: Line<Vec<Token>>| Line {
+        plain,
         number,
         private,
         reading: reading.and_then(|tokens| sheet.statement(&tokens, &text)),

@@ -2,26 +2,53 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::body::{Body, Passage};
-use super::tokens::{Token, phrase, split_figures, tokenize};
-use super::words::{
-    ANSWERS, Answer, EVERYONE, FIGURES, Figure, HEADINGS, Heading, LOSSES, ROSTER_FIELDS, TURN_WORDS, VERBS, Verb,
-};
+use super::body::Body;
+use super::headless::{headless_order, headless_report, under_a_bare_header};
+use super::pieces::{Piece, Sorted};
+use super::prose::headers;
+use super::tokens::{Token, is_coordinate, phrase, short_tokens, split_figures, tokenize};
+use super::word_files::{self, COMMON};
+use super::words::{ANSWERS, Answer, HEADINGS, Heading, LOSSES, ROSTER_FIELDS, TURN_WORDS, VERBS, Verb};
 use super::{MAX_BLOCKS, MAX_LINE_CHARS};
-use crate::rules::name::{fold_lookalikes, is_dash, is_invisible};
-use crate::text::pattern::pattern;
+use crate::rules::name::fold_lookalikes;
+use crate::rules::ruleset::Revision;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Header {
-    Orders { turn: u32, plus: bool },
-    Check { turn: u32 },
-    Battle { battle: String },
+    Orders {
+        turn: u32,
+        plus: bool,
+    },
+    Check {
+        turn: u32,
+    },
+    Battle {
+        battle: String,
+    },
     Roster,
-    Approve { turn: u32, code: String },
+    /// An applicant's answers to the questions about their list.
+    Answers,
+    Query {
+        query: Query,
+    },
+    Approve {
+        turn: u32,
+        code: String,
+    },
+}
+
+/// A message that holds only one of these words is a question.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Query {
+    Status,
+    Army,
+    Map,
+    Prices,
+    Help,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +71,8 @@ pub enum Warning {
     NoBattleHeader {
         line: String,
     },
+    /// «Подтверждаю», with nothing to show of what.
+    BareConfirmation,
     /// An order that follows a block's end.
     Outside {
         line: String,
@@ -84,9 +113,24 @@ impl Reading {
     }
 }
 
+/// The author's own lines.
+pub fn own_lines(body: &Body) -> Vec<String> {
+    Sorted::of(body).own.iter().filter_map(Piece::line).map(str::to_owned).collect()
+}
+
 pub fn read(body: &Body) -> Reading {
+    read_under(Revision::LATEST, body)
+}
+
+pub fn read_under(revision: Revision, body: &Body) -> Reading {
     let sorted = Sorted::of(body);
+    let find_blocks = |pieces| find_blocks(pieces, revision);
     let (found, loose) = find_blocks(&sorted.own);
+    if let (true, &[only]) = (found.is_empty(), &loose[..])
+        && let Some(reading) = one_word(only, || find_blocks(&sorted.quoted).0)
+    {
+        return reading;
+    }
     let mut reading = Reading::default();
     for block in found {
         // Within one message the last block of a sort stands.
@@ -104,11 +148,12 @@ pub fn read(body: &Body) -> Reading {
             _ => None,
         });
         let stray = (!find_blocks(&sorted.stray).0.is_empty()).then_some(Warning::StrayQuote);
+        let in_prose = || headers::first_like_an_order(&loose).filter(|_| !revision.is_first());
         let headless = || {
             let report = headless_report(&loose).map(|line| Warning::NoBattleHeader { line: line.to_owned() });
             report.or_else(|| {
                 Some(Warning::NoHeader {
-                    line: headless_order(&loose).or_else(|| under_a_bare_header(&loose))?.to_owned(),
+                    line: headless_order(&loose).or_else(|| under_a_bare_header(&loose)).or_else(in_prose)?.to_owned(),
                 })
             })
         };
@@ -119,6 +164,31 @@ pub fn read(body: &Body) -> Reading {
         reading.warnings.push(Warning::Outside { line: line.to_owned() });
     }
     reading
+}
+
+/// A query, or a confirmation of the version that the quoted mail offers to confirm.
+fn one_word(line: &str, quoted: impl Fn() -> Vec<Block>) -> Option<Reading> {
+    static QUERIES: LazyLock<Vec<(Query, &str)>> = LazyLock::new(|| word_files::rows(&COMMON, "queries"));
+    let tokens = short_tokens(line);
+    let is_typed = |word: &str| matches!(&tokens[..], [only] if only.word() == word);
+    if let Some(&(query, _)) = QUERIES.iter().find(|(_, word)| is_typed(word)) {
+        return Some(Reading {
+            blocks: vec![Block { header: Header::Query { query }, lines: vec![line.to_owned()] }],
+            warnings: Vec::new(),
+        });
+    }
+    let confirms = |tokens: &[Token], words| matches!(ANSWERS.prefix(tokens), Some((Answer::Confirm, rest)) if rest.len() == words);
+    let is_offered = |block: &Block| matches!((&block.header, &block.lines[..]), (Header::Battle { .. }, [line]) if confirms(&short_tokens(line), 1));
+    let is_bare = (0..tokens.len().min(3)).any(|at| {
+        confirms(&tokens[at..], 0)
+            && tokens[..at]
+                .iter()
+                .all(|token| matches!(token.word(), "да" | "все" | "верно" | "так" | "я" | "yes" | "i" | "ok"))
+    });
+    is_bare.then(|| match quoted().into_iter().find(is_offered) {
+        Some(offered) => Reading { blocks: vec![offered], warnings: Vec::new() },
+        None => Reading { blocks: Vec::new(), warnings: vec![Warning::BareConfirmation] },
+    })
 }
 
 /// A forum may have joined such a follow-up to the report that it is about.
@@ -132,87 +202,6 @@ fn supersedes(later: &Header, earlier: &Header) -> bool {
         (Header::Orders { turn: one, .. }, Header::Orders { turn: other, .. }) => one == other,
         _ => later == earlier,
     }
-}
-
-enum Piece {
-    Line(String),
-    CodeBegins,
-    CodeEnds,
-    Divider,
-}
-
-/// A message's lines, sorted by whose they are once the markup that the forum left as text is taken into account.
-#[derive(Default)]
-struct Sorted {
-    own: Vec<Piece>,
-    quoted: Vec<Piece>,
-    /// What stood before a `[/quote]` that nothing had opened.
-    stray: Vec<Piece>,
-    open_quotes: usize,
-}
-
-static STRUCK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?is)\[(?:s|strike|del)\].*?\[/(?:s|strike|del)\]|~~[^~\n]+~~"));
-static QUOTE_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\[(/?)quote(?:[= ][^\]]*)?\]"));
-static EDGE_TAGS: LazyLock<Regex> = LazyLock::new(|| {
-    let tags = r"(?:\s*(?:\[/?(?:b|i|u|code|pre|color|size|font|center|list|spoiler|hide)(?:=[^\]]*)?\]|```\w*))+\s*";
-    pattern(&format!("(?i)^{tags}|{tags}$"))
-});
-
-impl Sorted {
-    fn of(body: &Body) -> Self {
-        let mut sorted = Self::default();
-        for passage in &body.0 {
-            match passage {
-                Passage::Quote(text) => sorted.quoted.extend(lines_of(text)),
-                Passage::Divider => sorted.own.push(Piece::Divider),
-                Passage::Prose(text) => sorted.add(&STRUCK.replace_all(text, "")),
-                Passage::Code(text) => {
-                    sorted.own.push(Piece::CodeBegins);
-                    sorted.add(&STRUCK.replace_all(text, ""));
-                    sorted.own.push(Piece::CodeEnds);
-                }
-            }
-        }
-        sorted
-    }
-
-    fn add(&mut self, text: &str) {
-        for line in text.split(['\n', '\r', '\u{2028}', '\u{2029}']) {
-            if let Some(quoted) = line.trim_start().strip_prefix('>') {
-                self.quoted.extend(lines_of(quoted.trim_start_matches(['>', ' '])));
-                continue;
-            }
-            let mut from = 0;
-            for tag in QUOTE_TAG.captures_iter(line) {
-                let whole = tag.get_match();
-                // Between quote marks, a tag is part of a unit's name.
-                if line.len() <= MAX_LINE_CHARS
-                    && line[..whole.start()].matches('"').count() % 2 == 1
-                    && line[whole.end()..].contains('"')
-                {
-                    continue;
-                }
-                self.push(&line[from..whole.start()]);
-                from = whole.end();
-                match (tag[1].is_empty(), self.open_quotes) {
-                    (true, _) => self.open_quotes += 1,
-                    (false, 0) => self.stray.append(&mut self.own),
-                    (false, _) => self.open_quotes -= 1,
-                }
-            }
-            self.push(&line[from..]);
-        }
-    }
-
-    fn push(&mut self, text: &str) {
-        if self.open_quotes > 0 { &mut self.quoted } else { &mut self.own }.extend(lines_of(text));
-    }
-}
-
-fn lines_of(text: &str) -> impl Iterator<Item = Piece> {
-    let lines = text.lines().map(|line| EDGE_TAGS.replace_all(line, "").trim().to_owned());
-    lines.filter(|line| !line.chars().all(|c| c.is_whitespace() || is_invisible(c))).map(Piece::Line)
 }
 
 /// It begins as a header, an order, a roster's field or a line of a battle report does.
@@ -231,17 +220,20 @@ pub fn is_end(line: &str) -> bool {
     HEADINGS.whole(&short_tokens(line)) == Some(Heading::End)
 }
 
-fn short_tokens(line: &str) -> Vec<Token> {
-    if line.len() > 4 * MAX_LINE_CHARS { Vec::new() } else { tokenize(line) }
+/// The blocks, and the lines outside them. What stands above the first block is story, and is left out.
+fn find_blocks(pieces: &[Piece], revision: Revision) -> (Vec<Block>, Vec<&str>) {
+    let found = cut(pieces, revision, false);
+    // «Ход 3» also begins a paragraph of story, so it is a header only where a message has no better one.
+    if found.0.is_empty() && !revision.is_first() { cut(pieces, revision, true) } else { found }
 }
 
-/// The blocks, and the lines outside them. What stands above the first block is story, and is left out.
-fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
+fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> (Vec<Block>, Vec<&str>) {
     let mut blocks = Vec::<Block>::new();
     let mut loose = Vec::new();
     let mut open = false;
     let mut in_code = false;
     let mut began_in_code = false;
+    let mut free = headers::Finder::new(by_turn_alone);
     for (at, piece) in pieces.iter().enumerate() {
         let Piece::Line(line) = piece else {
             in_code = matches!(piece, Piece::CodeBegins);
@@ -251,18 +243,22 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
             continue;
         };
         let tokens = short_tokens(line);
-        let next = || {
-            pieces[at + 1..]
-                .iter()
-                .find_map(|piece| if let Piece::Line(line) = piece { Some(short_tokens(line)) } else { None })
+        let below = || pieces[at + 1..].iter().filter_map(Piece::line);
+        let plain = header(line, &tokens, || below().next().map(short_tokens));
+        // «Бой 3-1, B4» has always been a header, but of a battle that could not be found.
+        let names_a_place = matches!(&plain, Some(Header::Battle { battle }) if battle.contains(' '));
+        let current = blocks.last().filter(|_| open).map(|block| &block.header);
+        let worded = match !revision.is_first() && (plain.is_none() || names_a_place) {
+            true => worded_block(&mut free, line, &loose, below(), current),
+            false => None,
         };
-        if let Some(header) = header(line, &tokens, next) {
-            open = !matches!(header, Header::Approve { .. });
+        if let Some(block) = worded.or(plain.map(|header| Block { header, lines: Vec::new() })) {
+            open = !matches!(block.header, Header::Approve { .. });
             began_in_code = in_code;
             if blocks.is_empty() {
                 loose.clear();
             }
-            blocks.push(Block { header, lines: Vec::new() });
+            blocks.push(block);
         } else if HEADINGS.whole(&tokens) == Some(Heading::End) {
             open = false;
         } else if let Some(block) = blocks.last_mut().filter(|_| open) {
@@ -272,7 +268,45 @@ fn find_blocks(pieces: &[Piece]) -> (Vec<Block>, Vec<&str>) {
         }
     }
     blocks.retain(|block| !block.lines.is_empty() || !matches!(block.header, Header::Roster | Header::Battle { .. }));
+    for block in blocks.iter_mut().filter(|block| !revision.is_first() && block.header != Header::Roster) {
+        block.lines = block.lines.iter().flat_map(|line| within_the_limit(line)).collect();
+    }
     (blocks, loose)
+}
+
+/// The beginning of a block whose header is worded freely.
+fn worded_block<'a>(
+    finder: &mut headers::Finder,
+    line: &str,
+    above: &[&str],
+    below: impl Iterator<Item = &'a str> + Clone,
+    current: Option<&Header>,
+) -> Option<Block> {
+    let in_a_report = matches!(current, Some(Header::Battle { .. }));
+    let block = match finder.find(line, above, below, current.is_some() && !in_a_report)? {
+        headers::Found::Orders { turn, plus, rest } => {
+            Block { header: Header::Orders { turn, plus }, lines: Vec::from_iter(rest) }
+        }
+        headers::Found::Battle { number, lines, is_certain } if is_certain || !in_a_report => {
+            Block { header: Header::Battle { battle: number }, lines }
+        }
+        headers::Found::Battle { .. } => return None,
+    };
+    // A header that is only said again goes on with its block.
+    let has_more = !block.lines.is_empty();
+    Some(block).filter(|block| current != Some(&block.header) || !has_more)
+}
+
+/// A paragraph is cut between its sentences.
+fn within_the_limit(line: &str) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    for sentence in line.split_inclusive(". ") {
+        match parts.last_mut() {
+            Some(part) if part.chars().count() + sentence.chars().count() <= MAX_LINE_CHARS => part.push_str(sentence),
+            _ => parts.push(sentence.to_owned()),
+        }
+    }
+    parts
 }
 
 fn header(line: &str, tokens: &[Token], next_line: impl Fn() -> Option<Vec<Token>>) -> Option<Header> {
@@ -313,63 +347,4 @@ fn turn_number(tokens: &[Token]) -> Option<u32> {
 fn is_report_line(tokens: &[Token]) -> bool {
     ANSWERS.prefix(tokens).is_some()
         || (1..tokens.len()).any(|at| LOSSES.prefix(&tokens[at..]).is_some_and(|(_, rest)| rest.len() <= 4))
-}
-
-fn is_coordinate(token: &Token) -> bool {
-    let first = token.word().split(|c| c == ' ' || is_dash(c)).next().unwrap_or_default();
-    let letters = first.trim_end_matches(|c: char| c.is_ascii_digit());
-    letters.len() < first.len()
-        && (1..=2).contains(&letters.chars().count())
-        && letters.chars().all(char::is_alphabetic)
-}
-
-/// The line after an `ORDERS` that names no turn.
-fn under_a_bare_header<'a>(lines: &[&'a str]) -> Option<&'a str> {
-    lines.windows(2).find(|pair| HEADINGS.whole(&short_tokens(pair[0])) == Some(Heading::Orders)).map(|pair| pair[1])
-}
-
-/// The first line that was plainly meant for a BATTLE block.
-fn headless_report<'a>(lines: &[&'a str]) -> Option<&'a str> {
-    let is_loss = |tokens: &[Token]| {
-        (1..tokens.len().min(4)).any(|at| LOSSES.prefix(&tokens[at..]).is_some_and(|(_, rest)| rest.len() <= 2))
-    };
-    let has_losses = lines.iter().any(|line| is_loss(&short_tokens(line)));
-    let is_meant = |tokens: &[Token]| match (HEADINGS.prefix(tokens), ANSWERS.prefix(tokens)) {
-        (Some((Heading::Battle, [number, rest @ ..])), _) => {
-            number.word().starts_with(|c: char| c.is_ascii_digit()) && ANSWERS.prefix(rest).is_some()
-        }
-        (_, Some((Answer::Confirm, [code]))) => {
-            code.word().chars().count() == 4 && !code.text.contains(char::is_lowercase)
-        }
-        (_, Some((Answer::Winner | Answer::Draw, rest))) => rest.len() <= 3 && has_losses,
-        _ => false,
-    };
-    lines.iter().copied().find(|line| is_meant(&short_tokens(line)))
-}
-
-/// The first line that was plainly meant as an order or a header.
-fn headless_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
-    let lines: Vec<(&str, Vec<Token>)> = lines.iter().map(|&line| (line, short_tokens(line))).collect();
-    let begins_with_verb = |tokens: &[Token]| VERBS.prefix(tokens).is_some() && tokens.len() <= 6;
-    let is_heading = |tokens: &[Token]| matches!(HEADINGS.prefix(tokens), Some((Heading::Orders, _)));
-    let several = lines
-        .iter()
-        .filter(|(_, tokens)| begins_with_verb(tokens) || (is_heading(tokens) && tokens.len() <= 2))
-        .count()
-        > 1;
-    let is_order = |tokens: &[Token]| {
-        let has_verb = (0..tokens.len().min(4)).any(|at| VERBS.prefix(&tokens[at..]).is_some());
-        let priced = split_figures(tokens).iter().any(|part| FIGURES.get(part.word()) == Some(Figure::Points));
-        let numbered_heading = is_heading(tokens) && tokens.iter().take(4).any(|token| token.number().is_some());
-        let placed = tokens.len() <= 8 && tokens.last().is_some_and(is_coordinate);
-        let after_verb = VERBS.prefix(tokens).map_or(&[][..], |(_, rest)| rest);
-        let headed = HEADINGS.prefix(tokens).is_some_and(|(_, rest)| is_heading(tokens) && begins_with_verb(rest));
-        (has_verb && (placed || numbered_heading))
-            || headed
-            || (after_verb.len() <= 3 && after_verb.iter().skip(1).any(is_coordinate))
-            || EVERYONE.whole(after_verb).is_some()
-            || (priced && VERBS.prefix(tokens).is_some())
-            || (several && begins_with_verb(tokens))
-    };
-    lines.into_iter().find(|(line, tokens)| is_order(tokens) && !line.ends_with('?')).map(|(line, _)| line)
 }

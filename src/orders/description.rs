@@ -1,16 +1,16 @@
 //! A unit description: a name, a slot, then the rest in any order.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::details::Details;
 use super::mistake::Mistake;
+use super::prose::scan::{Slang, Text};
+use super::prose::sketch::{Setting, Sketch};
 use super::tokens::{Token, new_name, phrase, split_figures, tokenize};
 use super::words::{FIGURES, Figure, SLOTS, TRAITS, Trait};
 use crate::rules::name::{Name, closest, is_apostrophe, is_quote_mark};
 use crate::rules::ruleset::Ruleset;
-use crate::rules::unit::{Condition, Description, Slot, Tag, TakenUpgrade, Unit, UnitKind};
-
-pub const MAX_POINTS: u32 = 100_000;
+use crate::rules::unit::{Condition, Description, Slot, TakenUpgrade, Unit, UnitKind};
 
 /// A unit of a scenario or campaign file, which may also have losses, experience and upgrades.
 pub fn read_unit(text: &str, rules: &Ruleset) -> Result<Unit, Mistake> {
@@ -18,7 +18,23 @@ pub fn read_unit(text: &str, rules: &Ruleset) -> Result<Unit, Mistake> {
         return Err(Mistake::LineTooLong { max: super::MAX_LINE_CHARS });
     }
     // The word in front keeps a name such as "1. Company" from being read as a bullet.
-    Reader { rules, history: true }.unit(&tokenize(&format!("unit {text}"))[1..])
+    let read = |text: &str| Reader { rules, history: true }.unit(&tokenize(&format!("unit {text}"))[1..]);
+    read(text).or_else(|mistake| {
+        let with_wargear =
+            text.trim_end().strip_suffix(')').and_then(|text| text.rsplit_once(" (\"").or(text.rsplit_once(" (")));
+        let Some((mut unit, wargear)) = with_wargear.and_then(|(text, wargear)| Some((read(text).ok()?, wargear)))
+        else {
+            return read_freely(text, rules).ok_or(mistake);
+        };
+        let items = if wargear.ends_with('"') { wargear.split("\", \"") } else { wargear.split(",") };
+        unit.description_mut().wargear = items.map(|item| item.trim_matches([' ', '"']).to_owned()).collect();
+        Ok(unit)
+    })
+}
+
+fn read_freely(text: &str, rules: &Ruleset) -> Option<Unit> {
+    let text = Text::of_line(text, &Slang::new(&rules.slang));
+    Sketch::of(&text, 0..text.words.len(), &[], Setting::Order).into_unit(rules).ok()
 }
 
 pub(super) fn read(tokens: &[Token], rules: &Ruleset) -> Result<Arc<Description>, Mistake> {
@@ -30,16 +46,6 @@ pub(super) fn has_figures(tokens: &[Token]) -> bool {
     let parts = split_figures(tokens);
     let priced = parts.iter().any(|part| !part.quoted && FIGURES.get(part.word()) == Some(Figure::Points));
     priced || (1..tokens.len()).any(|at| SLOTS.prefix(&tokens[at..]).is_some())
-}
-
-#[derive(Clone, Default)]
-struct Details {
-    kind: Option<UnitKind>,
-    figures: BTreeMap<Figure, u32>,
-    tags: BTreeSet<Tag>,
-    transport: Option<Name>,
-    upgrades: Vec<TakenUpgrade>,
-    condition: Condition,
 }
 
 /// A mistake, and how many words were still unread: of several readings, the one that got farthest is reported.
@@ -62,6 +68,14 @@ impl Reader<'_> {
             }
         }
         Err(farthest.map_or(Mistake::NoSlot, |(_, mistake)| mistake))
+    }
+
+    fn assemble(&self, name: Name, slot: Slot, mut details: Details) -> Result<Unit, Mistake> {
+        // A campaign file from before ruling 1.3 was corrected may have a squadron of tanks, and must still load.
+        if self.history && details.figures.get(&Figure::Models) > Some(&1) {
+            details.kind.get_or_insert(UnitKind::Infantry);
+        }
+        details.into_unit(name, slot, self.rules)
     }
 
     fn details(&self, mut tokens: &[Token], mut details: Details) -> Result<Details, Failure> {
@@ -134,46 +148,6 @@ impl Reader<'_> {
             Some((figure, number.number()?, &tokens[length..]))
         })
     }
-
-    fn assemble(&self, name: Name, slot: Slot, mut details: Details) -> Result<Unit, Mistake> {
-        let defaults = &self.rules.unit_defaults;
-        let figure = |figure, default: u32, min, max| {
-            let value = details.figures.get(&figure).copied().unwrap_or(default);
-            if (min..=max).contains(&value) { Ok(value) } else { Err(Mistake::OutOfRange { figure, min, max }) }
-        };
-        if !details.figures.contains_key(&Figure::Points) {
-            return Err(Mistake::NoPoints);
-        }
-        let kind = details.kind.unwrap_or(UnitKind::Infantry);
-        let size = figure(Figure::Models, 1, 1, 1000)?;
-        if kind == UnitKind::Vehicle && size > 1 {
-            return Err(Mistake::VehicleIsOneModel);
-        } else if kind != UnitKind::Vehicle && details.condition != Condition::Ok {
-            let typed = if details.condition == Condition::Wreck { "wreck" } else { "damaged" };
-            return Err(Mistake::NotInDescription { typed: typed.into(), suggestion: Some("lost 1".into()) });
-        }
-        if details.tags.contains(&Tag::Hero) {
-            details.tags.insert(Tag::Character);
-        }
-        let description = Description {
-            name,
-            slot,
-            kind,
-            price: figure(Figure::Points, 0, 0, MAX_POINTS)?.into(),
-            size,
-            speed: figure(Figure::Speed, defaults.speed, 0, 100)?,
-            min: figure(Figure::Min, defaults.min.min(size), 1, size)?,
-            toughness: figure(Figure::Toughness, defaults.toughness, 1, 10)?,
-            wounds: figure(Figure::Wounds, defaults.wounds, 1, 20)?,
-            save: figure(Figure::Save, defaults.save, 2, 7)?,
-            armour: figure(Figure::Armour, defaults.armour, 1, 20)?,
-            tags: details.tags,
-            transport: details.transport,
-        };
-        let lost = figure(Figure::Lost, 0, 0, size - 1)?;
-        let xp = figure(Figure::Xp, 0, 0, 100_000)?;
-        Ok(Unit { lost, xp, condition: details.condition, upgrades: details.upgrades, ..Unit::new(description.into()) })
-    }
 }
 
 fn not_understood(token: &Token) -> Mistake {
@@ -224,5 +198,6 @@ pub fn write_unit(unit: &Unit) -> String {
         words.extend(taken.detail.iter().map(|detail| format!("\"{detail}\"")));
     }
     words.extend(transport.iter().map(|name| format!("in \"{name}\"")));
+    words.extend(super::plain::wargear(&unit.wargear()));
     words.join(" ")
 }

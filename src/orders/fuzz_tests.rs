@@ -46,7 +46,7 @@ fn the_order_parser_and_the_rules_take_anything() {
     let mut accepted = 0;
     fuzz(&BLOCKS, |bytes| {
         for block in blocks::read(&Body::plain(&String::from_utf8_lossy(bytes))).blocks {
-            let roster = roster::read(world, &block.lines);
+            let roster = roster::read(world, &block.lines, &block.lines, "Main");
             crate::rules::roster::muster(
                 &rules,
                 at_war.players[0].name.clone(),
@@ -54,7 +54,14 @@ fn the_order_parser_and_the_rules_take_anything() {
                 String::new(),
                 &sheet::understood(&roster.lines),
             );
-            let claims = battle::claims(&battle::read(&at_war, &at_war.battles[0], &block.lines)).unwrap_or_default();
+            let claims = battle::claims(&battle::read(
+                world,
+                &at_war,
+                &at_war.battles[0],
+                Some(crate::rules::battle::Role::Attacker),
+                &block.lines,
+            ))
+            .unwrap_or_default();
             let _ = Report::compile(&at_war.battles[0], &at_war, &claims);
             let orders =
                 OrdersView::of(&play(Standing { public: block.lines, private: Vec::new() }).judged[&PlayerId(0)]);

@@ -64,11 +64,11 @@ fn the_guides_examples_are_understood() {
                 }
                 Header::Battle { battle: typed } => {
                     let fought = battle::find(world, &at_war, typed).unwrap();
-                    let claims = battle::claims(&battle::read(&at_war, fought, &block.lines)).unwrap();
+                    let claims = battle::claims(&battle::read(world, &at_war, fought, None, &block.lines)).unwrap();
                     assert!(claims.is_empty() || Report::compile(fought, &at_war, &claims).is_ok());
                 }
                 _ => {
-                    let roster = roster::read(world, &block.lines);
+                    let roster = roster::read(world, &block.lines, &[], "Main");
                     let (plan, gaps) = muster(
                         &rules,
                         roster.name.unwrap(),

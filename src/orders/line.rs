@@ -1,11 +1,12 @@
 //! One line of orders. Names may hold spaces and keywords, so each line is cut wherever known names allow.
 
-use super::description::{self, MAX_POINTS};
+use super::description;
+use super::details::MAX_POINTS;
 use super::mistake::Mistake;
 use super::names::{Names, cuts};
 use super::tokens::{Token, new_name, phrase, split_figures, split_route};
 use super::words::{
-    EVERYONE, FIGURES, FILLERS, Figure, GROUP_KINDS, NOUNS, SWITCHES, VERBS, Verb, WAYPOINTS, Waypoint,
+    EVERYONE, FIGURES, FILLERS, Figure, GROUP_KINDS, NOUNS, SWITCHES, Switch, VERBS, Verb, WAYPOINTS, Waypoint,
 };
 use crate::rules::World;
 use crate::rules::map::Place;
@@ -51,6 +52,17 @@ impl<'a> LineReader<'a> {
             order.into_iter().map(|at| (at, self.read(&lines[at]))).collect();
         readings.sort_by_key(|&(at, _)| at);
         readings.into_iter().map(|(_, reading)| reading).collect()
+    }
+
+    /// Whether every group and unit that an order names is in the army, or is made by a line of the block.
+    pub fn knows_names_in(&self, order: &Order) -> bool {
+        let is_described = match order {
+            Order::Recruit { unit: Recruit::Again(name), .. } => self.descriptions.has(name),
+            _ => true,
+        };
+        is_described
+            && order.groups().iter().all(|group| self.groups.has(group))
+            && order.unit().is_none_or(|unit| self.units.has(unit))
     }
 
     fn read(&mut self, tokens: &[Token]) -> Reading<Order> {
@@ -121,7 +133,7 @@ impl<'a> LineReader<'a> {
             Verb::Disband => Some(Order::Disband { unit: unit() }),
             Verb::Hero => Some(Order::Hero { unit: unit() }),
             Verb::Leader => Some(Order::Leader { unit: unit() }),
-            Verb::Ready => None,
+            Verb::Ready | Verb::Attack | Verb::Enlarge | Verb::Unequip | Verb::Rename => None,
         })
     }
 
@@ -196,7 +208,7 @@ impl<'a> LineReader<'a> {
     fn evade(&self, tokens: &[Token]) -> Order {
         let (name, last) = tokens.split_at(tokens.len() - 1);
         match SWITCHES.whole(last).filter(|_| !name.is_empty() && self.groups.exactly(tokens).is_none()) {
-            Some(on) => Order::Evade { group: name_in(&self.groups, name), on },
+            Some(switch) => Order::Evade { group: name_in(&self.groups, name), on: switch == Switch::On },
             None => Order::Evade { group: name_in(&self.groups, tokens), on: true },
         }
     }

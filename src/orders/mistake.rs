@@ -10,32 +10,101 @@ use crate::rules::ruleset::Bilingual;
 #[serde(tag = "id", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Mistake {
-    UnknownOrder { typed: String, suggestion: Option<String> },
-    VerbNotFirst { fixed: String },
-    WrongForm { verb: Verb },
-    Ambiguous { choices: Vec<String> },
-    NoSuchPlace { typed: String, suggestion: Option<String> },
+    UnknownOrder {
+        typed: String,
+        suggestion: Option<String>,
+    },
+    VerbNotFirst {
+        fixed: String,
+    },
+    WrongForm {
+        verb: Verb,
+    },
+    Ambiguous {
+        choices: Vec<String>,
+    },
+    NoSuchPlace {
+        typed: String,
+        suggestion: Option<String>,
+    },
     RouteOutOfOrder,
-    NoSuchBuilding { typed: String, choices: Vec<Bilingual> },
-    NoSuchUpgrade { typed: String, suggestion: Option<String> },
+    /// Each choice is in the plain form.
+    TwoReadings {
+        choices: Vec<Bilingual>,
+    },
+    Negated {
+        choices: Vec<Bilingual>,
+    },
+    Conditional {
+        choices: Vec<Bilingual>,
+    },
+    Unclear {
+        typed: String,
+        verb: Verb,
+    },
+    WhichName {
+        typed: String,
+        choices: Vec<Name>,
+    },
+    NeedsGroup {
+        verb: Verb,
+        choices: Vec<Name>,
+    },
+    NoSuchBuilding {
+        typed: String,
+        choices: Vec<Bilingual>,
+    },
+    NoSuchUpgrade {
+        typed: String,
+        suggestion: Option<String>,
+    },
 
     NoSlot,
     NoPoints,
-    NotInDescription { typed: String, suggestion: Option<String> },
-    Repeated { typed: String },
-    OutOfRange { figure: Figure, min: u32, max: u32 },
+    NotInDescription {
+        typed: String,
+        suggestion: Option<String>,
+    },
+    Repeated {
+        typed: String,
+    },
+    OutOfRange {
+        figure: Figure,
+        min: u32,
+        max: u32,
+    },
     VehicleIsOneModel,
 
-    BadName { max: usize },
-    LineTooLong { max: usize },
-    TooManyLines { max: usize },
+    BadName {
+        max: usize,
+    },
+    LineTooLong {
+        max: usize,
+    },
+    TooManyLines {
+        max: usize,
+    },
 
     NotAReportLine,
-    NotOnSheet { typed: String, suggestion: Option<String> },
-    OnBothSides { choices: Vec<String> },
-    NotASide { typed: String, choices: Vec<Name> },
+    UnclearLoss {
+        typed: String,
+    },
+    NotOnSheet {
+        typed: String,
+        suggestion: Option<String>,
+    },
+    OnBothSides {
+        choices: Vec<String>,
+    },
+    NotASide {
+        typed: String,
+        choices: Vec<Name>,
+    },
     ConfirmNeedsCode,
 
-    NoSuchCodex { typed: String, suggestion: Option<String> },
+    NoSuchCodex {
+        typed: String,
+        suggestion: Option<String>,
+    },
     NotInRoster,
 }

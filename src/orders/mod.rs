@@ -4,18 +4,30 @@ pub mod battle;
 pub mod blocks;
 pub mod body;
 pub mod description;
+mod details;
 #[cfg(test)]
 mod fuzz_tests;
 #[cfg(test)]
 mod guide_tests;
+mod headless;
 mod line;
+pub mod lines;
+pub mod lists;
 pub mod mistake;
 mod names;
+mod pieces;
+pub mod plain;
+mod prose;
+mod rereading;
 pub mod roster;
 pub mod sheet;
+mod statement;
 #[cfg(test)]
 mod tests;
 mod tokens;
+#[cfg(test)]
+mod trial_tests;
+mod word_files;
 mod words;
 
 #[cfg(test)]
@@ -30,4 +42,25 @@ pub const MAX_NAME_CHARS: usize = 60;
 /// A kind of group, in either language.
 pub fn group_kind(typed: &str) -> Option<crate::rules::group::GroupKind> {
     words::GROUP_KINDS.whole(&tokens::tokenize(typed))
+}
+
+/// Whether a line, by its first word, was to form a group or recruit a unit.
+pub fn makes_something(typed: &str, plain: Option<&crate::rules::ruleset::Bilingual>) -> bool {
+    let tokens = tokens::tokenize(plain.map_or(typed, |plain| &plain.en));
+    matches!(words::VERBS.prefix(&tokens), Some((words::Verb::Form | words::Verb::Recruit, _)))
+}
+
+/// By its keywords, since names may be in either language. None if they do not tell.
+pub fn is_in_russian(reading: &blocks::Reading) -> Option<bool> {
+    if let [blocks::Block { header: blocks::Header::Query { .. }, lines }] = &reading.blocks[..] {
+        return Some(!lines.concat().is_ascii());
+    }
+    let unread = reading.warnings.iter().filter_map(|warning| match warning {
+        blocks::Warning::NoHeader { line } | blocks::Warning::NoBattleHeader { line } => Some(line),
+        _ => None,
+    });
+    let lines = reading.blocks.iter().flat_map(|block| &block.lines).chain(unread);
+    let keywords: Vec<bool> = lines.take(20).flat_map(|line| prose::keywords_are_russian(line)).collect();
+    let russian = keywords.iter().filter(|&&is_russian| is_russian).count();
+    (2 * russian != keywords.len()).then_some(2 * russian > keywords.len())
 }

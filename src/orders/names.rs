@@ -39,6 +39,10 @@ impl Names {
         }
     }
 
+    pub fn has(&self, name: &Name) -> bool {
+        self.exact.contains(name)
+    }
+
     pub fn exactly(&self, tokens: &[Token]) -> Option<Name> {
         self.exact.get(fold(&one_name(tokens)?).as_str()).cloned()
     }
@@ -82,7 +86,7 @@ fn loose_key(text: &str) -> String {
     fold_lookalikes(&folded.split(' ').map(stem).collect::<Vec<_>>().join(" "))
 }
 
-/// A Russian word without its case ending.
+/// A Russian word without its case ending. Published turns replay through this, so it cannot become a stemmer.
 fn stem(word: &str) -> &str {
     const ENDINGS: &str = "ами ями ого его ому ему ыми ими ов ев ей ом ем ой ый ий ая яя ую юю ое ее ые ие ых их ым им ам ям ах ях а я у ю ы и е о ь й";
     if word.is_ascii() || word.contains(|c: char| c.is_ascii_digit()) {

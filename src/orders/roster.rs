@@ -1,9 +1,14 @@
-//! The lines of a ROSTER block: who is applying, and with what army.
+//! The lines of a roster, in the plain form or as an army list: who is applying, and with what army.
 
+use super::blocks::{self, Header};
+use super::body::Body;
+use super::lines::{Line, prepare};
+use super::lists::list::ArmyList;
+use super::lists::{self, mustering};
 use super::mistake::Mistake;
-use super::sheet::{Line, prepare, read_lines};
-use super::tokens::{new_name, phrase};
-use super::words::{ROSTER_FIELDS, RosterField};
+use super::sheet::read_lines;
+use super::tokens::{new_name, phrase, short_tokens};
+use super::words::{ROSTER_FIELDS, RosterField, VERBS, Verb};
 use crate::rules::World;
 use crate::rules::name::{Name, closest, fold};
 use crate::rules::order::Order;
@@ -15,11 +20,44 @@ pub struct Roster {
     pub name: Option<Name>,
     /// A few words on the leader's character.
     pub about: Vec<String>,
+    pub history: Vec<String>,
     pub email: Option<String>,
     pub lines: Vec<Line<Order>>,
+    /// None for the plain form.
+    pub list: Option<ArmyList>,
 }
 
-pub fn read(world: World, lines: &[String]) -> Roster {
+/// Whether the lines are orders in the plain form, and so no list.
+pub fn is_plain(lines: &[String]) -> bool {
+    let raises =
+        |line: &String| matches!(VERBS.prefix(&short_tokens(line)), Some((Verb::Form | Verb::Recruit, [_, _, ..])));
+    lines.iter().filter(|line| raises(line)).count() > 1 || lines.len() <= 3 && lines.iter().any(raises)
+}
+
+/// `answers` are what its author added later. `first_group` names a group where the list has none.
+pub fn read(world: World, lines: &[String], answers: &[String], first_group: &str) -> Roster {
+    let mut list = if is_plain(lines) { ArmyList::default() } else { lists::read(world.rules, lines) };
+    if list.units.is_empty() {
+        let headed = blocks::read(&Body::plain(&lines.join("\n")))
+            .blocks
+            .into_iter()
+            .find(|block| block.header == Header::Roster);
+        return read_plainly(world, headed.as_ref().map_or(lines, |block| &block.lines));
+    }
+    lists::take_answers(world.rules, &mut list, answers);
+    let name = list.name.as_deref().map(|name| name.chars().take(super::MAX_NAME_CHARS).collect::<String>());
+    Roster {
+        codex: list.codex.clone(),
+        name: name.as_deref().map(Name::new).filter(|name| !name.key().is_empty()),
+        about: list.character.clone(),
+        history: list.history.clone(),
+        email: list.email.clone(),
+        lines: mustering::orders(world, &list, first_group),
+        list: Some(list),
+    }
+}
+
+fn read_plainly(world: World, lines: &[String]) -> Roster {
     let mut roster = Roster::default();
     let mut orders = Vec::new();
     for mut line in prepare(lines) {
@@ -56,6 +94,7 @@ pub fn read(world: World, lines: &[String]) -> Roster {
                     | Order::Upgrade { .. }
                     | Order::Hero { .. }
                     | Order::Leader { .. }
+                    | Order::Remark
             )
         };
         if line.reading.as_ref().is_ok_and(|order| !belongs(order)) {
@@ -70,6 +109,9 @@ pub fn codex(world: World, typed: String) -> Result<String, Mistake> {
     match codices.iter().find(|codex| fold(codex) == fold(&typed)) {
         Some(codex) => Ok(codex.clone()),
         None if codices.is_empty() => Ok(typed),
-        None => Err(Mistake::NoSuchCodex { suggestion: closest(&typed, codices.iter().map(String::as_str)), typed }),
+        None => lists::codex_called(world.rules, &typed).ok_or_else(|| Mistake::NoSuchCodex {
+            suggestion: closest(&typed, codices.iter().map(String::as_str)),
+            typed,
+        }),
     }
 }

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::MAX_LINE_CHARS;
 use super::blocks::{Block, Header};
 use super::line::LineReader;
-use super::mistake::Mistake;
+use super::lines::{Line, prepare};
+use super::rereading;
 use super::tokens::{Token, tokenize};
 use super::words::{VERBS, Verb};
-use super::{MAX_LINE_CHARS, MAX_LINES};
 use crate::rules::World;
 use crate::rules::order::Order;
 use crate::rules::state::Player;
@@ -53,56 +54,21 @@ impl Block {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Line<T> {
-    /// From 1, blank lines included.
-    pub number: usize,
-    pub text: String,
-    pub private: bool,
-    pub reading: Result<T, Mistake>,
-}
-
-/// Cuts lines into tokens within the limits. Blank lines and comments are left out.
-pub(super) fn prepare<'a>(lines: impl IntoIterator<Item = &'a String>) -> Vec<Line<Vec<Token>>> {
-    let mut prepared = Vec::new();
-    for (number, text) in (1..).zip(lines) {
-        let reading = if prepared.len() >= MAX_LINES {
-            Err(Mistake::TooManyLines { max: MAX_LINES })
-        } else if text.len() > MAX_LINE_CHARS && text.chars().count() > MAX_LINE_CHARS {
-            Err(Mistake::LineTooLong { max: MAX_LINE_CHARS })
-        } else {
-            Ok(tokenize(text))
-        };
-        if !reading.as_ref().is_ok_and(Vec::is_empty) {
-            prepared.push(Line {
-                number,
-                text: first_chars(text.trim(), MAX_LINE_CHARS).to_owned(),
-                private: false,
-                reading,
-            });
-        }
-        if prepared.len() > MAX_LINES {
-            break;
-        }
-    }
-    prepared
-}
-
-fn first_chars(text: &str, count: usize) -> &str {
-    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
-}
-
+/// Each line is read in the plain form if it can be, which keeps the meaning that it has always had.
 pub(super) fn read_lines(world: World, army: Option<&Player>, mut lines: Vec<Line<Vec<Token>>>) -> Vec<Line<Order>> {
     let tokens: Vec<Vec<Token>> =
         lines.iter_mut().filter_map(|line| line.reading.as_mut().ok().map(std::mem::take)).collect();
-    let mut readings = LineReader::new(world, army).read_all(&tokens).into_iter();
-    let read = |Line { number, text, private, reading }: Line<Vec<Token>>| Line {
+    let mut reader = LineReader::new(world, army);
+    let mut readings = reader.read_all(&tokens).into_iter();
+    let read = |Line { number, text, private, reading, plain }: Line<Vec<Token>>| Line {
         number,
         text,
         private,
         reading: reading.and_then(|_| readings.next().expect("one reading for each readable line")),
+        plain,
     };
-    lines.into_iter().map(read).collect()
+    let lines: Vec<Line<Order>> = lines.into_iter().map(read).collect();
+    if world.rules.revision.is_first() { lines } else { rereading::freely(world, army, &reader, lines) }
 }
 
 /// The public lines, then the private ones that do not repeat them.

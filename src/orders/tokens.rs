@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::MAX_NAME_CHARS;
 use super::mistake::Mistake;
+use super::{MAX_LINE_CHARS, MAX_NAME_CHARS};
 use crate::rules::name::{Name, fold, is_apostrophe, is_dash, is_invisible, is_quote_mark};
 use crate::text::pattern::pattern;
 
@@ -196,4 +196,17 @@ pub fn split_route(token: &Token) -> Vec<Token> {
         .filter(|part| !part.is_empty())
         .map(|part| Token::new(part, false))
         .collect()
+}
+
+pub fn is_coordinate(token: &Token) -> bool {
+    let first = token.word().split(|c| c == ' ' || is_dash(c)).next().unwrap_or_default();
+    let letters = first.trim_end_matches(|c: char| c.is_ascii_digit());
+    letters.len() < first.len()
+        && (1..=2).contains(&letters.chars().count())
+        && letters.chars().all(char::is_alphabetic)
+}
+
+/// None for a line that is far over the limit.
+pub fn short_tokens(line: &str) -> Vec<Token> {
+    if line.len() > 4 * MAX_LINE_CHARS { Vec::new() } else { tokenize(line) }
 }

@@ -1,18 +1,20 @@
-//! The fixed words of the order language. The first English and the first Russian spelling are the usual ones.
+//! What the words of the plain form mean. They are spelt in `data/words/plain.toml`.
 
 use std::sync::LazyLock;
 
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
 use super::tokens::Token;
+use super::word_files;
 use crate::rules::group::GroupKind;
 use crate::rules::name::{closest, fold};
 use crate::rules::unit::{Slot, Tag, UnitKind};
 
-/// Spellings, separated by commas, for each meaning.
-pub struct Lexicon<T: 'static> {
-    rows: &'static [(T, &'static str)],
+/// The spellings of each meaning.
+pub struct Lexicon<T> {
+    rows: Vec<(T, &'static str)>,
     index: HashMap<String, T>,
     /// The first words of the spellings that have several.
     openers: HashSet<String>,
@@ -21,11 +23,10 @@ pub struct Lexicon<T: 'static> {
 /// No spelling has more words than this.
 const LONGEST: usize = 3;
 
-impl<T: Copy> Lexicon<T> {
-    fn new(rows: &'static [(T, &'static str)]) -> Self {
-        let spellings =
-            rows.iter().flat_map(|&(meaning, words)| words.split(", ").map(move |word| (fold(word), meaning)));
-        let index: HashMap<String, T> = spellings.collect();
+impl<T: Copy + DeserializeOwned> Lexicon<T> {
+    fn new(section: &str) -> Self {
+        let rows = word_files::rows(&word_files::PLAIN, &section.to_lowercase());
+        let index: HashMap<String, T> = rows.iter().map(|&(meaning, spelling)| (fold(spelling), meaning)).collect();
         let openers = index.keys().filter_map(|spelling| Some(spelling.split_once(' ')?.0.to_owned())).collect();
         Self { rows, index, openers }
     }
@@ -50,8 +51,12 @@ impl<T: Copy> Lexicon<T> {
         self.prefix(tokens).filter(|(_, rest)| rest.is_empty()).map(|(meaning, _)| meaning)
     }
 
+    pub fn rows(&self) -> impl Iterator<Item = (T, &'static str)> {
+        self.rows.iter().copied()
+    }
+
     pub fn spellings(&self) -> impl Iterator<Item = &'static str> {
-        self.rows.iter().flat_map(|(_, words)| words.split(", "))
+        self.rows().map(|(_, spelling)| spelling)
     }
 
     pub fn suggest(&self, typed: &str) -> Option<String> {
@@ -60,12 +65,12 @@ impl<T: Copy> Lexicon<T> {
 }
 
 macro_rules! lexicon {
-    ($name:ident: $meaning:ty = $rows:expr) => {
-        pub static $name: LazyLock<Lexicon<$meaning>> = LazyLock::new(|| Lexicon::new(&$rows));
+    ($name:ident: $meaning:ty) => {
+        pub static $name: LazyLock<Lexicon<$meaning>> = LazyLock::new(|| Lexicon::new(stringify!($name)));
     };
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Verb {
@@ -88,31 +93,17 @@ pub enum Verb {
     Fallback,
     Evade,
     Ready,
+    // Free wording alone has these.
+    Attack,
+    Enlarge,
+    Unequip,
+    Rename,
 }
 
-lexicon!(VERBS: Verb = [
-    (Verb::Move, "move, march, go, advance, движение, двигать, двигаться, идти, марш, переместить, передвинуть, передвижение"),
-    (Verb::Raid, "raid, рейд, набег"),
-    (Verb::Sabotage, "sabotage, диверсия, диверсию, саботаж"),
-    (Verb::Hold, "hold, stay, wait, pass, стоять, стоим, ждать, держать, пас"),
-    (Verb::Form, "form, create, создать, создаю, сформировать"),
-    (Verb::Recruit, "recruit, hire, buy, нанять, нанимаю, найм, наём, купить"),
-    (Verb::Replenish, "replenish, reinforce, восполнить, восполняю, восполнение, пополнить"),
-    (Verb::Repair, "repair, fix, ремонт, ремонтировать, отремонтировать, починить, чинить"),
-    (Verb::Equip, "equip, снарядить, снаряжение, экипировать"),
-    (Verb::Transfer, "transfer, перевести, перевожу, перевод"),
-    (Verb::Merge, "merge, объединить, объединяю, слить"),
-    (Verb::Disband, "disband, dismiss, распустить, расформировать"),
-    (Verb::Build, "build, construct, строить, построить, строю, строим, стройка"),
-    (Verb::Upgrade, "upgrade, улучшение, улучшить, апгрейд"),
-    (Verb::Hero, "hero, герой"),
-    (Verb::Leader, "leader, лидер"),
-    (Verb::Fallback, "fallback, fall back, отступать, отступление, отход"),
-    (Verb::Evade, "evade, уклоняться, уклониться"),
-    (Verb::Ready, "ready, done, готов, готова, готово, готовы"),
-]);
+lexicon!(VERBS: Verb);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Heading {
     Orders,
     Check,
@@ -122,51 +113,40 @@ pub enum Heading {
     End,
 }
 
-lexicon!(HEADINGS: Heading = [
-    (Heading::Orders, "orders, order, my orders, приказы, приказ, мои приказы"),
-    (Heading::Check, "check, проверка, проверить"),
-    (Heading::Battle, "battle, бой, битва, сражение"),
-    (Heading::Roster, "roster, ростер"),
-    (Heading::Approve, "approve, утвердить, утверждаю"),
-    (Heading::End, "end, end orders, end of orders, конец, конец приказов"),
-]);
+lexicon!(HEADINGS: Heading);
 
-lexicon!(TURN_WORDS: () = [((), "turn, for, no, n, ход, хода, ходу, на, для, й, ий, ый, ой, го, st, nd, rd, th")]);
+lexicon!(TURN_WORDS: ());
 
-lexicon!(FILLERS: () = [((), "to, into, at, on, in, via, through, from, then, and, with, в, во, на, к, из, с, со, до, через, затем, потом, и")]);
+lexicon!(FILLERS: ());
 
 /// Fillers that say where in a route the next territory lies.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Waypoint {
     Start,
     Middle,
 }
 
-lexicon!(WAYPOINTS: Waypoint = [(Waypoint::Start, "from, из, с, со"), (Waypoint::Middle, "via, through, через")]);
+lexicon!(WAYPOINTS: Waypoint);
 
-lexicon!(NOUNS: () = [((), "the, a, an, group, unit, группа, группу, группы, группировка, группировку, группировки, отряд, отряда, отряду")]);
+lexicon!(NOUNS: ());
 
-lexicon!(EVERYONE: () = [((), "all, everyone, everything, всех, все, всем")]);
+lexicon!(EVERYONE: ());
 
-lexicon!(SWITCHES: bool = [(true, "on, yes, вкл, да"), (false, "off, no, выкл, нет, отмена")]);
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Switch {
+    On,
+    Off,
+}
 
-lexicon!(GROUP_KINDS: GroupKind = [
-    (GroupKind::Line, "line, линейная, линейную, линейный, линия"),
-    (GroupKind::Raider, "raider, raiders, raiding, рейдерская, рейдерскую, рейдерский, рейдеры"),
-    (GroupKind::Stealth, "stealth, hidden, скрытая, скрытую, скрытый, скрытная, скрытную"),
-    (GroupKind::Patrol, "patrol, патруль, патрульная, патрульную"),
-]);
+lexicon!(SWITCHES: Switch);
 
-lexicon!(SLOTS: Slot = [
-    (Slot::Hq, "hq, штаб, командование, хк"),
-    (Slot::Troops, "troops, troop, войска, трупс"),
-    (Slot::Elite, "elite, elites, элита"),
-    (Slot::Fast, "fast, fast attack, быстрые, быстрая атака, фаст"),
-    (Slot::Heavy, "heavy, heavy support, тяжёлые, тяжёлая поддержка, поддержка, хэви"),
-    (Slot::None, "none, transport, нет, без слота, транспорт"),
-]);
+lexicon!(GROUP_KINDS: GroupKind);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+lexicon!(SLOTS: Slot);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Figure {
     Models,
@@ -181,21 +161,11 @@ pub enum Figure {
     Xp,
 }
 
-lexicon!(FIGURES: Figure = [
-    (Figure::Models, "models, model, x, ×, моделей, модели, модель, х, шт"),
-    (Figure::Points, "pts, pt, points, point, очков, очка, очко, очки, оч, птс"),
-    (Figure::Speed, "speed, inches, скорость, дюймов"),
-    (Figure::Min, "min, minimum, мин, минимум"),
-    (Figure::Toughness, "toughness, t, стойкость, выносливость"),
-    (Figure::Wounds, "wounds, wound, w, раны, ран, рана"),
-    (Figure::Save, "save, sv, спасбросок, спас, сейв"),
-    (Figure::Armour, "armour, armor, av, броня"),
-    (Figure::Lost, "lost, потери"),
-    (Figure::Xp, "xp, опыт"),
-]);
+lexicon!(FIGURES: Figure);
 
 /// The words of a unit description that take no number.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Trait {
     Kind(UnitKind),
     Tag(Tag),
@@ -206,30 +176,10 @@ pub enum Trait {
     Wreck,
 }
 
-lexicon!(TRAITS: Trait = [
-    (Trait::Kind(UnitKind::Infantry), "infantry, пехота"),
-    (Trait::Kind(UnitKind::Jump), "jump, jump infantry, прыжковая, прыжковая пехота, прыжковые"),
-    (Trait::Kind(UnitKind::Bike), "bike, bikes, мотоциклы, мотоцикл, байки, байк"),
-    (Trait::Kind(UnitKind::Cavalry), "cavalry, beasts, кавалерия"),
-    (Trait::Kind(UnitKind::Monster), "monster, monstrous creature, монстр, чудовище"),
-    (Trait::Kind(UnitKind::Vehicle), "vehicle, техника, машина"),
-    (Trait::Tag(Tag::Character), "character, персонаж"),
-    (Trait::Tag(Tag::Named), "named, именной"),
-    (Trait::Tag(Tag::Hero), "hero, герой"),
-    (Trait::Tag(Tag::Tank), "tank, танк"),
-    (Trait::Tag(Tag::FastVehicle), "fast-vehicle, быстроходная, быстрая техника, быстроходный"),
-    (Trait::Tag(Tag::OpenTopped), "open-topped, открытая, открытый верх, открытый"),
-    (Trait::Tag(Tag::Infiltrate), "infiltrate, infiltrators, проникновение, инфильтрация"),
-    (Trait::Tag(Tag::Stealth), "stealth, скрытность"),
-    (Trait::Tag(Tag::Scout), "scout, scouts, разведка, разведчики, скаут"),
-    (Trait::Transport, "in, в, во"),
-    (Trait::Has, "has, имеет"),
-    (Trait::Free, "free, бесплатно"),
-    (Trait::Damaged, "damaged, повреждён, повреждена"),
-    (Trait::Wreck, "wreck, обломки"),
-]);
+lexicon!(TRAITS: Trait);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Answer {
     Winner,
     Draw,
@@ -239,16 +189,10 @@ pub enum Answer {
     Log,
 }
 
-lexicon!(ANSWERS: Answer = [
-    (Answer::Winner, "winner, victory, победа, победитель, победил, победила, победили"),
-    (Answer::Draw, "draw, tie, ничья"),
-    (Answer::Confirm, "confirm, confirmed, подтверждаю, подтвердить, подтверждено"),
-    (Answer::Dispute, "dispute, спор, оспариваю"),
-    (Answer::Concede, "concede, i concede, surrender, сдаюсь"),
-    (Answer::Log, "log, лог"),
-]);
+lexicon!(ANSWERS: Answer);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Loss {
     Lost,
     Fled,
@@ -257,17 +201,12 @@ pub enum Loss {
     Absent,
 }
 
-lexicon!(LOSSES: Loss = [
-    (Loss::Lost, "lost, loses, losses, потери, потерял, потеряла, потеряли"),
-    (Loss::Fled, "fled, бежал, бежала, бежали"),
-    (Loss::Damaged, "damaged, повреждён, повреждена, повреждено, повреждены"),
-    (Loss::Destroyed, "destroyed, killed, уничтожен, уничтожена, уничтожено, уничтожены, убит, убита, убиты"),
-    (Loss::Absent, "absent, не участвовал, не участвовала, не участвовало, не участвовали"),
-]);
+lexicon!(LOSSES: Loss);
 
-lexicon!(BY: () = [((), "by, отрядом")]);
+lexicon!(BY: ());
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum RosterField {
     Codex,
     Name,
@@ -275,9 +214,4 @@ pub enum RosterField {
     Email,
 }
 
-lexicon!(ROSTER_FIELDS: RosterField = [
-    (RosterField::Codex, "codex, кодекс, раса"),
-    (RosterField::Name, "name, army, имя, армия, название"),
-    (RosterField::About, "about, character, характер, о лидере"),
-    (RosterField::Email, "email, e-mail, mail, почта, адрес"),
-]);
+lexicon!(ROSTER_FIELDS: RosterField);

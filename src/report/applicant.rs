@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::notice::RosterReceipt;
+use super::roster::RosterReceipt;
 
 pub const LAYOUT: &str = "roster-answer.txt";
 
@@ -15,38 +15,46 @@ const OWN_FACTS: [&str; 10] =
 
 #[derive(Serialize)]
 pub struct PublicAnswer {
-    name: String,
-    sound: bool,
-    gaps: Value,
-    faults: Value,
-    more: usize,
+    pub name: String,
+    pub sound: bool,
+    pub gaps: Value,
+    pub faults: Value,
+    pub more: usize,
+    /// How many a list was found to have.
+    pub units: usize,
+    pub questions: Value,
     /// The whole receipt has been sent privately.
-    by_message: bool,
+    pub by_message: bool,
+    pub by_mail: bool,
 }
 
 impl PublicAnswer {
-    pub fn of(receipt: &RosterReceipt, nick: &str, by_message: bool) -> Self {
-        let faults: Vec<_> = receipt.orders.lines.iter().filter(|line| line.is_refused()).take(SHOWN_FAULTS).collect();
+    pub fn of(receipt: &RosterReceipt, nick: &str) -> Self {
+        let faults: Vec<_> = receipt.faults().take(SHOWN_FAULTS).collect();
         Self {
             name: nick.chars().take(NICK_CHARS).collect(),
             sound: receipt.sound,
             gaps: without_words(json!(receipt.gaps)),
-            more: receipt.orders.refused - faults.len(),
+            more: receipt.faults().count() - faults.len(),
+            units: receipt.units.len(),
+            questions: without_words(json!(receipt.questions)),
             faults: without_words(json!(faults)),
-            by_message,
+            by_message: false,
+            by_mail: false,
         }
     }
 }
 
 fn without_words(value: Value) -> Value {
     let fact = |(name, value): (String, Value)| match name.as_str() {
-        "suggestion" => (name, Value::Null),
+        "suggestion" | "plain" => (name, Value::Null),
+        "choices" => (name, json!([])),
         own if OWN_FACTS.contains(&own) => (name, value),
         _ => (name, without_words(value)),
     };
     match value {
         Value::String(_) => json!("…"),
-        Value::Array(values) => values.into_iter().take(SHOWN_FAULTS).map(without_words).collect(),
+        Value::Array(values) => values.into_iter().take(2 * SHOWN_FAULTS).map(without_words).collect(),
         Value::Object(facts) => Value::Object(facts.into_iter().map(fact).collect()),
         other => other,
     }

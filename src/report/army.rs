@@ -62,7 +62,7 @@ impl UnitView {
                 .iter()
                 .map(|taken| UpgradeView::of(rules, &taken.id, taken.detail.clone()))
                 .collect(),
-            equipment: unit.equipment.clone(),
+            equipment: unit.wargear(),
             xp: None,
             level: None,
             picks: None,

@@ -2,17 +2,21 @@
 
 use serde::Serialize;
 
+use crate::orders;
+use crate::orders::lines::Line;
 use crate::orders::mistake::Mistake;
-use crate::orders::sheet::Line;
 use crate::rules::Points;
-use crate::rules::name::Name;
+use crate::rules::name::{Name, fold};
+use crate::rules::ruleset::Bilingual;
 use crate::rules::verdict::{Effect, Refusal, Verdict};
 use crate::stage::Judged;
 
 #[derive(Serialize)]
 pub struct LineView {
     pub number: usize,
-    text: String,
+    pub text: String,
+    /// The same in the plain form, if it was worded freely.
+    plain: Option<Bilingual>,
     private: bool,
     effect: Option<Effect>,
     cost: Points,
@@ -21,6 +25,8 @@ pub struct LineView {
     replaced: bool,
     refusal: Option<Refusal>,
     mistake: Option<Mistake>,
+    /// It is refused only because another line is.
+    pub follows: bool,
 }
 
 impl LineView {
@@ -33,6 +39,7 @@ impl LineView {
         Self {
             number: line.number,
             text: line.text.clone(),
+            plain: line.plain.clone(),
             private: line.private,
             effect: None,
             cost: 0,
@@ -40,6 +47,7 @@ impl LineView {
             replaced: false,
             refusal: None,
             mistake,
+            follows: false,
         }
     }
 
@@ -54,6 +62,8 @@ impl LineView {
 pub struct OrdersView {
     pub lines: Vec<LineView>,
     pub refused: usize,
+    /// Which of the lines is the first that others failed because of.
+    first_cause: Option<usize>,
     opening: Points,
     income: Points,
     spent: Points,
@@ -77,12 +87,14 @@ impl OrdersView {
             left -= view.cost;
             LineView { left, ..view }
         };
-        let lines: Vec<LineView> = judged.lines.iter().map(line).collect();
+        let mut lines: Vec<LineView> = judged.lines.iter().map(line).collect();
+        let first_cause = mark_consequences(&mut lines);
         let refused = lines.iter().filter(|line| line.is_refused()).count();
         let spent = lines.iter().map(|line| line.cost).sum();
         Self {
             lines,
             refused,
+            first_cause,
             opening: account.opening,
             income: account.income,
             spent,
@@ -90,4 +102,30 @@ impl OrdersView {
             abandoned: account.abandoned.clone(),
         }
     }
+}
+
+/// A line that names a group or a unit which a refused line would have made fails with that line.
+fn mark_consequences(lines: &mut [LineView]) -> Option<usize> {
+    let missing = |line: &LineView| match &line.refusal {
+        Some(
+            Refusal::GroupNotFormed { group: name }
+            | Refusal::NoSuchGroup { typed: name, .. }
+            | Refusal::NoSuchUnit { typed: name, .. },
+        ) => Some(name.clone()),
+        _ => None,
+    };
+    let causes: Vec<(usize, String)> = (lines.iter().enumerate())
+        .filter(|(_, line)| {
+            line.is_refused() && missing(line).is_none() && orders::makes_something(&line.text, line.plain.as_ref())
+        })
+        .map(|(at, line)| (at, format!(" {} ", fold(&line.text))))
+        .collect();
+    let mut first = None;
+    for line in lines {
+        let Some(name) = missing(line) else { continue };
+        let cause = causes.iter().find(|(_, text)| text.contains(&format!(" {} ", name.key()))).map(|&(at, _)| at);
+        line.follows = cause.is_some() || matches!(line.refusal, Some(Refusal::GroupNotFormed { .. }));
+        first = first.into_iter().chain(cause).min();
+    }
+    first
 }

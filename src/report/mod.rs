@@ -7,6 +7,7 @@ pub mod notice;
 pub mod picture;
 pub mod player;
 pub mod public;
+pub mod roster;
 
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,6 @@ use crate::rules::battle::report::{Harm, Report, ReportFault};
 use crate::rules::dice::Throw;
 use crate::rules::name::Name;
 use crate::rules::quest::Medal;
-use crate::rules::roster::Gap;
 use crate::rules::state::Game;
 use crate::rules::unit::Description;
 use crate::stage::Phase;
@@ -39,6 +38,8 @@ pub enum Notice {
     Stranger { name: String, account: String },
     NewSecrets { leaked: bool },
     ConfirmAddress { name: String, code: String },
+    CodeByMail { code: String },
+    FileRefused { fault: crate::orders::lists::file::FileFault },
     ConfirmationSent { email: String },
     TooManyCodes { limit: usize },
     AddressConfirmed { email: String },
@@ -113,15 +114,53 @@ pub fn draft_heading(reader: Option<&Name>) -> Phrase {
 #[serde(tag = "id", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Caution {
-    Unsettled { number: String, place: String, attacker: Name, defender: Name, dossier: DossierView },
-    LateChange { player: Name, submission: i64, lines: Vec<String> },
-    FirstSeenLate { player: Name },
-    Missed { player: Name, turns: u32 },
-    Refused { player: Name, lines: usize },
-    QuestMet { player: Name, medal: Medal, text: String },
-    Objection { objection: serde_json::Value },
-    Unreachable { player: Name },
-    Rerun { earlier: u32 },
+    Cornered {
+        player: Name,
+        group: Name,
+    },
+    Unsettled {
+        number: String,
+        place: String,
+        attacker: Name,
+        defender: Name,
+        dossier: DossierView,
+    },
+    LateChange {
+        player: Name,
+        submission: i64,
+        lines: Vec<String>,
+    },
+    FirstSeenLate {
+        player: Name,
+    },
+    Missed {
+        player: Name,
+        turns: u32,
+    },
+    Refused {
+        player: Name,
+        lines: usize,
+        #[serde(default)]
+        texts: Vec<String>,
+    },
+    Unread {
+        player: Name,
+        line: String,
+    },
+    QuestMet {
+        player: Name,
+        medal: Medal,
+        text: String,
+    },
+    Objection {
+        objection: serde_json::Value,
+    },
+    Unreachable {
+        player: Name,
+    },
+    Rerun {
+        earlier: u32,
+    },
 }
 
 #[derive(Serialize)]
@@ -225,19 +264,6 @@ impl BattleReceipt {
             dossier,
         }
     }
-}
-
-#[derive(Serialize)]
-pub struct RosterReceipt {
-    pub number: i64,
-    pub name: Name,
-    pub codex: Option<String>,
-    pub about: Vec<String>,
-    pub email: Option<String>,
-    pub orders: OrdersView,
-    pub gaps: Vec<Gap>,
-    pub sound: bool,
-    pub for_gm: bool,
 }
 
 /// The public sign that orders were seen. It knows only what was posted in the thread.

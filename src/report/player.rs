@@ -7,7 +7,7 @@ use super::lines::OrdersView;
 use super::public::{BattleNotice, GoalView, Next, outcome_for};
 use crate::rules::battle::{Battle, BattleKind, Role};
 use crate::rules::economy::{self, Common};
-use crate::rules::event::{BattleOutcome, Intel, PrivateEvent, PublicEvent, Sighting};
+use crate::rules::event::{Adjustment, BattleOutcome, Intel, PrivateEvent, PublicEvent, Sighting};
 use crate::rules::group::{Group, GroupKind};
 use crate::rules::name::Name;
 use crate::rules::ruleset::Bilingual;
@@ -33,6 +33,9 @@ pub struct PlayerView {
     sightings: Vec<Sighting>,
     outcomes: Vec<BattleOutcome>,
     sheets: Vec<BattleSheet>,
+    /// Before the stage and the GM's changes.
+    opening: Points,
+    adjustments: Vec<Adjustment>,
     treasury: Points,
     next_income: Points,
     citadel: String,
@@ -105,7 +108,13 @@ impl PlayerView {
         let [public_steps, private_steps] =
             if next.phase == Phase::Orders { Step::standing_orders(common, game, id) } else { Default::default() };
         let deeds = chronicle.public.get(&id).cloned().unwrap_or_default();
+        let adjustments = chronicle.adjustments.get(&id).cloned().unwrap_or_default();
+        let adjusted: i64 = adjustments.iter().map(|adjustment| adjustment.amount).sum();
+        let (opening, closing) =
+            played.judged.get(&id).map_or((0, 0), |one| (one.account.opening, one.account.closing));
         Self {
+            opening: (player.treasury + opening).saturating_sub_signed(adjusted).saturating_sub(closing),
+            adjustments,
             player: player.name.clone(),
             turn: played.turn,
             phase: played.phase,

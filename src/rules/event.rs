@@ -24,11 +24,26 @@ pub struct Chronicle {
     pub intel: BTreeMap<PlayerId, Vec<Intel>>,
     pub sightings: BTreeMap<PlayerId, Vec<Sighting>>,
     pub outcomes: Vec<BattleOutcome>,
+    pub adjustments: BTreeMap<PlayerId, Vec<Adjustment>>,
     /// For the GM: quest conditions that are met and not yet awarded.
     pub quests_met: Vec<QuestMet>,
 }
 
+/// A change that the GM made to a treasury.
+#[derive(Clone, Debug, Serialize)]
+pub struct Adjustment {
+    pub amount: i64,
+    /// It is the bonus for this level of a quest.
+    pub medal: Option<Medal>,
+    pub reason: String,
+}
+
 impl Chronicle {
+    /// How many events there are about a player, or for them.
+    pub fn count_for(&self, player: PlayerId) -> usize {
+        self.public.get(&player).map_or(0, Vec::len) + self.private.get(&player).map_or(0, Vec::len)
+    }
+
     pub fn announce(&mut self, about: PlayerId, event: PublicEvent) {
         self.public.entry(about).or_default().push(event);
     }
@@ -54,6 +69,7 @@ pub enum PublicEvent {
     Planned { building: Bilingual, place: String },
     Formed { group: Name, kind: GroupKind, place: String },
     Dissolved { group: Name },
+    Renamed { group: Name, name: Name },
     Moved { group: Name, route: Vec<String> },
     Slipped { group: Name, place: String, to: Option<String>, test: Test },
     Captured { place: String, loser: Option<Name> },
@@ -78,7 +94,9 @@ impl PublicEvent {
             Self::Joined { .. } => (0, "", ""),
             Self::Built { place, .. } => (1, place, ""),
             Self::Planned { place, .. } => (2, place, ""),
-            Self::Formed { group, .. } | Self::Dissolved { group } => (3, "", group.key()),
+            Self::Formed { group, .. } | Self::Dissolved { group } | Self::Renamed { group, .. } => {
+                (3, "", group.key())
+            }
             Self::Moved { group, .. } | Self::Slipped { group, .. } => (4, "", group.key()),
             Self::Captured { place, .. } => (5, place, ""),
             Self::Struck { place, group, .. } => (6, place, group.as_ref().map_or("", Name::key)),
@@ -98,23 +116,80 @@ impl PublicEvent {
 #[serde(tag = "id", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum PrivateEvent {
-    Crept { group: Name, route: Vec<String> },
-    Stopped { group: Name, place: String, why: Stop },
-    HeadedBack { group: Name },
-    WentHome { group: Name, place: String },
-    Sabotaged { group: Name, place: String },
-    AttackLapsed { group: Name, place: String, aim: Aim, battle: bool },
-    LostLand { place: String, to: Name },
-    LandStruck { place: String },
-    Withdrew { group: Name, place: String },
-    GroupLost { group: Name },
-    LeaderLost { group: Name },
-    NewLeader { group: Name, leader: Name },
-    Experience { unit: Name, gained: u32, xp: u32, level: Option<Bilingual> },
-    Awarded { medal: Medal, bonus: Points },
-    TreasurySet { before: Points, after: Points },
-    UnitSet { unit: Name, removed: bool },
-    GroupSet { group: Name, place: Option<String> },
+    Crept {
+        group: Name,
+        route: Vec<String>,
+    },
+    Stopped {
+        group: Name,
+        place: String,
+        why: Stop,
+    },
+    HeadedBack {
+        group: Name,
+    },
+    WentHome {
+        group: Name,
+        place: String,
+    },
+    Sabotaged {
+        group: Name,
+        place: String,
+    },
+    AttackLapsed {
+        group: Name,
+        place: String,
+        aim: Aim,
+        battle: bool,
+    },
+    LostLand {
+        place: String,
+        to: Name,
+    },
+    LandStruck {
+        place: String,
+    },
+    Withdrew {
+        group: Name,
+        place: String,
+    },
+    GroupLost {
+        group: Name,
+    },
+    LeaderLost {
+        group: Name,
+    },
+    NewLeader {
+        group: Name,
+        leader: Name,
+    },
+    Experience {
+        unit: Name,
+        gained: u32,
+        xp: u32,
+        level: Option<Bilingual>,
+    },
+    Awarded {
+        medal: Medal,
+        bonus: Points,
+    },
+    TreasurySet {
+        before: Points,
+        after: Points,
+    },
+    UnitSet {
+        unit: Name,
+        removed: bool,
+    },
+    GroupSet {
+        group: Name,
+        place: Option<String>,
+    },
+    /// Why the GM made a change, or decided a battle.
+    Explained {
+        reason: String,
+        battle: Option<String>,
+    },
 }
 
 /// Why a legal move was cut short.
@@ -168,6 +243,7 @@ pub struct SeenUnit {
     pub models: u32,
     pub points: Points,
     pub state: super::unit::Condition,
+    pub wargear: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -225,6 +301,7 @@ pub enum Fate {
     HeroTest { roll: u32, at_most: u32, lived: bool },
     Rally { test: Test, lived: bool, models: u32 },
     Gone,
+    LostWithGroup,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

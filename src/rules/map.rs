@@ -105,8 +105,8 @@ impl Map {
         self.by_name.get(&fold_lookalikes(typed)).copied()
     }
 
-    /// Every coordinate is one keystroke from another, so one is suggested only for its letter spelt in Russian.
-    pub fn suggest(&self, typed: &str) -> Option<String> {
+    /// A Cyrillic letter is read as the Latin one that it looks like, or else as the one that it sounds like.
+    pub fn find_by_sound(&self, typed: &str) -> Option<Place> {
         const BY_SOUND: [(char, char); 10] = [
             ('б', 'b'),
             ('ц', 'c'),
@@ -121,7 +121,13 @@ impl Map {
         ];
         let key = fold(typed);
         let latin = |c| BY_SOUND.iter().find(|(russian, _)| *russian == c).map_or(c, |&(_, latin)| latin);
-        let spelt = self.find(&key.chars().map(latin).collect::<String>()).map(|place| self.name(place));
+        self.find(typed).or_else(|| self.find(&key.chars().map(latin).collect::<String>()))
+    }
+
+    /// Every coordinate is one keystroke from another, so one is suggested only for its letter spelt in Russian.
+    pub fn suggest(&self, typed: &str) -> Option<String> {
+        let key = fold(typed);
+        let spelt = self.find_by_sound(typed).map(|place| self.name(place));
         let named = self.territories.iter().filter(|territory| !matches!(territory.spot, Spot::Hex { .. }));
         let names = named.map(|territory| territory.name.as_str());
         let longer =

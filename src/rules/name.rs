@@ -6,6 +6,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
@@ -161,6 +162,32 @@ pub fn fold_lookalikes(text: &str) -> String {
     };
     let folded = fold(text);
     if folded.is_ascii() { folded } else { folded.chars().map(latin).collect() }
+}
+
+/// A folded word without its Russian or English ending.
+pub fn stem(word: &str) -> String {
+    if word.is_ascii() {
+        return Stemmer::create(Algorithm::English).stem(word).into_owned();
+    }
+    // It takes the end of «тиран» for an ending, but not that of «тирану»; passing again makes them the same.
+    let stemmer = Stemmer::create(Algorithm::Russian);
+    let mut stem = word.to_owned();
+    for _ in 0..3 {
+        let shorter = stemmer.stem(&stem).into_owned();
+        if shorter.chars().count() + 1 >= word.chars().count().min(4) {
+            stem = shorter;
+        }
+    }
+    // The vowel that «ветер» has and «ветра» has not.
+    let mut letters: Vec<char> = stem.chars().collect();
+    if let [_, _, _, .., 'е' | 'о', 'к' | 'л' | 'р' | 'ц'] = letters[..] {
+        letters.remove(letters.len() - 2);
+    }
+    letters.into_iter().collect()
+}
+
+pub fn stems(text: &str) -> Vec<String> {
+    fold(text).split(' ').map(stem).collect()
 }
 
 /// The candidate that `typed` most likely meant. It is only ever suggested, never obeyed.

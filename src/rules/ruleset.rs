@@ -22,7 +22,13 @@ pub struct Bilingual {
 #[serde(deny_unknown_fields)]
 pub struct Ruleset {
     pub from_turn: Option<u32>,
+    /// The program sets it, whatever the file says.
+    #[serde(default, skip_serializing_if = "Revision::is_first")]
+    pub revision: Revision,
     pub codices: Vec<String>,
+    /// The GM's own words, each with the known one that it stands for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub slang: BTreeMap<String, String>,
     pub missions: Vec<Bilingual>,
     pub terrains: Table<Terrain>,
     pub buildings: Table<Building>,
@@ -38,6 +44,26 @@ pub struct Ruleset {
     pub recovery: RecoveryRules,
     pub experience: ExperienceRules,
     pub upgrades: Table<Upgrade>,
+}
+
+/// Which rulings, and which reader of orders, a turn is played by. It is stored with the turn's rules, so that a
+/// published turn replays as it was played.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Revision {
+    /// Orders are read in the plain form alone.
+    #[default]
+    First,
+    /// Free wording is read too, and rulings 1.3, 5.3, 6.4 and 6.6 are corrected.
+    Second,
+}
+
+impl Revision {
+    pub const LATEST: Self = Self::Second;
+
+    pub fn is_first(&self) -> bool {
+        *self == Self::First
+    }
 }
 
 /// A row that people call by its id or by a name in either language.
@@ -168,11 +194,36 @@ pub struct ArmyRules {
 #[serde(deny_unknown_fields)]
 pub struct UnitDefaults {
     pub speed: u32,
+    #[serde(default, skip_serializing_if = "KindSpeeds::are_usual")]
+    pub speeds: KindSpeeds,
     pub min: u32,
     pub toughness: u32,
     pub wounds: u32,
     pub save: u32,
     pub armour: u32,
+}
+
+/// The kinds that go faster than the rest (1.3).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct KindSpeeds {
+    pub jump: u32,
+    pub bike: u32,
+    pub vehicle: u32,
+    pub fast_vehicle: u32,
+}
+
+/// For a ruleset file that was written before it had these.
+impl Default for KindSpeeds {
+    fn default() -> Self {
+        Self { jump: 12, bike: 12, vehicle: 12, fast_vehicle: 18 }
+    }
+}
+
+impl KindSpeeds {
+    fn are_usual(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! The turn (section 2): orders and movement, then the battles' aftermath, then its end.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::dice::Dice;
@@ -33,7 +34,7 @@ pub fn play_orders(
     let mut marches = BTreeMap::new();
     let mut builds = Vec::new();
     for (id, plan) in plans {
-        announce_groups(world, id, &game[id], &plan.army, chronicle);
+        announce_groups(world, id, &game[id], &plan, chronicle);
         accounts.insert(id, plan.account);
         builds.extend(plan.builds.into_iter().map(|build| (id, build)));
         marches.insert(id, plan.marches);
@@ -55,14 +56,24 @@ pub fn play_orders(
 }
 
 /// Visible groups that came or went in the economy phase.
-fn announce_groups(world: World, id: PlayerId, before: &Player, after: &Player, chronicle: &mut Chronicle) {
+fn announce_groups(world: World, id: PlayerId, before: &Player, plan: &Plan, chronicle: &mut Chronicle) {
+    let after = &plan.army;
+    let mut before = Cow::Borrowed(before);
+    for group in 0..before.groups.len() {
+        let Some((old, new)) = plan.renamed.iter().find(|(old, _)| *old == before.groups[group].name) else { continue };
+        let kind = before.groups[group].kind;
+        if kind.is_visible() && after.group(new).is_some_and(|renamed| renamed.kind == kind) {
+            chronicle.announce(id, PublicEvent::Renamed { group: old.clone(), name: new.clone() });
+            before.to_mut().groups[group].name = new.clone();
+        }
+    }
     let is_in = |group: &Group, army: &Player| {
         army.group(&group.name).is_some_and(|other| (other.kind, other.at) == (group.kind, group.at))
     };
     for group in before.groups.iter().filter(|group| group.kind.is_visible() && !is_in(group, after)) {
         chronicle.announce(id, PublicEvent::Dissolved { group: group.name.clone() });
     }
-    for group in after.groups.iter().filter(|group| group.kind.is_visible() && !is_in(group, before)) {
+    for group in after.groups.iter().filter(|group| group.kind.is_visible() && !is_in(group, &before)) {
         chronicle.announce(
             id,
             PublicEvent::Formed { group: group.name.clone(), kind: group.kind, place: world.map.name(after.citadel) },

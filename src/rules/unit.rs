@@ -10,6 +10,8 @@ use super::Points;
 use super::name::Name;
 use super::ruleset::{Level, Ruleset, Upgrade};
 
+pub const MAX_MODELS: u32 = 1000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Slot {
@@ -70,6 +72,9 @@ pub struct Description {
     pub armour: u32,
     pub tags: BTreeSet<Tag>,
     pub transport: Option<Name>,
+    /// In the player's own words. Its cost is part of the price.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wargear: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,6 +125,11 @@ impl Unit {
 
     pub fn description_mut(&mut self) -> &mut Description {
         Arc::make_mut(&mut self.description)
+    }
+
+    /// What it came with, then what it was given.
+    pub fn wargear(&self) -> Vec<String> {
+        [&self.description.wargear[..], &self.equipment].concat()
     }
 
     pub fn models(&self) -> u32 {

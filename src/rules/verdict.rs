@@ -43,6 +43,10 @@ pub enum Effect {
     Replenished { unit: Name, models: u32, factor: Points },
     ReplenishedAll { done: Vec<Name>, skipped: Vec<Name> },
     Repaired { unit: Name },
+    RepairedAll { done: Vec<Name>, skipped: Vec<Name> },
+    Enlarged { unit: Name, models: u32, size: u32, points: Points, factor: Points },
+    Unequipped { unit: Name, points: Points, text: Option<String> },
+    Renamed { old: Name, new: Name },
     Equipped { unit: Name, points: Points, factor: Points, text: Option<String> },
     Transferred { unit: Name, group: Name },
     Merged { source: Name, target: Name },
@@ -54,6 +58,8 @@ pub enum Effect {
     FallsBack { group: Name, kind: GroupKind, place: String },
     Evades { group: Name, on: bool, able: bool },
     Ready,
+    Reckoned { agree: bool, income: Points, available: Points, spent: Points, closing: Points },
+    Remark,
 }
 
 /// Why a line is against the rules. It holds nothing that its player does not know.
@@ -97,6 +103,12 @@ pub enum Refusal {
     WrongModelCount { unit: Name, missing: u32 },
     VehicleNeedsRepair { unit: Name },
     NothingToRepair { unit: Name },
+    NoneToRepair,
+    NotASquad { unit: Name },
+    TooManyModels { unit: Name, max: u32 },
+    NoSuchWargear { unit: Name, wargear: Vec<String> },
+    OverThePrice { unit: Name, price: Points },
+    UnitExists { unit: Name },
 
     NotYourLand { place: String },
     LandCutOff { place: String },

@@ -1,6 +1,6 @@
 //! Plays a scenario file with no forum, mail or database, through the daemon's own parser, rules and templates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -190,7 +190,7 @@ impl Table<'_> {
                     complain(phrase!("scenario.no_such_battle", typed));
                     continue;
                 };
-                match read_report(game, battle, &block.lines) {
+                match read_report(self.world, game, battle, &block.lines) {
                     Ok(report) => drop(rulings.insert(battle.number.clone(), Ruling::Fought(report))),
                     Err(reasons) => complain(reasons),
                 }
@@ -204,7 +204,7 @@ impl Table<'_> {
         let rules = self.world.rules;
         let map = self.world.map;
         let player = &end[id];
-        let refused: Vec<usize> =
+        let refused: BTreeSet<usize> =
             OrdersView::of(judged).lines.iter().filter(|line| line.is_refused()).map(|line| line.number).collect();
         let mut groups = BTreeMap::new();
         let mut units = BTreeMap::new();
@@ -218,7 +218,8 @@ impl Table<'_> {
             for unit in &group.units {
                 let upgrades: Vec<&String> = unit.upgrades.iter().map(|taken| &taken.id).collect();
                 let facts = json!({
-                    "id": unit.id, "group": group.name, "models": unit.models(), "points": unit.points(), "xp": unit.xp,
+                    "id": unit.id, "kind": unit.description.kind, "wargear": unit.wargear(), "group": group.name,
+                    "models": unit.models(), "points": unit.points(), "xp": unit.xp,
                     "picks": unit.picks(rules), "upgrades": upgrades, "state": unit.condition, "hero": unit.is(Tag::Hero),
                 });
                 units.insert(&unit.name, facts);
@@ -252,8 +253,8 @@ fn land_facts(game: &Game, place: crate::rules::map::Place) -> LandFacts {
 }
 
 /// A report that needs no confirming.
-pub fn read_report(game: &Game, fought: &Battle, lines: &[String]) -> Result<Report, Phrase> {
-    let lines = battle::read(game, fought, lines);
+pub fn read_report(world: World, game: &Game, fought: &Battle, lines: &[String]) -> Result<Report, Phrase> {
+    let lines = battle::read(world, game, fought, None, lines);
     let refusal = |faults: Vec<_>| phrase!("scenario.report_refused", mistakes = LineView::mistakes(&lines), faults);
     let claims = battle::claims(&lines).ok_or_else(|| refusal(Vec::new()))?;
     Report::compile(fought, game, &claims).map_err(refusal)

@@ -1,11 +1,15 @@
 //! Plays one stage: state + inputs + dice -> what happened. Drafts, scenarios and `verify` all come through here.
 
+mod decisions;
+mod suggestions;
+
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::orders::sheet::{self, Line, Standing};
+use crate::orders::lines::Line;
+use crate::orders::sheet::{self, Standing};
 use crate::rules::World;
 use crate::rules::battle::Ruling;
 use crate::rules::battle::aftermath::{self, Rulings};
@@ -46,6 +50,17 @@ pub struct Inputs {
     pub retreats: Vec<(PlayerId, Name, Place)>,
     /// The GM's changes to its result.
     pub after: Vec<Decree>,
+    #[serde(skip)]
+    pub reasons: Reasons,
+}
+
+/// What the GM said of each decision. It changes no result, and is told to the players concerned.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reasons {
+    /// In the order of the decrees.
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+    pub battles: BTreeMap<String, String>,
 }
 
 /// A player's lines, and how those that could be read were judged.
@@ -87,7 +102,7 @@ impl Played {
 pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: Dice) -> Played {
     let mut played = Played::nothing(game, phase);
     let Played { game, chronicle, objections, judged: all_judged, .. } = &mut played;
-    objections.extend(inputs.before.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
+    objections.extend(decisions::enact(world, game, &inputs.before, &inputs.reasons.before, chronicle));
     match phase {
         Phase::Orders => {
             let common = Common::of(world, game);
@@ -103,12 +118,13 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
             *all_judged = accounts.into_iter().map(judged).collect();
         }
         Phase::Battles => {
+            decisions::explain_rulings(game, &inputs.reasons.battles, chronicle);
             let retreats =
                 inputs.retreats.iter().map(|(player, group, place)| ((*player, group.clone()), *place)).collect();
             aftermath::run(world, game, &Rulings { battles: inputs.rulings.clone(), retreats }, &mut dice, chronicle);
         }
     }
-    objections.extend(inputs.after.iter().filter_map(|decree| decree.apply(world, game, chronicle).err()));
+    objections.extend(decisions::enact(world, game, &inputs.after, &inputs.reasons.after, chronicle));
     if phase.next(game) == Phase::Orders {
         turn::conclude(world, game, chronicle);
     }
@@ -134,8 +150,16 @@ pub fn rehearse_all(world: World, game: &Game, orders: &BTreeMap<PlayerId, Stand
 }
 
 fn read_and_plan(common: &Common, game: &Game, id: PlayerId, standing: &Standing) -> (Vec<Line<Order>>, Plan) {
-    let lines = sheet::read(common.world, &game[id], standing);
-    let plan = economy::plan(common, game, id, &sheet::understood(&lines));
+    let read_and_plan = |standing: &Standing| {
+        let lines = sheet::read(common.world, &game[id], standing);
+        let plan = economy::plan(common, game, id, &sheet::understood(&lines));
+        (lines, plan)
+    };
+    let (mut lines, mut plan) = read_and_plan(standing);
+    suggestions::keep_the_sound(&mut lines, &mut plan.account.verdicts, standing, |mended| {
+        let (lines, plan) = read_and_plan(mended);
+        (lines, plan.account.verdicts)
+    });
     (lines, plan)
 }
 

@@ -166,8 +166,13 @@ impl Campaign {
                 let rival =
                     Rival { world: self.world(), game, id: battle.attacker.player, language: Language::ENGLISH };
                 Ruling::Fought(
-                    read_report(game, battle, &blocks::read(&Body::plain(&rival.report(battle))).blocks[0].lines)
-                        .unwrap(),
+                    read_report(
+                        self.world(),
+                        game,
+                        battle,
+                        &blocks::read(&Body::plain(&rival.report(battle))).blocks[0].lines,
+                    )
+                    .unwrap(),
                 )
             }
         };

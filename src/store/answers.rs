@@ -5,10 +5,16 @@ use anyhow::Result;
 use super::columns::{At, Columns, Json};
 use super::connection::{Reader, Writer};
 use super::outbox::outgoing;
-use super::records::{Channel, Label, Outgoing, Sender};
+use super::records::{Channel, Kind, Label, Outgoing, Sender};
 use crate::time::Time;
 
 impl Reader {
+    /// When the last receipt that this sender caused was queued.
+    pub fn last_receipt_for(&self, sender: &Sender) -> Result<Option<Time>> {
+        let sql = "SELECT queued_at FROM outbox WHERE cause = ? AND kind = ? ORDER BY id DESC";
+        self.one(sql, (sender.key(), Json(Kind::Receipt)), |row| row.time("queued_at"))
+    }
+
     pub fn last_queued(&self) -> Result<i64> {
         self.only("SELECT coalesce(max(id), 0) FROM outbox", [], |row| row.get(0))
     }
@@ -26,6 +32,10 @@ impl Reader {
 }
 
 impl Writer {
+    pub fn hold(&self, label: &Label, until: Time) -> Result<()> {
+        self.run("UPDATE outbox SET next_try = ? WHERE label = ?", (At(until), &label.text))
+    }
+
     /// All that was queued after `last` and has no cause yet. False if there is none.
     pub fn put_down_to(&self, sender: &Sender, last: i64) -> Result<bool> {
         let sql = "UPDATE outbox SET cause = ? WHERE id > ? AND cause IS NULL AND NOT done RETURNING id";

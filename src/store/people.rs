@@ -22,7 +22,13 @@ impl Reader {
     pub fn contact(&self, player: &Name) -> Result<Contact> {
         let sql = "SELECT contact FROM contacts WHERE player = ? AND in_file = 0";
         let found = self.one(sql, [player.key()], |row| row.json("contact"))?;
-        Ok(found.unwrap_or(Contact { player: player.clone(), account: None, email: None, language: None }))
+        Ok(found.unwrap_or(Contact {
+            player: player.clone(),
+            account: None,
+            email: None,
+            language: None,
+            writes_in: None,
+        }))
     }
 
     /// As the campaign file had them at the last start.
@@ -38,6 +44,13 @@ impl Reader {
     /// The latest is last.
     pub fn claims_of(&self, account: &str) -> Result<Vec<Claim>> {
         self.all("SELECT claim FROM address_claims WHERE account = ? ORDER BY id", [account], |row| row.json("claim"))
+    }
+
+    /// Each account whose latest claim is of this address, in lower case.
+    pub fn claimants_of(&self, email: &str) -> Result<Vec<(String, Claim)>> {
+        let sql = "SELECT account, claim FROM address_claims WHERE lower(claim ->> 'email') = ?
+                   AND id IN (SELECT max(id) FROM address_claims GROUP BY account) ORDER BY id";
+        self.all(sql, [email], |row| Ok((row.get("account")?, row.json("claim")?)))
     }
 
     pub fn idle_run(&self, sender: Option<&Name>) -> Result<IdleRun> {

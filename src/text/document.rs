@@ -12,6 +12,8 @@ pub const DEADLINE: char = '\u{e000}';
 /// A line that says where the map goes.
 pub const PICTURE: &str = "<map>";
 
+const FOLD: &str = ">> ";
+
 /// The reference on the line that ends each of the daemon's posts, messages and mails.
 pub fn reference_in(line: &str) -> Option<&str> {
     let reference = line.trim().strip_prefix("turnwarden ")?.split(' ').next()?;
@@ -32,6 +34,8 @@ pub enum Kind {
     Small,
     Code,
     Blank,
+    /// The title of what is folded away, from here to the end.
+    Fold,
 }
 
 #[derive(Clone)]
@@ -52,6 +56,8 @@ pub enum Style {
     Bold,
     Code,
     Link,
+    /// A tag of the GM's own BBCode.
+    Tag,
 }
 
 pub fn escape_into(text: &str, out: &mut impl std::fmt::Write) -> std::fmt::Result {
@@ -100,6 +106,11 @@ impl Document {
         self
     }
 
+    /// Without what is folded away.
+    pub fn unfolded(&self) -> Self {
+        Self(self.0.split(&format!("\n{FOLD}")).next().unwrap_or_default().to_owned())
+    }
+
     /// The first line, which is a mail's subject.
     pub fn title(&self) -> String {
         let first = self.0.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
@@ -127,8 +138,14 @@ impl Document {
 }
 
 fn lines_of(text: &str) -> Vec<Line<'_>> {
-    const PREFIXES: [(&str, Kind); 5] =
-        [("# ", Kind::Title), ("## ", Kind::Heading), ("- ", Kind::Item), ("  - ", Kind::SubItem), ("~ ", Kind::Small)];
+    const PREFIXES: [(&str, Kind); 6] = [
+        (FOLD, Kind::Fold),
+        ("# ", Kind::Title),
+        ("## ", Kind::Heading),
+        ("- ", Kind::Item),
+        ("  - ", Kind::SubItem),
+        ("~ ", Kind::Small),
+    ];
     let mut lines = Vec::<Line>::new();
     let mut in_code = false;
     for raw in text.lines().map(str::trim_end) {
@@ -165,7 +182,7 @@ impl Line<'_> {
     }
 
     pub fn text(&self) -> String {
-        self.spans().map(|span| span.text).collect()
+        self.spans().filter(|span| span.style != Style::Tag).map(|span| span.text).collect()
     }
 
     /// None of them is empty.
@@ -187,7 +204,8 @@ fn take_span<'a>(rest: &mut &'a str, style: &mut Style, literal: bool) -> Span<'
             [b'*', b'*', ..] if !literal => (toggle(Style::Bold), 2),
             [b'`', ..] if !literal => (toggle(Style::Code), 1),
             [b'<', b'h', ..] if !literal => (Style::Link, 1),
-            [b'>', ..] if span.style == Style::Link => (Style::Plain, 1),
+            [b'<', b'[', ..] if !literal => (Style::Tag, 1),
+            [b'>', ..] if matches!(span.style, Style::Link | Style::Tag) => (Style::Plain, 1),
             other => {
                 // A backslash at the end keeps a blank line, or the spaces before it.
                 let mut after = rest[at + usize::from(other[0] == b'\\')..].chars();

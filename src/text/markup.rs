@@ -6,6 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::document::{Document, Kind, Line, Style};
+use super::story::{self, Meaning};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,6 +32,8 @@ pub struct Markup {
     pub small_size: Option<String>,
     /// SMF writes `[li]...[/li]` where the others write `[*]`.
     pub closed_list_items: bool,
+    /// What opens and closes a spoiler, where the forum has them. `{}` stands for its title.
+    pub fold: Option<[String; 2]>,
 }
 
 /// A picture on a page or in a mail.
@@ -64,10 +67,27 @@ impl Markup {
     }
 
     pub fn html() -> Self {
-        Self { syntax: Syntax::Html, ..Self::default() }
+        let fold = ["<details><summary>{}</summary>", "</details>"].map(String::from);
+        Self { syntax: Syntax::Html, fold: Some(fold), ..Self::default() }
     }
 
     pub fn write(&self, lines: &[Line]) -> String {
+        let Some((at, [open, close])) = lines.iter().position(|line| line.kind == Kind::Fold).zip(self.fold.as_ref())
+        else {
+            return self.write_open(lines);
+        };
+        // A title begins another document, as in a draft.
+        let end =
+            lines[at..].iter().position(|line| line.kind == Kind::Title).map_or(lines.len(), |length| at + length);
+        let mut title = String::new();
+        self.escaped(&mut title, &lines[at].text(), &self.escape);
+        let folded =
+            format!("{}\n{}\n{close}", open.replace("{}", &title), self.write_open(&lines[at + 1..end]).trim_start());
+        let parts = [self.write_open(&lines[..at]), folded, self.write(&lines[end..])];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn write_open(&self, lines: &[Line]) -> String {
         let is_item = |line: &Line| matches!(line.kind, Kind::Item | Kind::SubItem);
         let together = |one: &Line, other: &Line| {
             (is_item(one) && is_item(other))
@@ -78,7 +98,7 @@ impl Markup {
             match run[0].kind {
                 Kind::Blank if matches!(self.syntax, Syntax::Markdown | Syntax::Html) => continue,
                 Kind::Blank => {}
-                Kind::Title | Kind::Heading => self.heading(&mut out, &run[0]),
+                Kind::Title | Kind::Heading | Kind::Fold => self.heading(&mut out, &run[0]),
                 Kind::Item | Kind::SubItem => self.list(&mut out, run),
                 Kind::Text | Kind::Small => self.paragraph(&mut out, run),
                 Kind::Code => self.code(&mut out, run),
@@ -101,7 +121,9 @@ impl Markup {
 
     /// One of the parts that `split` made, and a footer below it.
     pub fn write_part(&self, part: &[Line], footer: &Document) -> String {
-        self.write(&[part, &[Line::new(Kind::Blank, "")], &footer.lines()].concat())
+        // The footer's reference must show, so it stays outside any fold.
+        let between = if self.syntax == Syntax::Html { "\n" } else { "\n\n" };
+        [self.write(part), self.write(&footer.lines())].join(between).trim_end().to_owned()
     }
 
     /// Parts of at most `limit` characters, each with its markup closed. They break between lines where they can.
@@ -117,7 +139,7 @@ impl Markup {
             // A code box stays whole if it can, and a heading stays with what it heads.
             let bad_cut = |at: usize| {
                 at < rest.len()
-                    && (matches!(rest[at - 1].kind, Kind::Heading | Kind::Blank)
+                    && (matches!(rest[at - 1].kind, Kind::Heading | Kind::Fold | Kind::Blank)
                         || (rest[at - 1].kind, rest[at].kind) == (Kind::Code, Kind::Code))
             };
             count = (1..=count).rfind(|&at| !bad_cut(at)).unwrap_or(count);
@@ -171,6 +193,10 @@ impl Markup {
                 (Style::Code, Syntax::Bbcode) => ("[i]", "[/i]"),
                 (Style::Code, Syntax::Markdown) => ("*", "*"),
                 (Style::Code, Syntax::Html) => ("<code>", "</code>"),
+                (Style::Tag, _) => {
+                    self.tag(out, &span.text);
+                    continue;
+                }
                 (Style::Link, _) => {
                     self.link(out, &span.text);
                     continue;
@@ -186,6 +212,23 @@ impl Markup {
         }
         if self.syntax == Syntax::Markdown && opens_markdown_block(&out[start..]) {
             out.insert(start, '\u{200b}');
+        }
+    }
+
+    fn tag(&self, out: &mut String, tag: &str) {
+        match (self.syntax, story::meaning(tag)) {
+            (Syntax::Bbcode, _) => out.push_str(tag),
+            (Syntax::Html, Meaning::Emphasis { name, closes }) => {
+                out.push_str(&format!("<{}{name}>", if closes { "/" } else { "" }))
+            }
+            (Syntax::Markdown, Meaning::Emphasis { name: 'b', .. }) => out.push_str("**"),
+            (Syntax::Markdown, Meaning::Emphasis { name: 'i', .. }) => out.push('*'),
+            (_, Meaning::Link(address)) => {
+                self.link(out, address);
+                out.push(' ');
+            }
+            (_, Meaning::Bullet) => out.push_str("• "),
+            _ => {}
         }
     }
 

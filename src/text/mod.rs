@@ -6,3 +6,4 @@ pub mod document;
 pub mod fuzz;
 pub mod markup;
 pub mod pattern;
+pub mod story;

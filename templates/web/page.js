@@ -32,3 +32,11 @@ if (strip) strip.scrollLeft = strip.querySelector("[aria-current]").offsetLeft -
 if (document.querySelector("[data-waiting]")) {
   setInterval(() => document.querySelector("details[open], :focus") || location.replace(location.pathname), 3000);
 }
+
+// A chosen file travels in a field of its form.
+for (const chooser of document.querySelectorAll("input[data-into]")) {
+  chooser.addEventListener("change", async () => {
+    const bytes = new Uint8Array((await chooser.files[0]?.arrayBuffer()) ?? []);
+    chooser.form.elements[chooser.dataset.into].value = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  });
+}

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::{battle_receipts, catch_up, receipts};
+use super::{battle_receipts, catch_up, queries, receipts};
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::merging::caused_by;
-use crate::campaign::people::applications;
+use crate::campaign::people::{applications, contacts};
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::battle;
 use crate::orders::blocks::{Block, Header, Warning};
@@ -32,6 +32,7 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
             continue;
         };
         let earlier = tx.store.version_before(submission)?;
+        contacts::note_language(tx, &tx.game[id].name, submission)?;
         if is_recent(tx, submission) {
             let answer = || answer_blocks_and_warnings(tx, &log, id, submission, earlier.as_ref());
             caused_by(tx.outbox(), &submission.sender, answer)?;
@@ -49,9 +50,7 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
         }
     }
     for (id, submissions) in changed.into_iter().filter(|_| !tx.progress.signing_up) {
-        let last = submissions[submissions.len() - 1];
-        let receipt = receipts::after(tx, &log, id, &submissions);
-        caused_by(tx.outbox(), &last.sender, || receipts::send(tx, &Label::new(Kind::Receipt, last.id), id, &receipt))?;
+        receipts::send_after(tx, &log, id, &submissions)?;
     }
     Ok(())
 }
@@ -119,7 +118,8 @@ fn answer_block(
             let battles = tx.game.battles.iter().filter(is_theirs).map(|open| open.number.clone()).collect();
             Notice::NoSuchBattle { typed: typed.clone(), battles }
         }
-        Header::Roster => Notice::AlreadyPlaying,
+        Header::Roster | Header::Answers => Notice::AlreadyPlaying,
+        Header::Query { query } => return queries::answer(tx, log, id, query, label),
         Header::Approve { .. } => return Ok(()),
     };
     tx.outbox().notify(label, tx.recipient(id), &notice)

@@ -8,24 +8,30 @@ use serde_json::json;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::routing;
 use crate::campaign::snapshot::Snapshot;
+use crate::orders::blocks::Warning;
 use crate::report::lines::OrdersView;
 use crate::report::notice::{Caution, DraftNote};
 use crate::rules::battle::Battle;
-use crate::rules::event::QuestMet;
+use crate::rules::event::{PublicEvent, QuestMet};
 use crate::rules::name::Name;
+use crate::rules::state::PlayerId;
 use crate::rules::unit::Description;
 use crate::rules::verdict::{Effect, Verdict};
 use crate::stage::{Inputs, Phase, Played};
 use crate::store::records::{Channel, DraftState, Submission};
 
+const REFUSALS_QUOTED: usize = 3;
+const QUOTED_CHARS: usize = 120;
+
 pub fn of(snapshot: &Snapshot, log: &Log, inputs: &Inputs, played: &Played) -> Result<Vec<Caution>> {
-    let mut cautions: Vec<Caution> =
-        played.objections.iter().map(|objection| Caution::Objection { objection: json!(objection) }).collect();
+    let mut cautions = cornered(played);
+    cautions.extend(played.objections.iter().map(|objection| Caution::Objection { objection: json!(objection) }));
     if snapshot.stage.phase == Phase::Battles {
         let unsettled = snapshot.game.battles.iter().filter(|battle| !inputs.rulings.contains_key(&battle.number));
         cautions.extend(unsettled.map(|battle| unsettled_battle(snapshot, log, battle)));
     } else {
         cautions.extend(lateness(snapshot, log));
+        cautions.extend(unread(snapshot, log));
         cautions.extend(missed_or_refused(snapshot, inputs, played)?);
     }
     let met = |QuestMet { player, medal, text }| Caution::QuestMet { player, medal, text };
@@ -36,6 +42,17 @@ pub fn of(snapshot: &Snapshot, log: &Log, inputs: &Inputs, played: &Played) -> R
         }
     }
     Ok(cautions)
+}
+
+fn cornered(played: &Played) -> Vec<Caution> {
+    let events = played.chronicle.public.iter().flat_map(|(&id, events)| events.iter().map(move |event| (id, event)));
+    let caution = |(id, event): (PlayerId, &PublicEvent)| match event {
+        PublicEvent::Destroyed { group, cornered: true } => {
+            Some(Caution::Cornered { player: played.game[id].name.clone(), group: group.clone() })
+        }
+        _ => None,
+    };
+    events.filter_map(caution).collect()
 }
 
 fn unsettled_battle(snapshot: &Snapshot, log: &Log, battle: &Battle) -> Caution {
@@ -71,6 +88,26 @@ fn lateness(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
         .collect()
 }
 
+/// What looked like orders and was not read as such, unless its author has sent orders since.
+fn unread(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
+    let mut last: BTreeMap<&Name, Option<&String>> = BTreeMap::new();
+    let mut messages = log.counting();
+    messages.sort_by_key(|one| one.id);
+    for (one, player) in messages.into_iter().filter_map(|one| Some((one, one.sender.player.as_ref()?))) {
+        let line = one.reading.warnings.iter().find_map(|warning| match warning {
+            Warning::NoHeader { line } | Warning::Outside { line } => Some(line),
+            _ => None,
+        });
+        if line.is_some() && one.counts_at >= snapshot.stage.since || one.has_orders_for(snapshot.stage.turn) {
+            last.insert(player, line);
+        }
+    }
+    let caution = |(player, line): (&Name, Option<&String>)| {
+        Some(Caution::Unread { player: player.clone(), line: line?.chars().take(QUOTED_CHARS).collect() })
+    };
+    last.into_iter().filter_map(caution).collect()
+}
+
 fn missed_or_refused(snapshot: &Snapshot, inputs: &Inputs, played: &Played) -> Result<Vec<Caution>> {
     let stages = snapshot.store.standing_stages()?;
     let last_turn = stages.iter().rev().skip(1).find(|stage| stage.phase == Phase::Orders);
@@ -81,8 +118,10 @@ fn missed_or_refused(snapshot: &Snapshot, inputs: &Inputs, played: &Played) -> R
         if !inputs.orders.contains_key(&id) {
             return Some(Caution::Missed { turns: missed.get(player).unwrap_or(&0) + 1, player: player.clone() });
         }
-        let lines = OrdersView::of(played.judged.get(&id)?).refused;
-        (lines > 0).then(|| Caution::Refused { player: player.clone(), lines })
+        let orders = OrdersView::of(played.judged.get(&id)?);
+        let causes = orders.lines.iter().filter(|line| line.is_refused() && !line.follows);
+        let texts = causes.take(REFUSALS_QUOTED).map(|line| line.text.chars().take(QUOTED_CHARS).collect()).collect();
+        (orders.refused > 0).then(|| Caution::Refused { player: player.clone(), lines: orders.refused, texts })
     };
     Ok(snapshot.active_players().filter_map(caution).collect())
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{cautions, editions};
+use super::{DRAFT_LAYOUT, cautions, corrections, editions};
 use crate::campaign::inputs::log::Log;
 use crate::campaign::keys::short_code;
 use crate::campaign::snapshot::{Snapshot, Transaction};
@@ -21,7 +21,6 @@ use crate::stage::{Inputs, Phase};
 use crate::store::records::{Basis, Content, Draft, DraftState, Edition, Kind, Label, Recipient};
 use crate::time::Time;
 
-pub const LAYOUT: &str = "draft.txt";
 const CODE_LETTERS: usize = 6;
 
 /// A draft that has yet to be stored.
@@ -185,13 +184,22 @@ fn install(tx: &mut Transaction, made: Made) -> Result<()> {
     {
         return tx.store.set_basis(&waiting, &wanted);
     }
+    let change = match tx.waiting_draft()? {
+        Some(read) if !tx.store.is_waiting(&Label::about(Kind::Draft, read.id))? => {
+            Some(corrections::since(tx, &read, &made.draft.note, &made.editions)?)
+        }
+        _ => None,
+    };
     discard(tx, DraftState::Replaced)?;
     let id = tx.store.add_draft(tx.stage.id, &made.draft, &made.result)?;
     tx.store.add_editions(Some(id), &made.editions)?;
     tracing::info!(turn = tx.stage.turn, phase = %tx.stage.phase, "a draft awaits the GM's approval");
     let language = tx.campaign.settings.gm.language;
-    let note = tx.campaign.texts.render(language, LAYOUT, &made.draft.note)?;
-    tx.outbox().send(&Label::about(Kind::Draft, id), Recipient::Gm, language, Content::Draft { id, note })
+    let content = match change {
+        Some(change) => change.into(),
+        None => Content::Draft { id, note: tx.campaign.texts.render(language, DRAFT_LAYOUT, &made.draft.note)? },
+    };
+    tx.outbox().send(&Label::about(Kind::Draft, id), Recipient::Gm, language, content)
 }
 
 /// A new build that writes the very same draft leaves its code good.

@@ -6,10 +6,15 @@ pub mod approval;
 pub mod battle_receipts;
 pub mod catch_up;
 mod cautions;
+mod corrections;
 pub mod draft;
 pub mod editions;
 mod grace;
 pub mod opening;
+mod queries;
 pub mod receipts;
 pub mod reminders;
 pub mod rhythm;
+
+/// Of the GM's covering note.
+pub const DRAFT_LAYOUT: &str = "draft.txt";

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::campaign::inputs::log::Log;
+use crate::campaign::outbox::merging::caused_by;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::MAX_LINES;
 use crate::orders::sheet::Standing;
@@ -15,9 +16,10 @@ use crate::rules::order::Order;
 use crate::rules::state::{Player, PlayerId};
 use crate::stage::{self, Judged, Phase};
 use crate::store::records::{Channel, Kind, Label, Submission};
-use crate::time::Time;
+use crate::time::{Span, Time};
 
 pub const LAYOUT: &str = "receipt.txt";
+const QUICK_EDIT: Span = Span::from_mins(1);
 
 pub fn author_of(snapshot: &Snapshot, submission: &Submission) -> Option<PlayerId> {
     snapshot.game.find_player(submission.sender.player.as_ref()?)
@@ -25,6 +27,32 @@ pub fn author_of(snapshot: &Snapshot, submission: &Submission) -> Option<PlayerI
 
 pub fn send(tx: &Transaction, label: &Label, id: PlayerId, receipt: &Receipt) -> Result<()> {
     tx.outbox().write(label, tx.recipient(id), LAYOUT, receipt)
+}
+
+/// A receipt that would follow another closely waits a little, and gives way to a later one.
+pub fn send_after(tx: &Transaction, log: &Log, id: PlayerId, fresh: &[&Submission]) -> Result<()> {
+    let (Some(&first), Some(&last)) = (fresh.first(), fresh.last()) else { return Ok(()) };
+    let waiting = tx.store.waiting_answers(&last.sender)?;
+    let held = waiting.iter().find(|(letter, due)| {
+        letter.label.kind == Kind::Receipt && letter.tries == 0 && *due > tx.now && letter.label.about.is_some()
+    });
+    let since = held
+        .and_then(|(letter, _)| log.submissions.iter().find(|one| Some(one.id) == letter.label.about))
+        .unwrap_or(first);
+    let after_the_last = tx
+        .store
+        .last_receipt_for(&last.sender)?
+        .map(|queued| queued + QUICK_EDIT)
+        .filter(|&time| time + QUICK_EDIT < tx.stage.deadline);
+    let due = held.map(|(_, due)| *due).or(after_the_last).filter(|&due| due > tx.now && due <= tx.now + QUICK_EDIT);
+    let label = Label { about: Some(since.id), ..Label::new(Kind::Receipt, last.id) };
+    if held.is_some() {
+        tx.store.cancel(Kind::Receipt, since.id)?;
+    }
+    caused_by(tx.outbox(), &last.sender, || {
+        send(tx, &label, id, &after(tx, log, id, &[since, last]))?;
+        due.map_or(Ok(()), |due| tx.store.hold(&label, due))
+    })
 }
 
 /// Orders that came before their turn opened, or that a reopening has let in, get their receipt now.

@@ -11,8 +11,9 @@ use crate::campaign::people::{addresses, contacts};
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::campaign::Contact;
 use crate::files::{quest, values};
-use crate::orders::blocks::{self, Header};
+use crate::orders::blocks::{self, Block, Header, Reading};
 use crate::orders::body::Body;
+use crate::orders::{lists, roster};
 use crate::report::notice::Notice;
 use crate::rules::decree::Decree;
 use crate::rules::state::Player;
@@ -35,7 +36,12 @@ pub fn add(
         reading.blocks.retain(|block| block.header == Header::Roster);
         Some(reading).filter(|reading| !reading.blocks.is_empty())
     };
-    let mut reading = read(text).or_else(|| read(&format!("ROSTER\n{text}"))).ok_or(Refusal::NoRoster)?;
+    let lines = blocks::own_lines(&Body::plain(text));
+    let is_a_list = !roster::is_plain(&lines) && !lists::read(&tx.rules, &lines).units.is_empty();
+    let list =
+        is_a_list.then(|| Reading { blocks: vec![Block { header: Header::Roster, lines }], warnings: Vec::new() });
+    let mut reading =
+        list.or_else(|| read(text)).or_else(|| read(&format!("ROSTER\n{text}"))).ok_or(Refusal::NoRoster)?;
     reading.blocks[0].lines.extend(email.map(|email| format!("email {email}")));
     if let Some(playing) = tx.store.contacts()?.into_iter().find(|one| account.is_some() && one.account == account) {
         return Err(Refusal::AccountTaken { player: playing.player }.into());
@@ -64,8 +70,11 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
         &Entry::ApplicationAccepted { number },
         reason,
     )?;
-    let language = Some(application.language);
-    contacts::save(tx, &Contact { player: name.clone(), account: application.account, email, language })?;
+    let writes_in = Some(application.language);
+    contacts::save(
+        tx,
+        &Contact { player: name.clone(), account: application.account, email, language: None, writes_in },
+    )?;
 
     let notice = Notice::Accepted { name: name.clone(), citadel };
     tx.outbox().notify(&Label::notice("accepted").and(number), Recipient::Player(name.clone()), &notice)?;

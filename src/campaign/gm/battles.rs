@@ -30,7 +30,10 @@ pub fn settle(tx: &Transaction, typed: &str, how: &Settlement, reason: &Reason) 
         Settlement::Result { report } => {
             let block = blocks::read(&Body::plain(report)).blocks.pop();
             let lines = block.map_or_else(|| report.lines().map(str::to_owned).collect(), |block| block.lines);
-            (Ruling::Fought(read_report(&tx.game, fought, &lines).map_err(mistyped)?), Entry::ResultEntered { battle })
+            (
+                Ruling::Fought(read_report(tx.world(), &tx.game, fought, &lines).map_err(mistyped)?),
+                Entry::ResultEntered { battle },
+            )
         }
         Settlement::Uphold { player } => {
             let (player, role) = side(tx, fought, player)?;

@@ -26,7 +26,7 @@ fn laid_over(snapshot: &Snapshot, change: &ContactChange, old: Contact) -> Resul
     let shares_it = |other: &Contact| other.player != old.player && account.is_some() && other.account == account;
     match snapshot.store.contacts()?.into_iter().find(shares_it) {
         Some(other) => Err(Refusal::AccountTaken { player: other.player }.into()),
-        None => Ok(Contact { player: old.player, email, account, language }),
+        None => Ok(Contact { player: old.player, email, account, language, writes_in: None }),
     }
 }
 

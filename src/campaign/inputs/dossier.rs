@@ -6,6 +6,7 @@ use crate::campaign::keys::short_code;
 use crate::orders::battle::{self, Statement};
 use crate::report::lines::LineView;
 use crate::report::notice::{BattleState, DossierView, ReportView};
+use crate::rules::World;
 use crate::rules::battle::report::{Report, ReportFault};
 use crate::rules::battle::{Battle, Role, Ruling};
 use crate::rules::state::Game;
@@ -36,8 +37,8 @@ fn code(battle: &Battle, report: &Report) -> String {
 
 impl Dossier {
     /// A block with anything wrong in it changes nothing.
-    pub fn hear(&mut self, game: &Game, fought: &Battle, role: Role, lines: &[String], submission: i64) {
-        let lines = battle::read(game, fought, lines);
+    pub fn hear(&mut self, world: World, game: &Game, fought: &Battle, role: Role, lines: &[String], submission: i64) {
+        let lines = battle::read(world, game, fought, Some(role), lines);
         let refusal = Refusal { submission, ..Refusal::default() };
         let statements: Vec<&Statement> = crate::orders::sheet::understood(&lines);
         let stale = statements.iter().find_map(|statement| match statement {
@@ -60,6 +61,12 @@ impl Dossier {
             Ok(report) => report,
             Err(refusal) => return self.refusal = Some(refusal),
         };
+        // «Да, 3-1 я проиграл» is talk about the report that stands, and not a new one with no losses.
+        let only_repeats = |report: &Report| {
+            let mut standing = self.reports.iter().flatten();
+            report.units.is_empty() && standing.any(|standing| standing.winner == report.winner)
+        };
+        let report = report.filter(|report| !(statements.contains(&&Statement::Prose) && only_repeats(report)));
         let mut version = report.clone();
         for statement in &statements {
             match statement {

@@ -16,7 +16,7 @@ use crate::rules::decree::Decree;
 use crate::rules::event::Chronicle;
 use crate::rules::name::Name;
 use crate::rules::state::{Game, PlayerId};
-use crate::stage::{Inputs, Phase};
+use crate::stage::{Inputs, Phase, Reasons};
 use crate::store::Reader;
 use crate::store::records::{Action, Channel, Cut, Logged, Stage, Submission};
 use crate::time::Time;
@@ -38,6 +38,19 @@ fn decrees(actions: &[Logged], on_result: bool) -> Vec<Decree> {
         _ => None,
     };
     actions.iter().filter_map(decree).collect()
+}
+
+fn reasons(actions: &[Logged]) -> Reasons {
+    let mut reasons = Reasons::default();
+    for logged in actions {
+        match &logged.action {
+            Action::Decree { after: false, .. } => reasons.before.push(logged.reason.given()),
+            Action::Decree { after: true, .. } => reasons.after.push(logged.reason.given()),
+            Action::Rule { battle, .. } => drop(reasons.battles.insert(battle.clone(), logged.reason.given())),
+            _ => {}
+        }
+    }
+    reasons
 }
 
 /// The state that a stage starts from, with the GM's changes to it.
@@ -211,11 +224,15 @@ impl<'a> Log<'a> {
             }
             _ => false,
         };
+        let role_of = |one: &Submission| battle.role_of(game.find_player(one.sender.player.as_ref()?)?);
         let substance = |one: &Submission| {
             let blocks = one.reading.blocks.iter().filter(is_about_it);
-            let readings =
-                blocks.flat_map(|block| battle::read(game, battle, &block.lines)).map(|line| line.reading.ok());
-            readings.filter(|reading| !matches!(reading, Some(Statement::Log(_)))).collect::<Vec<_>>()
+            let readings = blocks
+                .flat_map(|block| battle::read(world, game, battle, role_of(one), &block.lines))
+                .map(|line| line.reading.ok());
+            readings
+                .filter(|reading| !matches!(reading, Some(Statement::Log(_) | Statement::Prose)))
+                .collect::<Vec<_>>()
         };
         // An edit that leaves a report as it was does not make it again, and so cannot put it after its confirmation.
         let first_said = |latest: &Submission| {
@@ -234,10 +251,9 @@ impl<'a> Log<'a> {
         messages.sort_by_cached_key(|one| first_said(one));
         let mut dossier = Dossier::default();
         for submission in messages {
-            let player = submission.sender.player.as_ref().and_then(|name| game.find_player(name));
-            let Some(role) = player.and_then(|id| battle.role_of(id)) else { continue };
+            let Some(role) = role_of(submission) else { continue };
             for block in submission.reading.blocks.iter().filter(is_about_it) {
-                dossier.hear(game, battle, role, &block.lines, submission.id);
+                dossier.hear(world, game, battle, role, &block.lines, submission.id);
             }
         }
         dossier.ruled = self.actions.iter().rev().find_map(|logged| match &logged.action {
@@ -259,6 +275,10 @@ impl<'a> Log<'a> {
     pub fn inputs(&self, world: World, game: &Game) -> Inputs {
         let mut inputs =
             Inputs { before: decrees(&self.actions, false), after: decrees(&self.actions, true), ..Inputs::default() };
+        // Under the first revision a GM was told that reasons stay in the log.
+        if !world.rules.revision.is_first() {
+            inputs.reasons = reasons(&self.actions);
+        }
         if self.stage.phase == Phase::Orders {
             inputs.orders = self.orders_by_id(game);
             return inputs;

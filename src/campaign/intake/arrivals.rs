@@ -7,6 +7,7 @@ use crate::campaign::snapshot::Transaction;
 use crate::campaign::venue::{Arrivals, Extent};
 use crate::orders::blocks::{self, Reading};
 use crate::orders::body::Body;
+use crate::rules::ruleset::Revision;
 use crate::store::records::Channel;
 use crate::time::Time;
 
@@ -19,17 +20,25 @@ pub struct Parsed {
     began: Time,
 }
 
-pub fn parse(arrivals: Arrivals, began: Time) -> Parsed {
-    let bodies: Vec<&Body> = match &arrivals {
+fn read_all(arrivals: &Arrivals, revision: Revision) -> Vec<Reading> {
+    let bodies: Vec<&Body> = match arrivals {
         Arrivals::Thread(read) => read.posts.iter().map(|post| &post.body).collect(),
         Arrivals::Messages { fresh, .. } => fresh.iter().map(|message| &message.body).collect(),
         Arrivals::Letters { fresh, .. } => fresh.iter().map(|letter| &letter.body).collect(),
         Arrivals::NotOffered(_) => Vec::new(),
     };
-    Parsed { readings: bodies.into_iter().map(blocks::read).collect(), arrivals, began }
+    bodies.into_iter().map(|body| blocks::read_under(revision, body)).collect()
 }
 
-pub fn take(tx: &mut Transaction, Parsed { arrivals, readings, began }: Parsed) -> Result<()> {
+pub fn parse(arrivals: Arrivals, began: Time) -> Parsed {
+    Parsed { readings: read_all(&arrivals, Revision::LATEST), arrivals, began }
+}
+
+pub fn take(tx: &mut Transaction, Parsed { arrivals, mut readings, began }: Parsed) -> Result<()> {
+    // In the turn of an upgrade, a post that gave no orders must not begin to replace those that stand.
+    if tx.rules.revision != Revision::LATEST {
+        readings = read_all(&arrivals, tx.rules.revision);
+    }
     let channel = arrivals.channel();
     let mut state = tx.store.channel(channel)?;
     let was_in_use = state.in_use;

@@ -4,13 +4,13 @@ use anyhow::Result;
 
 use super::skipped::{self, Skipped};
 use super::submissions::{self, permitted};
-use super::{budget, private};
+use super::{budget, keyless, private};
 use crate::campaign::outbox::merging;
 use crate::campaign::secrets::Holder;
 use crate::campaign::snapshot::Transaction;
 use crate::campaign::venue::{Letter, Origin};
 use crate::i18n::{Phrase, phrase};
-use crate::orders::blocks::Reading;
+use crate::orders::blocks::{Header, Reading};
 use crate::orders::body::Body;
 use crate::report::notice::Notice;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
@@ -26,8 +26,11 @@ pub fn take(tx: &Transaction, letter: &Letter, written: Reading, began: Time) ->
         (Origin::Machine, None) => return Ok(()),
         (Origin::Machine, Some(_)) => return show_if_it_has_blocks(tx, letter, &written, phrase!("flaw.automatic")),
         (Origin::Person, None) => {
+            if keyless::take_application(tx, letter, &written, began)? || keyless::answer_returned_code(tx, letter)? {
+                return Ok(());
+            }
             show_if_it_has_blocks(tx, letter, &written, phrase!("flaw.no_key"))?;
-            return answer_keyless(tx, letter);
+            return keyless::answer(tx, letter);
         }
         (Origin::Person, Some(Holder::Player(name))) => Sender::player(name),
         (Origin::Person, Some(Holder::Gm)) => Sender { gm: true, name: "GM".into(), ..Sender::default() },
@@ -36,13 +39,14 @@ pub fn take(tx: &Transaction, letter: &Letter, written: Reading, began: Time) ->
         return Ok(());
     }
     tx.store.keep_message(&letter.source, &sender, began, &budget::text_to_keep(tx, Some(&sender), &letter.body)?)?;
+    let latest = submissions::latest_arrival(tx, Channel::Address, began)?;
     let is_too_long = letter.cut_short || budget::is_too_long(&sender, &written);
     let new = Submission {
         id: 0,
         channel: Channel::Address,
         source: letter.source.clone(),
         seen_at: began,
-        counts_at: letter.arrived.map_or(began, |time| time.min(began)),
+        counts_at: letter.arrived.map_or(latest, |time| time.min(latest)),
         reading: permitted(if is_too_long { Reading::too_long() } else { written }, &sender),
         sender: sender.clone(),
     };
@@ -63,7 +67,7 @@ fn take_without_answering(tx: &Transaction, new: &Submission, body: &Body) -> Re
 
 /// It may be a player's, sent from a new address or by way of a list.
 fn show_if_it_has_blocks(tx: &Transaction, letter: &Letter, written: &Reading, cause: Phrase) -> Result<()> {
-    if written.blocks.is_empty() {
+    if written.blocks.iter().all(|block| matches!(block.header, Header::Query { .. })) {
         return Ok(());
     }
     let player = letter.holder.as_ref().and_then(Holder::player).cloned();
@@ -93,19 +97,6 @@ fn count_idle_letters(tx: &Transaction, letter: &Submission) -> Result<u32> {
     }
     tx.store.save_idle_run(sender, &run)?;
     Ok(run.idle)
-}
-
-/// Only an address that the campaign writes to anyway is answered, and only once in a stage.
-fn answer_keyless(tx: &Transaction, letter: &Letter) -> Result<()> {
-    let is_senders = |email: &str| letter.from.as_deref() == Some(&email.to_lowercase());
-    let label = Label::notice("no key").and(tx.stage.id);
-    for contact in tx.store.contacts()?.into_iter().filter(|contact| contact.email.as_deref().is_some_and(is_senders)) {
-        tx.outbox().notify(&label.and(&contact.player), Recipient::Player(contact.player), &Notice::NoKey)?;
-    }
-    if is_senders(&tx.campaign.settings.gm.email) {
-        tx.outbox().notify(&label, Recipient::Gm, &Notice::NoKey)?;
-    }
-    Ok(())
 }
 
 fn report_bounce(tx: &Transaction, addresses: &[String]) -> Result<()> {

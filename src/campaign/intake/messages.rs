@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::skipped::{self, Skipped};
-use super::submissions::permitted;
-use super::{budget, private};
+use super::submissions::{self, permitted};
+use super::{applicants, budget, private};
 use crate::campaign::outbox::merging;
 use crate::campaign::people::addresses;
 use crate::campaign::people::contacts::Authors;
@@ -20,6 +20,7 @@ use crate::time::Time;
 pub fn take(tx: &Transaction, messages: &[Post], readings: Vec<Reading>, began: Time) -> Result<()> {
     let authors = Authors::known_to(tx)?;
     let thread = tx.store.thread()?;
+    let latest = submissions::latest_arrival(tx, Channel::Account, began)?;
     for (message, written) in messages.iter().zip(readings) {
         let source = thread.source_of_message(&message.id);
         if tx.store.has_message(&source)? {
@@ -32,7 +33,7 @@ pub fn take(tx: &Transaction, messages: &[Post], readings: Vec<Reading>, began: 
         if sender.is_stranger() && message.body.text().lines().any(|line| reference_in(line).is_some()) {
             continue;
         }
-        let counts_at = message.time.map_or(began, |time| time.min(began));
+        let counts_at = message.time.map_or(latest, |time| time.min(latest));
         let channel = Channel::Account;
         let new =
             Submission { id: 0, channel, source, sender: sender.clone(), seen_at: began, counts_at, reading: written };
@@ -63,6 +64,7 @@ fn take_one(tx: &Transaction, message: &Post, mut new: Submission) -> Result<()>
     if is_only_about_an_address(tx, message, &new.sender, &new.reading)? {
         return Ok(());
     }
+    applicants::recognise(tx, &mut new, &message.body)?;
     private::take(tx, new, &message.body)
 }
 

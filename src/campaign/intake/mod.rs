@@ -1,7 +1,9 @@
 //! Turns what a venue, a page or the GM has brought into submissions.
 
+mod applicants;
 pub mod arrivals;
 pub mod budget;
+mod keyless;
 mod letters;
 mod messages;
 pub mod order_box;

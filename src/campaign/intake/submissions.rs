@@ -9,12 +9,15 @@ use crate::orders::body::Body;
 use crate::report::notice::Notice;
 use crate::rules::name::Name;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
+use crate::time::{Span, Time};
+
+const FIRST_READ_WITHIN: Span = Span::from_mins(10);
 
 /// Only what this sender may say. Anyone with an account may apply.
 pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
     reading.blocks.retain(|block| match block.header {
         Header::Approve { .. } => sender.gm,
-        Header::Roster => true,
+        Header::Roster | Header::Answers => true,
         _ => sender.player.is_some(),
     });
     reading.warnings.retain(|_| sender.player.is_some());
@@ -68,4 +71,13 @@ pub fn enter(tx: &Transaction, sender: Sender, reading: Reading) -> Result<i64> 
     let source = format!("entered {}", tx.store.cut()?.submission + 1);
     let channel = Channel::Gm;
     tx.store.add_submission(&Submission { id: 0, channel, source, sender, seen_at: tx.now, counts_at: tx.now, reading })
+}
+
+/// The latest that something first seen in this read can count from. When the GM ends a stage, the read that follows
+/// is there to fetch what had been sent, and an edit or a message may have no time to show that it was.
+pub fn latest_arrival(tx: &Transaction, channel: Channel, began: Time) -> Result<Time> {
+    let deadline = tx.stage.deadline;
+    let was_ended = tx.progress.deadline_moved_at == Some(deadline) && !tx.stage.closed;
+    let is_first_read = tx.store.channel(channel)?.read_at.is_none_or(|read| read <= deadline);
+    Ok(if was_ended && is_first_read && began <= deadline + FIRST_READ_WITHIN { began.min(deadline) } else { began })
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::applicants;
 use super::budget::{self, Excess};
 use super::skipped::{self, Skipped};
 use super::submissions::{self, permitted};
@@ -28,9 +29,10 @@ pub fn take(tx: &mut Transaction, read: &ThreadRead, readings: Vec<Reading>, beg
     restore::compare_with_thread(tx, &read.posts)?;
     access::revoke_leaked(tx, &read.posts)?;
     let authors = Authors::known_to(tx)?;
+    let latest = submissions::latest_arrival(tx, Channel::Thread, began)?;
     for (post, written) in read.posts.iter().zip(readings) {
         let sender = authors.of(post);
-        let counts_at = keep_version(tx, post, sender.as_ref(), began)?;
+        let counts_at = keep_version(tx, post, sender.as_ref(), began, latest)?;
         if tx.store.postings_in(&post.id)?.is_empty() {
             let sender = sender.unwrap_or_else(|| Sender { name: post.author.clone(), ..Sender::default() });
             let (channel, source) = (Channel::Thread, source_of(&post.id));
@@ -59,6 +61,10 @@ pub fn take(tx: &mut Transaction, read: &ThreadRead, readings: Vec<Reading>, beg
 
 /// `new` holds all that the post says, whether or not its author may say it.
 fn take_post(tx: &Transaction, post: &Post, mut new: Submission) -> Result<()> {
+    new.reading.blocks.retain(|block| !matches!(block.header, Header::Query { .. }));
+    if post.flaw.is_none() {
+        applicants::recognise(tx, &mut new, &post.body)?;
+    }
     let is_for_now = new.has_orders_for(tx.turn_to_order())
         || new.reading.blocks.iter().any(|block| matches!(block.header, Header::Battle { .. }));
     let is_application = new.reading.blocks.iter().any(|block| block.header == Header::Roster);
@@ -131,12 +137,12 @@ fn note_a_move(tx: &Transaction, identity: &str) -> Result<()> {
 }
 
 /// Keeps the post's text if it is new, and returns the time from which that text counts.
-fn keep_version(tx: &Transaction, post: &Post, sender: Option<&Sender>, seen_at: Time) -> Result<Time> {
+fn keep_version(tx: &Transaction, post: &Post, sender: Option<&Sender>, seen_at: Time, latest: Time) -> Result<Time> {
     let counts_at = match tx.store.last_version(&post.id)? {
         Some(last) if !last.is_gone && budget::is_kept_as(&post.body, &last.body) => return Ok(last.counts_at),
         // An edit has no time of its own that can be trusted.
-        Some(_) => seen_at,
-        None => post.time.map_or(seen_at, |time| time.min(seen_at)),
+        Some(_) => latest,
+        None => post.time.map_or(latest, |time| time.min(latest)),
     };
     let body = budget::text_to_keep(tx, sender, &post.body)?;
     tx.store.add_version(&post.id, (post.author_id.as_deref(), &post.author), &body, seen_at, counts_at)?;
@@ -152,7 +158,7 @@ fn refuse_orders(reading: &mut Reading) {
 
 /// The first post to carry a reference is the daemon's: nobody could have known it before.
 fn recognise_own_posts(tx: &Transaction, posts: &[Post], began: Time) -> Result<()> {
-    let mut is_any_hidden = false;
+    let mut hidden = Vec::new();
     for mut posting in tx.store.unconfirmed_postings()? {
         if let Some(post) = posts.iter().find(|post| post.body.text().contains(&posting.reference)) {
             posting.landed = true;
@@ -160,10 +166,16 @@ fn recognise_own_posts(tx: &Transaction, posts: &[Post], began: Time) -> Result<
             posting.post = Some(post.id.clone());
             tx.store.save_posting(&posting)?;
         }
-        is_any_hidden |= posting.landed && !posting.seen && (tx.stage.opened_at..began).contains(&posting.sent_at);
+        hidden.extend((posting.landed && !posting.seen).then_some(posting.sent_at));
     }
-    match is_any_hidden {
-        true => trouble::report(tx.outbox(), Topic::Held, phrase!("outbox.not_shown"), Urgency::IfItLasts),
-        false => trouble::clear(tx.outbox(), Topic::Held),
+    if hidden.iter().any(|sent| (tx.stage.opened_at..began).contains(sent)) {
+        trouble::report(tx.outbox(), Topic::Held, phrase!("outbox.not_shown"), Urgency::IfItLasts)
+    } else if hidden.iter().any(|&sent| sent >= began) {
+        // This read began too early to show it.
+        Ok(())
+    } else if hidden.is_empty() {
+        trouble::clear(tx.outbox(), Topic::Held)
+    } else {
+        trouble::drop_quietly(tx.outbox(), Topic::Held)
     }
 }

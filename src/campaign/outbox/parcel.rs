@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::campaign::secrets::{self, Holder};
 use crate::campaign::state::Campaign;
-use crate::i18n::Language;
+use crate::i18n::{Language, phrase};
 use crate::report::notice::{Footer, Notice, draft_heading};
 use crate::report::picture::Picture;
 use crate::store::Reader;
@@ -42,6 +42,8 @@ pub struct Parcel {
     /// How a player can answer. It is made as the letter leaves, so that no draft holds a key or a link.
     pub footer: Option<Document>,
     pub picture: Option<Picture>,
+    /// A draft in full, with every report.
+    pub attachment: Option<Document>,
     /// It must come back in a reply. None where replies are not read.
     pub reply_key: Option<String>,
 }
@@ -50,6 +52,7 @@ impl Parcel {
     pub fn of(campaign: &Campaign, store: &Reader, outgoing: Outgoing, to: Destination) -> Result<Self> {
         let reader = outgoing.message.reader.clone();
         let language = reader.as_ref().map_or(campaign.settings.language, |(_, language)| *language);
+        let mut attachment = None;
         let (document, picture) = match &outgoing.message.content {
             Content::Words { document, picture_of } => {
                 (document.clone(), picture_of.map(|id| store.edition(id)).transpose()?.map(|edition| edition.picture))
@@ -59,10 +62,8 @@ impl Parcel {
             }
             Content::Draft { id, note } => {
                 let editions = store.editions_of(*id)?;
-                (
-                    whole_draft(campaign, note.clone(), &editions, language)?,
-                    editions.first().map(|post| post.picture.clone()),
-                )
+                attachment = Some(whole_draft(campaign, note.clone(), &editions, language)?);
+                (short_draft(campaign, note, &editions, language)?, editions.first().map(|post| post.picture.clone()))
             }
         };
         let holder = match reader {
@@ -85,7 +86,7 @@ impl Parcel {
                 &Footer { is_by_address, account, link, key: reply_key.as_deref() },
             )
         });
-        Ok(Self { outgoing, to, language, document, footer: footer.transpose()?, picture, reply_key })
+        Ok(Self { outgoing, to, language, document, footer: footer.transpose()?, picture, attachment, reply_key })
     }
 
     /// An alert for the GM that bypasses the outbox, which is no use while the database takes no writes.
@@ -101,6 +102,7 @@ impl Parcel {
             document,
             footer: None,
             picture: None,
+            attachment: None,
             reply_key: None,
         })
     }
@@ -119,6 +121,17 @@ pub fn reference_line(campaign: &Campaign, reference: &str, part: usize, parts: 
 /// As it stands in a draft, before there is a next deadline.
 pub fn undated(campaign: &Campaign, edition: &Edition) -> Document {
     edition.document.with_deadline(&campaign.texts.when(edition.language, None))
+}
+
+/// The covering note and the post, without their rolls.
+fn short_draft(campaign: &Campaign, note: &Document, editions: &[Edition], language: Language) -> Result<Document> {
+    let word = |phrase| campaign.texts.document(language, &phrase);
+    let post = editions.first().map(|post| undated(campaign, post).unfolded()).unwrap_or_default();
+    Ok(note
+        .unfolded()
+        .followed_by(&word(draft_heading(None))?)
+        .followed_by(&post)
+        .followed_by(&word(phrase!("footer.draft_attached"))?))
 }
 
 /// The covering note, then the post and every report as they will go out.

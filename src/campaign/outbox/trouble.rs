@@ -27,6 +27,11 @@ pub fn clear(outbox: Outbox, topic: Topic) -> Result<()> {
     clear_for(outbox, topic, None)
 }
 
+/// For a trouble that no longer matters, though it has not mended.
+pub fn drop_quietly(outbox: Outbox, topic: Topic) -> Result<()> {
+    find(outbox, topic, None)?.map_or(Ok(()), |trouble| outbox.store.remove_trouble(&trouble))
+}
+
 fn find(outbox: Outbox, topic: Topic, player: Option<&Name>) -> Result<Option<Trouble>> {
     Ok(outbox.store.troubles()?.into_iter().find(|one| one.topic == topic && one.player.as_ref() == player))
 }

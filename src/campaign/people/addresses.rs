@@ -81,3 +81,15 @@ pub fn confirm(tx: &Transaction, sender: &Sender, body: &Body) -> Result<bool> {
 pub fn confirmed_for(snapshot: &Snapshot, account: &str) -> Result<Option<String>> {
     Ok(snapshot.store.claims_of(account)?.into_iter().rfind(|claim| claim.confirmed).map(|claim| claim.email))
 }
+
+/// The account that has confirmed this address.
+pub fn account_with(snapshot: &Snapshot, email: &str) -> Result<Option<String>> {
+    Ok(snapshot.store.claimants_of(email)?.into_iter().find(|(_, claim)| claim.confirmed).map(|(account, _)| account))
+}
+
+/// The address as it was given, and the code that was sent there and has not come back, with its language.
+pub fn awaited_from(snapshot: &Snapshot, email: &str) -> Result<Option<(String, String, Language)>> {
+    let awaited = snapshot.store.claimants_of(email)?.into_iter().rfind(|(_, claim)| !claim.confirmed);
+    Ok(awaited
+        .map(|(account, claim)| (claim.email.clone(), code_for(snapshot, &account, &claim.email), claim.language)))
+}

@@ -1,4 +1,4 @@
-//! Sign-up: a ROSTER block is checked and answered, and waits for the GM's decision.
+//! Sign-up: a roster is checked and answered, and waits for the GM's decision.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,16 +8,13 @@ use super::addresses;
 use crate::campaign::intake::budget;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::values;
-use crate::i18n::Language;
+use crate::i18n::{Language, phrase};
 use crate::orders::blocks::{Block, Header};
-use crate::orders::{roster, sheet};
+use crate::orders::{lists, roster};
 use crate::report::applicant::{self, PublicAnswer};
-use crate::report::lines::OrdersView;
-use crate::report::notice::RosterReceipt;
+use crate::report::roster::RosterReceipt;
 use crate::rules::name::Name;
-use crate::rules::roster::muster;
 use crate::rules::state::Player;
-use crate::stage::Judged;
 use crate::store::records::{Action, Channel, Kind, Label, Logged, Recipient, Sender, Submission};
 use crate::text::document::Document;
 
@@ -30,50 +27,101 @@ pub struct Application {
     pub language: Language,
     pub army: Player,
     pub channel: Channel,
+    /// Where its letter says that it is from.
+    from: Option<String>,
 }
 
-fn roster_in(submission: &Submission) -> Option<&Block> {
-    submission.reading.blocks.iter().find(|block| block.header == Header::Roster)
+/// A roster, and what its author has added since.
+struct Papers {
+    roster: Submission,
+    answers: Vec<Submission>,
 }
 
-fn read(snapshot: &Snapshot, submission: &Submission) -> Option<Application> {
-    let block = roster_in(submission)?;
-    let roster = roster::read(snapshot.world(), &block.lines);
-    let name = roster.name.unwrap_or_else(|| Name::new(&submission.sender.name));
-    let salt = snapshot.campaign.keys.unit_id_salt(&name);
-    let (plan, gaps) =
-        muster(&snapshot.rules, name.clone(), roster.codex.clone(), salt, &sheet::understood(&roster.lines));
-    let orders = OrdersView::of(&Judged { lines: roster.lines, account: plan.account });
-    let receipt = RosterReceipt {
-        number: submission.id,
-        name,
-        codex: roster.codex,
-        about: roster.about,
-        email: roster.email.and_then(|typed| values::email(&typed).ok()),
-        sound: gaps.is_empty() && orders.refused == 0,
-        orders,
-        gaps,
-        for_gm: true,
-    };
-    Some(Application {
-        receipt,
-        account: submission.sender.account.clone(),
-        language: Language::of_text(&block.lines.join(" ")),
-        army: plan.army,
-        channel: submission.channel,
-    })
+fn block_in<'a>(submission: &'a Submission, header: &Header) -> Option<&'a Block> {
+    submission.reading.blocks.iter().find(|block| block.header == *header)
+}
+
+fn applicant(sender: &Sender) -> String {
+    sender.account.clone().unwrap_or_else(|| sender.name.to_lowercase())
+}
+
+/// Each applicant's latest, as they stood when the submission `last` had come.
+fn papers(snapshot: &Snapshot, last: i64) -> Result<BTreeMap<String, Papers>> {
+    let mut latest: BTreeMap<String, Papers> = BTreeMap::new();
+    for submission in snapshot.store.strangers_submissions()?.into_iter().filter(|one| one.id <= last) {
+        let applicant = applicant(&submission.sender);
+        match latest.get_mut(&applicant) {
+            // An edit of the list keeps the answers, which a new list does not.
+            Some(papers) if papers.roster.source == submission.source => papers.roster = submission,
+            _ if block_in(&submission, &Header::Roster).is_some() => {
+                drop(latest.insert(applicant, Papers { roster: submission, answers: Vec::new() }))
+            }
+            Some(papers) => {
+                papers.answers.retain(|earlier| earlier.source != submission.source);
+                papers.answers.extend(block_in(&submission, &Header::Answers).is_some().then_some(submission));
+            }
+            None => {}
+        }
+    }
+    Ok(latest)
+}
+
+impl Papers {
+    /// It changes with each answer, so that the GM accepts only what they have seen.
+    fn number(&self) -> i64 {
+        self.answers.iter().map(|answer| answer.id).fold(self.roster.id, i64::max)
+    }
+
+    fn read(&self, snapshot: &Snapshot) -> Option<Application> {
+        let Submission { sender, channel, .. } = &self.roster;
+        let lines = &block_in(&self.roster, &Header::Roster)?.lines;
+        let answers: Vec<String> = self
+            .answers
+            .iter()
+            .flat_map(|answer| answer.reading.blocks.iter().flat_map(|block| block.lines.clone()))
+            .collect();
+        let language = Language::of_text(&lines.join(" "));
+        let first_group = snapshot.campaign.texts.word(language, &phrase!("roster.first_group"));
+        let mut roster = roster::read(snapshot.world(), lines, &answers, &first_group);
+        // A letter's sender is known by an address, which is no name for an army.
+        let from = sender.name.split_once('@').filter(|_| *channel == Channel::Address);
+        roster.email = roster.email.or(from.map(|_| sender.name.clone())).and_then(|typed| values::email(&typed).ok());
+        let name = roster.name.clone().unwrap_or_else(|| Name::new(from.map_or(&sender.name, |(name, _)| name)));
+        let salt = snapshot.campaign.keys.unit_id_salt(&name);
+        let (receipt, army) = RosterReceipt::of(&snapshot.rules, roster, name, salt);
+        let receipt = RosterReceipt { number: self.number(), ..receipt };
+        Some(Application {
+            receipt,
+            account: sender.account.clone(),
+            language,
+            army,
+            channel: *channel,
+            from: from.map(|_| sender.name.clone()),
+        })
+    }
+}
+
+/// Whether these lines add anything to a list that their author sent before them, and that is still waiting.
+pub fn are_answers(snapshot: &Snapshot, new: &Submission, lines: &[String]) -> Result<bool> {
+    let own =
+        undecided(snapshot)?.into_iter().find(|papers| applicant(&papers.roster.sender) == applicant(&new.sender));
+    let own = own.filter(|papers| papers.roster.source != new.source && papers.roster.counts_at <= new.counts_at);
+    let roster = own
+        .as_ref()
+        .and_then(|papers| block_in(&papers.roster, &Header::Roster))
+        .filter(|block| !roster::is_plain(&block.lines));
+    Ok(roster.is_some_and(|block| {
+        lists::take_answers(&snapshot.rules, &mut lists::read(&snapshot.rules, &block.lines), lines)
+    }))
 }
 
 /// Each applicant's latest roster, unless the GM has decided on it.
 pub fn waiting(snapshot: &Snapshot) -> Result<Vec<Application>> {
-    let mut latest: BTreeMap<String, Submission> = BTreeMap::new();
-    for submission in snapshot.store.strangers_submissions()? {
-        let applicant = submission.sender.account.clone().unwrap_or_else(|| submission.sender.name.to_lowercase());
-        let withdraws = latest.get(&applicant).is_some_and(|earlier| earlier.source == submission.source);
-        if withdraws || roster_in(&submission).is_some() {
-            latest.insert(applicant, submission);
-        }
-    }
+    Ok(undecided(snapshot)?.iter().filter_map(|papers| papers.read(snapshot)).collect())
+}
+
+fn undecided(snapshot: &Snapshot) -> Result<Vec<Papers>> {
+    let latest = papers(snapshot, i64::MAX)?;
     let decision = |logged: Logged| match logged.action {
         Action::Application { submission, .. } => Some(submission),
         _ => None,
@@ -82,15 +130,21 @@ pub fn waiting(snapshot: &Snapshot) -> Result<Vec<Application>> {
     let contacts = snapshot.store.contacts()?;
     let is_playing =
         |sender: &Sender| sender.account.is_some() && contacts.iter().any(|one| one.account == sender.account);
-    let undecided = latest.values().filter(|one| !decided.contains(&one.id) && !is_playing(&one.sender));
-    Ok(undecided.filter_map(|one| read(snapshot, one)).collect())
+    Ok(latest.into_values().filter(|one| !decided.contains(&one.number()) && !is_playing(&one.roster.sender)).collect())
 }
 
 pub fn answer(tx: &Transaction, submission: &Submission) -> Result<()> {
-    let Some(mut application) = read(tx, submission) else { return Ok(()) };
+    if [Header::Roster, Header::Answers].iter().all(|header| block_in(submission, header).is_none()) {
+        return Ok(());
+    }
+    let own = papers(tx, submission.id)?.remove(&applicant(&submission.sender));
+    let Some(mut application) = own.and_then(|papers| papers.read(tx)) else { return Ok(()) };
     let label = Label::new(Kind::Answer, "roster").and(submission.id);
     application.receipt.for_gm = false;
-    let is_answered = match submission.channel {
+    let is_answered = match application.channel {
+        Channel::Address if application.account.is_none() => {
+            answer_unknown_address(tx, &application, &label).map(|()| false)?
+        }
         Channel::Thread => answer_in_thread(tx, &application, &submission.sender, &label)?,
         _ => reply(tx, &application, &label, whole_receipt(tx, &application)?).map(|()| true)?,
     };
@@ -111,18 +165,39 @@ fn whole_receipt(tx: &Transaction, application: &Application) -> Result<Document
 /// False if the day's posts to applicants have all been made.
 fn answer_in_thread(tx: &Transaction, application: &Application, sender: &Sender, label: &Label) -> Result<bool> {
     let Application { account: Some(account), receipt, language, .. } = application else { return Ok(false) };
-    let is_partly_read = (1..receipt.orders.lines.len()).contains(&receipt.orders.refused);
-    let by_message = is_partly_read && tx.store.channel(Channel::Account)?.in_use;
-    if by_message {
-        tx.outbox().send(label, Recipient::Account(account.clone()), *language, whole_receipt(tx, application)?)?;
+    let is_partly_read = !receipt.units.is_empty() || (1..receipt.orders.lines.len()).contains(&receipt.orders.refused);
+    let private = private_recipient(tx, application)?.filter(|_| is_partly_read);
+    let (by_message, by_mail) = (private.is_some(), matches!(private, Some(Recipient::Address { .. })));
+    if let Some(to) = private {
+        tx.outbox().send(label, to, *language, whole_receipt(tx, application)?)?;
     }
     let post = Label::new(Kind::Applicant, account);
     if !tx.store.was_queued(&post)? && !budget::may_post_to_an_applicant(tx)? {
         return Ok(by_message);
     }
-    let answer = PublicAnswer::of(receipt, &sender.name, by_message);
+    let answer = PublicAnswer { by_message, by_mail, ..PublicAnswer::of(receipt, &sender.name) };
     tx.outbox().post(&post, tx.campaign.texts.render(*language, applicant::LAYOUT, &answer)?)?;
     Ok(true)
+}
+
+/// Anyone can put any address on a letter, so the answer repeats nothing, and only so many go out in a day.
+fn answer_unknown_address(tx: &Transaction, application: &Application, label: &Label) -> Result<()> {
+    let Application { receipt, language, from: Some(email), .. } = application else { return Ok(()) };
+    if !budget::may_post_to_an_applicant(tx)? {
+        return Ok(());
+    }
+    let answer =
+        tx.campaign.texts.render(*language, applicant::LAYOUT, &PublicAnswer::of(receipt, receipt.name.as_str()))?;
+    tx.outbox().send(label, Recipient::Address { name: email.clone(), email: email.clone() }, *language, answer)
+}
+
+/// Their account if the forum has messages, or else an address that they have confirmed.
+fn private_recipient(tx: &Transaction, application: &Application) -> Result<Option<Recipient>> {
+    let Some(account) = &application.account else { return Ok(None) };
+    let address = addresses::confirmed_for(tx, account)?
+        .map(|email| Recipient::Address { name: application.receipt.name.to_string(), email });
+    let has_messages = tx.store.channel(Channel::Account)?.in_use && application.channel != Channel::Address;
+    Ok(has_messages.then(|| Recipient::Account(account.clone())).or(address))
 }
 
 /// A roster is answered the way that it came; in the thread, with one post for each applicant.
@@ -134,8 +209,10 @@ pub fn reply(tx: &Transaction, application: &Application, label: &Label, documen
             return tx.outbox().post(&Label::new(Kind::Applicant, account), document);
         }
         (Channel::Gm, _, Some(email)) => Recipient::Address { name: receipt.name.to_string(), email: email.clone() },
-        (_, Some(account), _) if tx.store.channel(Channel::Account)?.in_use => Recipient::Account(account.clone()),
-        _ => return Ok(()),
+        _ => match private_recipient(tx, application)? {
+            Some(to) => to,
+            None => return Ok(()),
+        },
     };
     tx.outbox().send(label, to, *language, document)
 }

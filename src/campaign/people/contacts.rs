@@ -5,7 +5,10 @@ use anyhow::Result;
 use crate::campaign::post::Post;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::campaign::Contact;
-use crate::store::records::Sender;
+use crate::i18n::Language;
+use crate::orders;
+use crate::rules::name::Name;
+use crate::store::records::{Channel, Sender, Submission};
 
 /// Whatever was waiting for a working address is tried again at once.
 pub fn save(tx: &Transaction, contact: &Contact) -> Result<()> {
@@ -34,5 +37,18 @@ impl Authors {
             account: Some(account.clone()),
             name: post.author.clone(),
         })
+    }
+}
+
+/// A player who has chosen no language is answered in the one that they write in.
+pub fn note_language(tx: &Transaction, player: &Name, submission: &Submission) -> Result<()> {
+    let contact = tx.store.contact(player)?;
+    let is_russian = orders::is_in_russian(&submission.reading).filter(|_| submission.channel != Channel::Gm);
+    let writes_in = is_russian.map(|is_russian| if is_russian { Language::RUSSIAN } else { Language::ENGLISH });
+    let spoken = contact.writes_in.unwrap_or(tx.campaign.settings.language);
+    if writes_in.is_none_or(|language| language == spoken) {
+        Ok(())
+    } else {
+        tx.store.save_contact(&Contact { writes_in, ..contact })
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::arguments::{Application, Args, Contact, Group, Player, Ruling, Set};
 use crate::campaign::gm::{ContactChange, Correction, GmCommand, Settlement, Terms};
 use crate::cli::context::read_text;
+use crate::cli::roster;
 use crate::i18n::Phrase;
 
 pub enum Request {
@@ -73,9 +74,12 @@ fn application(args: Application) -> Result<Request, Phrase> {
     Ok(match args {
         Application::List => Request::Show(Subject::Applications),
         Application::Show { number } => Request::Show(Subject::Application { number }),
-        Application::Add { name, file, account, email } => {
-            Request::Change(GmCommand::AddApplication { name, account, email, roster: text(file)? })
-        }
+        Application::Add { name, file, account, email } => Request::Change(GmCommand::AddApplication {
+            name,
+            account,
+            email,
+            roster: roster::read_lines(file.as_deref())?.join("\n"),
+        }),
         Application::Accept { number, citadel, email, quest, name } => {
             let quest = quest.map(|file| read_text(Some(&file))).transpose()?.unwrap_or_default();
             Request::Change(GmCommand::AcceptApplication { number, terms: Terms { citadel, name, email, quest } })

@@ -10,7 +10,7 @@ use super::report::Report;
 use super::{Battle, BattleKind, Role, Ruling, retreat};
 use crate::rules::World;
 use crate::rules::dice::Dice;
-use crate::rules::event::{BattleOutcome, Casualty, Chronicle, PrivateEvent, PublicEvent, Settled};
+use crate::rules::event::{BattleOutcome, Casualty, Chronicle, Fate, PrivateEvent, PublicEvent, Settled};
 use crate::rules::group::{Group, GroupKind};
 use crate::rules::map::Place;
 use crate::rules::name::Name;
@@ -39,12 +39,25 @@ pub fn run(world: World, game: &mut Game, rulings: &Rulings, dice: &mut Dice, ch
         for mover in aftermath.in_turn(&aftermath.retreating) {
             if aftermath.group(&mover).is_some_and(|group| group.kind == kind) {
                 aftermath.retreat(&mover);
+                aftermath.retreating.retain(|waiting| *waiting != mover);
             }
+        }
+    }
+    note_losses_with_groups(game, chronicle);
+}
+
+/// A unit that came through its rolls is lost all the same if its group is.
+fn note_losses_with_groups(game: &Game, chronicle: &mut Chronicle) {
+    for casualty in chronicle.outcomes.iter_mut().flat_map(|outcome| &mut outcome.casualties) {
+        let army = game.find_player(&casualty.player).map(|id| &game[id]);
+        let remains = army.is_some_and(|army| army.units().any(|unit| unit.id == casualty.unit_id));
+        if !remains && casualty.fates.last() != Some(&Fate::Gone) {
+            casualty.fates.push(Fate::LostWithGroup);
         }
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Mover {
     player: PlayerId,
     group: Name,
@@ -154,13 +167,17 @@ impl Aftermath<'_> {
         let has_line_group =
             movers(battle, winner).any(|mover| self.group(&mover).is_some_and(|group| group.kind == GroupKind::Line));
         let owner = self.game[place].owner;
+        let strikes = match winner {
+            Role::Attacker => matches!(battle.kind, BattleKind::Raid | BattleKind::Sabotage),
+            Role::Defender => battle.on_target,
+        };
         match (battle.kind, winner, owner) {
             _ if owner == Some(player) => {}
             (BattleKind::Meeting, _, Some(_)) if !has_line_group => {}
             (BattleKind::Line, Role::Attacker, _) | (BattleKind::Meeting, ..) => {
                 turn::capture(self.world, self.game, place, player, self.chronicle)
             }
-            (BattleKind::Raid | BattleKind::Sabotage, Role::Attacker, Some(owner)) => {
+            (_, _, Some(owner)) if strikes => {
                 self.game.strike(place);
                 let place = self.world.map.name(place);
                 self.chronicle.tell(owner, PrivateEvent::LandStruck { place: place.clone() });
@@ -184,6 +201,7 @@ impl Aftermath<'_> {
     /// Rule 6.2.
     fn return_from_void_battles(&mut self) {
         for mover in self.in_turn(&self.returning) {
+            self.returning.retain(|waiting| *waiting != mover);
             let (Some(from), Some(to)) = (self.group(&mover).and_then(Group::visible_at), mover.came_from) else {
                 continue;
             };
@@ -216,6 +234,10 @@ impl Aftermath<'_> {
             (_, GroupKind::Raider) => retreat::raider_route(world, game, player, group, mover.came_from, &free),
             _ => vec![retreat::hiding_place(world, game, player, group).unwrap_or(from)],
         };
+        let route = match route.is_empty() {
+            true => Vec::from_iter(retreat::last_refuge(world, game, player, from, &self.held_against(player))),
+            false => route,
+        };
         let group = mover.group.clone();
         let Some(&to) = route.last() else {
             self.game[player].groups.retain(|other| other.name != group);
@@ -230,6 +252,17 @@ impl Aftermath<'_> {
         } else {
             self.chronicle.tell(player, PrivateEvent::Withdrew { group, place: world.map.name(to) });
         }
+    }
+
+    /// Where an enemy is staying, or a battle was carried over. One that has yet to retreat is not staying.
+    fn held_against(&self, player: PlayerId) -> HashSet<Place> {
+        let leaving = || self.retreating.iter().chain(&self.returning);
+        let mut held: HashSet<Place> = self.game.battles.iter().map(|carried| carried.place).collect();
+        for rival in self.game.player_ids().into_iter().filter(|&id| id != player) {
+            let stays = |group: &&Group| !leaving().any(|mover| mover.player == rival && mover.group == group.name);
+            held.extend(self.game[rival].groups.iter().filter(stays).filter_map(Group::visible_at));
+        }
+        held
     }
 
     fn relocate(&mut self, mover: &Mover, to: Place) {

@@ -7,7 +7,7 @@ use crate::rules::event::{Casualty, Fate, Hit, PrivateEvent};
 use crate::rules::group::Group;
 use crate::rules::name::Name;
 use crate::rules::ruleset::{Bilingual, Ruleset};
-use crate::rules::unit::{Class, Condition, Tag, Unit};
+use crate::rules::unit::{Class, Condition, Tag, Unit, UnitKind};
 
 pub(super) struct Reckoning<'a> {
     pub rules: &'a Ruleset,
@@ -38,7 +38,10 @@ impl Reckoning<'_> {
             let standing = veterans.iter().filter(|veteran| !veteran.destroyed && !veteran.unit.is_wreck());
             let skill = standing.flat_map(|veteran| veteran.unit.skills(self.rules)).map(|skill| skill.retreat).max();
             let needed = self.rules.groups.of(group.kind).retreat_damage + skill.unwrap_or(0);
-            for veteran in veterans.iter_mut().filter(|veteran| veteran.fought && !veteran.destroyed) {
+            let spares_monsters = !self.rules.revision.is_first();
+            let is_spared = |unit: &Unit| spares_monsters && unit.description.kind == UnitKind::Monster;
+            let exposed = |veteran: &&mut Veteran| veteran.fought && !veteran.destroyed && !is_spared(&veteran.unit);
+            for veteran in veterans.iter_mut().filter(exposed) {
                 self.run_the_gauntlet(veteran, needed);
             }
         }

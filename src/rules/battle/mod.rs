@@ -56,6 +56,9 @@ pub struct Battle {
     /// The defender's in a sabotage, else the attacker's.
     pub reserve: Points,
     pub mission: Option<Bilingual>,
+    /// The intruder was intercepted on its target, and strikes it by winning (5.3).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_target: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +96,7 @@ impl Battle {
             }
             _ => attacker.points.saturating_sub(defender.points),
         };
-        Self { number: String::new(), place, kind, attacker, defender, limit, reserve, mission: None }
+        Self { number: String::new(), place, kind, attacker, defender, limit, reserve, mission: None, on_target: false }
     }
 
     pub fn draw_mission(&mut self, world: World, dice: &mut Dice) {

@@ -1,6 +1,7 @@
 //! Where a retreating group goes (6.6).
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use crate::rules::World;
 use crate::rules::group::Group;
@@ -25,6 +26,18 @@ pub fn line_refuge(
         let from_citadel = world.map.distances([game[player].citadel]);
         game.owned_by(player).filter(safe).min_by_key(|place| (from_here[place.0], from_citadel[place.0]))
     })
+}
+
+/// For a group with no free land of its own: other land of its own that is not `held`, or else neutral land.
+pub fn last_refuge(world: World, game: &Game, player: PlayerId, from: Place, held: &HashSet<Place>) -> Option<Place> {
+    if world.rules.revision.is_first() {
+        return None;
+    }
+    let from_here = world.map.distances([from]);
+    let from_citadel = world.map.distances([game[player].citadel]);
+    let is_open = |&place: &Place| place != from && !held.contains(&place) && !game.is_enemy_land(place, player);
+    let places = world.map.places().filter(is_open);
+    places.min_by_key(|&place| (game[place].owner.is_none(), from_here[place.0], from_citadel[place.0]))
 }
 
 /// The steps that a raider takes; none if it has nowhere to go.

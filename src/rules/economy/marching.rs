@@ -30,6 +30,12 @@ impl Planner<'_> {
         let found = &self.army.groups[self.find_group(typed)?];
         let group = found.name.clone();
         let Some(start) = found.at else { return Err(Refusal::PatrolStays { group }) };
+        let aim = match (aim, found.kind) {
+            (Aim::Attack, GroupKind::Raider) => Aim::Raid,
+            (Aim::Attack, GroupKind::Stealth) => Aim::Sabotage,
+            (Aim::Attack, _) => Aim::Move,
+            _ => aim,
+        };
         if found.leaderless {
             return Err(Refusal::Leaderless { group });
         } else if !matches!(

@@ -5,6 +5,7 @@
 
 mod forming;
 mod marching;
+mod renaming;
 mod supply;
 mod training;
 
@@ -18,7 +19,7 @@ pub use marching::March;
 use super::group::Group;
 use super::map::Place;
 use super::name::{Name, closest};
-use super::order::Order;
+use super::order::{Order, Sum};
 use super::ruleset::Term;
 use super::state::{Game, Land, Player, PlayerId, connected_land, income_of};
 use super::unit::Unit;
@@ -80,12 +81,30 @@ pub struct Account {
     pub abandoned: Vec<Name>,
 }
 
+impl Account {
+    /// Players call both what they had and what they will have their treasury, so any of those agrees.
+    fn check(&self, sums: &[(Sum, Points)]) -> Effect {
+        let Self { opening, income, closing, .. } = *self;
+        let available = opening + income;
+        let spent = available - closing;
+        let agrees = |&(sum, stated): &(Sum, Points)| match sum {
+            Sum::Income => stated == income,
+            Sum::Treasury => [opening, available, closing].contains(&stated),
+            Sum::Spent => stated == spent,
+            Sum::Left => stated == closing,
+        };
+        Effect::Reckoned { agree: sums.iter().all(agrees), income, available, spent, closing }
+    }
+}
+
 /// One player's turn as ordered, before anything moves.
 pub struct Plan {
     pub army: Player,
     pub account: Account,
     pub builds: Vec<(Place, String)>,
     pub marches: BTreeMap<Name, March>,
+    /// Groups, each by its old name and its new one.
+    pub renamed: Vec<(Name, Name)>,
 }
 
 pub fn plan(common: &Common, game: &Game, id: PlayerId, orders: &[&Order]) -> Plan {
@@ -104,6 +123,9 @@ pub(super) struct Planner<'a> {
     frozen: Vec<Name>,
     builds: Vec<(Place, String)>,
     marches: BTreeMap<Name, March>,
+    /// Later lines of the turn may still use the old names.
+    renamed_groups: Vec<(Name, Name)>,
+    renamed_units: Vec<(Name, Name)>,
     connected: OnceCell<HashSet<Place>>,
     steps_home: OnceCell<Vec<u32>>,
     supply: OnceCell<supply::Network>,
@@ -121,6 +143,8 @@ impl<'a> Planner<'a> {
             frozen,
             builds: Vec::new(),
             marches: BTreeMap::new(),
+            renamed_groups: Vec::new(),
+            renamed_units: Vec::new(),
             connected: OnceCell::new(),
             steps_home: OnceCell::new(),
             supply: OnceCell::new(),
@@ -154,8 +178,13 @@ impl<'a> Planner<'a> {
         self.turn_back_the_cut_off();
         let verdicts =
             verdicts.into_iter().map(|verdict| verdict.expect("a deferred line is judged at its form line")).collect();
-        let account = Account { opening, income, closing: self.army.treasury, verdicts, abandoned };
-        Plan { army: self.army, account, builds: self.builds, marches: self.marches }
+        let mut account = Account { opening, income, closing: self.army.treasury, verdicts, abandoned };
+        for (line, order) in orders.iter().enumerate() {
+            if let Order::Sums(sums) = order {
+                account.verdicts[line] = Verdict::Accepted { effect: account.check(sums), cost: 0 };
+            }
+        }
+        Plan { army: self.army, account, builds: self.builds, marches: self.marches, renamed: self.renamed_groups }
     }
 
     fn judge(&mut self, order: &Order, line: usize, verdicts: &mut [Option<Verdict>]) -> Judgement {
@@ -174,12 +203,19 @@ impl<'a> Planner<'a> {
             Order::Replenish { unit, models } => self.replenish(unit, *models),
             Order::ReplenishAll => self.replenish_all(),
             Order::Repair { unit } => self.repair(unit),
+            Order::RepairAll => self.repair_all(),
+            Order::Enlarge { unit, models, points } => self.enlarge(unit, *models, *points),
+            Order::Unequip { unit, points, text } => self.unequip(unit, *points, text.as_ref()).map(free),
+            Order::RenameUnit { unit, name } => self.rename_unit(unit, name).map(free),
+            Order::RenameGroup { group, name } => self.rename_group(group, name).map(free),
             Order::Equip { unit, points, text } => self.equip(unit, *points, text.as_ref()),
             Order::Build { building, place } => self.build(building, *place),
             Order::Upgrade { unit, upgrade, detail } => self.upgrade(unit, upgrade, detail.as_ref()).map(free),
             Order::Hero { unit } => self.promote(unit).map(free),
             Order::Leader { unit } => self.name_leader(unit).map(free),
             Order::Ready => Ok(free(Effect::Ready)),
+            // Sums are checked once all else has been paid for.
+            Order::Sums(_) | Order::Remark => Ok(free(Effect::Remark)),
         }
     }
 
@@ -226,7 +262,8 @@ impl<'a> Planner<'a> {
     }
 
     fn find_group(&self, typed: &Name) -> Result<usize, Refusal> {
-        let index = self.army.group_index(typed).ok_or_else(|| {
+        let renamed = || self.army.group_index(renaming::new_name(&self.renamed_groups, typed)?);
+        let index = self.army.group_index(typed).or_else(renamed).ok_or_else(|| {
             let suggestion = closest(typed.as_str(), self.army.groups.iter().map(|group| group.name.as_str()));
             Refusal::NoSuchGroup { typed: typed.clone(), suggestion }
         })?;
@@ -234,7 +271,8 @@ impl<'a> Planner<'a> {
     }
 
     fn find_unit(&self, typed: &Name) -> Result<(usize, usize), Refusal> {
-        let (group, unit) = self.army.locate(typed).ok_or_else(|| {
+        let renamed = || self.army.locate(renaming::new_name(&self.renamed_units, typed)?);
+        let (group, unit) = self.army.locate(typed).or_else(renamed).ok_or_else(|| {
             let suggestion = closest(typed.as_str(), self.army.units().map(|unit| unit.name.as_str()));
             Refusal::NoSuchUnit { typed: typed.clone(), suggestion }
         })?;

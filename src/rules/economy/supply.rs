@@ -1,19 +1,33 @@
-//! What depends on supply: replenish, repair and equip (3.4 to 3.6).
+//! What depends on supply: replenish, repair, equip and enlarge (3.4 to 3.6).
 
 use std::collections::HashSet;
 
 use super::Planner;
 use crate::rules::Points;
+use crate::rules::composition::check_shrinking;
 use crate::rules::map::{Place, UNREACHABLE};
-use crate::rules::name::Name;
+use crate::rules::name::{Name, stems};
 use crate::rules::ruleset::SupplyBand;
-use crate::rules::unit::Condition;
+use crate::rules::unit::{Condition, MAX_MODELS, Unit};
 use crate::rules::verdict::{Effect, Judgement, Refusal};
 
 /// How far a player's active supply points and ports reach.
 pub(super) struct Network {
     steps_to_depot: Vec<u32>,
     near_port: HashSet<Place>,
+}
+
+/// What an order for every unit came to.
+#[derive(Default)]
+struct Round {
+    done: Vec<Name>,
+    skipped: Vec<Name>,
+    cost: Points,
+}
+
+fn take_item(items: &mut Vec<String>, typed: &str) -> Option<String> {
+    let wanted = stems(typed);
+    items.iter().position(|item| stems(item) == wanted).map(|at| items.remove(at))
 }
 
 impl Planner<'_> {
@@ -69,30 +83,83 @@ impl Planner<'_> {
         Ok((Effect::Replenished { unit, models, factor }, cost))
     }
 
-    /// Refused only if no unit could be replenished, and then for the first one's reason.
     pub(super) fn replenish_all(&mut self) -> Judgement {
-        let depleted: Vec<Name> =
-            self.army.units().filter(|unit| unit.lost > 0).map(|unit| unit.name.clone()).collect();
-        let mut done = Vec::new();
-        let mut skipped = Vec::new();
-        let mut cost = 0;
+        let none = Refusal::NothingMissing { unit: None };
+        let round = self.each_unit(|unit| unit.lost > 0, |planner, unit| planner.replenish(unit, None), none)?;
+        Ok((Effect::ReplenishedAll { done: round.done, skipped: round.skipped }, round.cost))
+    }
+
+    pub(super) fn repair_all(&mut self) -> Judgement {
+        let round = self.each_unit(|unit| unit.condition != Condition::Ok, Self::repair, Refusal::NoneToRepair)?;
+        Ok((Effect::RepairedAll { done: round.done, skipped: round.skipped }, round.cost))
+    }
+
+    /// Refused only if it could be done for no unit, and then for the first one's reason.
+    fn each_unit(
+        &mut self,
+        is_in_need: impl Fn(&Unit) -> bool,
+        mend: impl Fn(&mut Self, &Name) -> Judgement,
+        none_in_need: Refusal,
+    ) -> Result<Round, Refusal> {
+        let in_need: Vec<Name> =
+            self.army.units().filter(|unit| is_in_need(unit)).map(|unit| unit.name.clone()).collect();
+        let mut round = Round::default();
         let mut reason = None;
-        for unit in depleted {
-            match self.replenish(&unit, None) {
+        for unit in in_need {
+            match mend(self, &unit) {
                 Ok((_, price)) => {
-                    cost += price;
-                    done.push(unit);
+                    round.cost += price;
+                    round.done.push(unit);
                 }
                 Err(refusal) => {
                     reason.get_or_insert(refusal);
-                    skipped.push(unit);
+                    round.skipped.push(unit);
                 }
             }
         }
-        if done.is_empty() {
-            return Err(reason.unwrap_or(Refusal::NothingMissing { unit: None }));
+        if round.done.is_empty() { Err(reason.unwrap_or(none_in_need)) } else { Ok(round) }
+    }
+
+    /// New models for a squad, which cost what replenishing them there would.
+    pub(super) fn enlarge(&mut self, typed: &Name, models: u32, points: Points) -> Judgement {
+        let (group, index) = self.find_unit(typed)?;
+        let found = self.unit((group, index));
+        let unit = found.name.clone();
+        let size = found.description.size.saturating_add(models);
+        if found.is_vehicle() {
+            return Err(Refusal::NotASquad { unit });
+        } else if size > MAX_MODELS {
+            return Err(Refusal::TooManyModels { unit, max: MAX_MODELS });
         }
-        Ok((Effect::ReplenishedAll { done, skipped }, cost))
+        let factor = self.band(group)?.factor;
+        self.grow(group, points * factor, |group| {
+            let description = group.units[index].description_mut();
+            description.size = size;
+            description.price += points;
+        })?;
+        Ok((Effect::Enlarged { unit, models, size, points, factor }, points * factor))
+    }
+
+    /// The points come off the unit's price, and are not refunded.
+    pub(super) fn unequip(&mut self, typed: &Name, points: Points, text: Option<&String>) -> Result<Effect, Refusal> {
+        let (group, index) = self.find_unit(typed)?;
+        let mut after = self.army.groups[group].clone();
+        let found = &mut after.units[index];
+        let (unit, price, wargear) = (found.name.clone(), found.description.price, found.wargear());
+        if points >= price && points > 0 {
+            return Err(Refusal::OverThePrice { unit, price });
+        }
+        found.description_mut().price -= points;
+        let taken = text.map(|text| {
+            take_item(&mut found.equipment, text).or_else(|| take_item(&mut found.description_mut().wargear, text))
+        });
+        // What was never written down can still be taken off by its price.
+        if taken == Some(None) && points == 0 {
+            return Err(Refusal::NoSuchWargear { unit, wargear });
+        }
+        check_shrinking(&self.army.groups[group], &after, self.world.rules)?;
+        self.army.groups[group] = after;
+        Ok(Effect::Unequipped { unit, points, text: taken.flatten() })
     }
 
     pub(super) fn repair(&mut self, typed: &Name) -> Judgement {

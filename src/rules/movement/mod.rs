@@ -236,7 +236,11 @@ impl<'a> Field<'a> {
                 points: ids.iter().map(|&id| self.pieces[id].points).sum(),
             }
         };
-        self.battles.push(Battle::new(self.world.rules, place, kind, side(attackers), side(defenders)));
+        let has_arrived = |&id: &PieceId| self.pieces[id].aim != Aim::Move && self.pieces[id].path.is_empty();
+        let on_target =
+            kind == BattleKind::Intercept && defenders.iter().any(has_arrived) && !self.world.rules.revision.is_first();
+        let battle = Battle::new(self.world.rules, place, kind, side(attackers), side(defenders));
+        self.battles.push(Battle { on_target, ..battle });
         self.battlefields.insert(place);
         for &id in attackers.iter().chain(defenders) {
             self.stop(id, Stop::InBattle);

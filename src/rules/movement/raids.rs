@@ -31,9 +31,14 @@ impl Field<'_> {
             return;
         }
         let free = |place| !self.battlefields.contains(&place) && self.enemies_at(place, player).is_empty();
-        let route = retreat::raider_route(self.world, self.game, player, self.group(id), None, &free);
+        let mut route = retreat::raider_route(self.world, self.game, player, self.group(id), None, &free);
+        if route.is_empty() {
+            // The turn's battles have yet to be fought, so everyone in them is staying.
+            let held = self.world.map.places().filter(|&place| !free(place)).collect();
+            route.extend(retreat::last_refuge(self.world, self.game, player, from, &held));
+        }
         let Some(&end) = route.last() else {
-            // With no free land of its own left, it is destroyed like a line group (6.6).
+            // With nowhere to go, it is destroyed like a line group (6.6).
             self.visible.entry(from).or_default().remove(&id);
             self.game[player].groups[self.pieces[id].index].units.clear();
             return;

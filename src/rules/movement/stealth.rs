@@ -106,6 +106,7 @@ impl Field<'_> {
             models: unit.models(),
             points: unit.points(),
             state: unit.condition,
+            wargear: unit.wargear(),
         };
         let player = self.game[self.pieces[id].player].name.clone();
         SeenForce { player, group: group.name.clone(), kind: group.kind, units: group.units.iter().map(seen).collect() }

@@ -10,6 +10,7 @@ use super::{history, wrapping};
 use crate::campaign::secrets::{Holder, Secrets, searchable};
 use crate::campaign::venue::{Letter, Origin};
 use crate::orders::body::Body;
+use crate::orders::lists;
 use crate::text::decode::decode;
 use crate::time::Time;
 use crate::venues::html::select::Css;
@@ -53,10 +54,20 @@ pub fn read(bytes: &[u8], arrived: Option<Time>, everyone: &[Secrets]) -> Option
         from,
         holder: holder_in([subject, &body.text(), &roughly], everyone),
         body,
+        attachment: attachment_of(&mail),
         cut_short: is_too_long || is_cut,
     };
     take_apart(mail.parts);
     Some(letter)
+}
+
+fn attachment_of(mail: &Message) -> Option<Vec<u8>> {
+    let is_a_file = |part: &&MessagePart| {
+        let is_picture = part.content_type().is_some_and(|kind| kind.ctype().eq_ignore_ascii_case("image"));
+        part.attachment_name().is_some_and(|name| !name.ends_with(".p7s") && !name.ends_with(".asc")) && !is_picture
+    };
+    let file = mail.attachments().find(is_a_file)?.contents();
+    Some(file[..file.len().min(lists::file::MAX_BYTES + 1)].to_vec())
 }
 
 /// Whose key is in the first of the places that has one.

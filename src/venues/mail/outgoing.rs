@@ -36,6 +36,8 @@ pub struct Mail {
     pub document: Document,
     /// The map, as a PNG.
     pub picture: Option<Vec<u8>>,
+    /// It is attached as a page.
+    pub attachment: Option<Document>,
 }
 
 impl Mail {
@@ -54,6 +56,7 @@ impl Mail {
             language,
             document,
             picture: None,
+            attachment: None,
         })
     }
 }
@@ -131,14 +134,18 @@ impl Mailer {
             .envelope(lettre::address::Envelope::new(Some(self.from.email.clone()), vec![mail.address.parse()?])?);
         let both = MultiPart::alternative().singlepart(SinglePart::plain(mail.document.plain() + "\n"));
         let page = |picture| SinglePart::html(html(&mail.document, mail.language, picture));
-        Ok(builder.multipart(match &mail.picture {
+        let text = match &mail.picture {
             None => both.singlepart(page(None)),
             Some(png) => {
                 let map = Attachment::new_inline_with_name("map".into(), "map.png".into());
                 let map = map.body(png.clone(), "image/png".parse()?);
                 both.multipart(MultiPart::related().singlepart(page(Some("cid:map"))).singlepart(map))
             }
-        })?)
+        };
+        let Some(attached) = &mail.attachment else { return Ok(builder.multipart(text)?) };
+        let page = Attachment::new("draft.html".into())
+            .body(html(attached, mail.language, None), "text/html; charset=utf-8".parse()?);
+        Ok(builder.multipart(MultiPart::mixed().multipart(text).singlepart(page))?)
     }
 }
 
@@ -239,6 +246,7 @@ mod tests {
             subject: format!("Ход 1: {name}"),
             language: Language::RUSSIAN,
             document,
+            attachment: None,
             picture: Some(vec![1, 2, 3]),
         }
     }

@@ -127,6 +127,7 @@ fn compose(parcel: &Parcel, name: Option<&str>, address: &str, campaign: &Campai
     subject.extend(reply_key.iter().map(|key| format!(" [{key}]")));
     let last_line = reference_line(campaign, &campaign.keys.reference(&outgoing.label, 0), 1, 1)?;
     Ok(Mail {
+        attachment: parcel.attachment.clone(),
         // A restored campaign can use a label again for other words, and readers hide a second mail with one id.
         id: campaign.keys.tag(&format!("letter {}\n{}", outgoing.label.text, document.plain()), 16),
         // It uses numbers again too, so the time keeps a new file from replacing an earlier one.

@@ -6,6 +6,7 @@ use super::old_forms;
 use crate::campaign::gm::{ContactChange, Correction, GmCommand, Settlement, Terms};
 use crate::files::source::Source;
 use crate::i18n::{Phrase, phrase};
+use crate::orders::lists::file;
 
 pub struct Fields(Vec<(String, String)>);
 
@@ -47,6 +48,13 @@ impl Fields {
         Source::typed(self.text("text"))
     }
 
+    /// The page sends a chosen file in hexadecimal, so that the form stays an ordinary one.
+    fn roster(&self) -> Result<String, Phrase> {
+        let chosen = self.optional("file").map(hex::decode).transpose().map_err(|_| phrase!("form.garbled"))?;
+        let lines = file::lines(&chosen.unwrap_or_else(|| self.source().text.into_bytes()));
+        Ok(lines.map_err(|fault| Phrase::of("file_fault", &fault))?.join("\n"))
+    }
+
     pub fn command(&self) -> Result<GmCommand, Phrase> {
         let player = || self.required("player");
         let settle = |how| Ok::<_, Phrase>(GmCommand::Settle { battle: self.offered("battle")?, how });
@@ -80,7 +88,7 @@ impl Fields {
                 name: self.required("army")?,
                 account: self.optional("account"),
                 email: self.optional("email"),
-                roster: self.source().text,
+                roster: self.roster()?,
             },
             "application accept" => {
                 let terms = Terms {

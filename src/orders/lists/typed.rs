@@ -1,0 +1,292 @@
+//! A list that a person typed, with whatever story and chat stand round it.
+
+use std::ops::Range;
+
+use super::answers;
+use super::list::{ArmyList, Entry, ListedGroup};
+use super::vocabulary::{FIELDS, Field, ListWord, Vocabulary, WORDS, has_word};
+use crate::orders::MAX_NAME_CHARS;
+use crate::orders::prose::orders::{SENSES, Sense};
+use crate::orders::prose::scan::{Form, Mark, Text, Word};
+use crate::orders::prose::sketch::{KEYWORDS, Keyword, Setting, Sketch};
+use crate::orders::words::Figure;
+use crate::rules::group::GroupKind;
+use crate::rules::unit::{Slot, UnitKind};
+
+/// With no slot beside it, a figure from this much is an army's or a group's.
+const LEAST_TOTAL: u32 = 500;
+/// In a line of several units, a smaller figure counts models.
+const LEAST_PRICE_IN_A_RUN: u32 = 35;
+const LONGEST_NAME: usize = 7;
+
+struct Reader<'a> {
+    vocabulary: &'a Vocabulary<'a>,
+    list: ArmyList,
+    /// The slot of the heading above.
+    heading: Option<Slot>,
+    /// The field of the sheet whose text may go on in the next line.
+    field: Option<Field>,
+    /// Lines that are no unit, and may name the hero or the codex.
+    asides: Vec<Text>,
+}
+
+pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
+    let mut reader = Reader { vocabulary, list: ArmyList::default(), heading: None, field: None, asides: Vec::new() };
+    for (number, line) in (1..).zip(lines) {
+        let text = vocabulary.scan(line);
+        if !reader.take_field(&text, line) && !reader.take_heading(&text) && !reader.take_group(&text, number) {
+            reader.take_units(text, line, number);
+        }
+    }
+    let Reader { mut list, asides, .. } = reader;
+    list.codex = list.codex.or_else(|| codex_among(vocabulary, &asides));
+    asides.iter().for_each(|text| answers::take_aside(vocabulary, &mut list, text));
+    list
+}
+
+/// A sentence that names several, as «хотел эльдар, но буду ДЕ» does, leaves the question open.
+fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
+    let mut named = asides.iter().map(|text| vocabulary.codices_in(&text.words)).find(|named| !named.is_empty())?;
+    named.dedup();
+    // A chapter is of the Space Marines too.
+    if named.len() > 1 {
+        named.retain(|codex| codex != "Space Marines");
+    }
+    named.pop().filter(|_| named.is_empty())
+}
+
+impl Reader<'_> {
+    /// A line of the sign-up sheet, such as «Характер: суровый».
+    fn take_field(&mut self, text: &Text, line: &str) -> bool {
+        let Some((field, length)) = FIELDS.find(&text.words) else { return false };
+        let has_mark = text.words.get(length).is_none_or(|next| next.is(Mark::Colon) || next.is(Mark::Dash));
+        let start = length + usize::from(has_mark);
+        let value = (start < text.words.len()).then(|| text.from(start));
+        match field {
+            Field::Codex => match self.vocabulary.codex_in(&text.words[length..]) {
+                Some(codex) => self.list.codex = Some(codex),
+                None if has_mark && self.vocabulary.rules.codices.is_empty() => self.list.codex = value,
+                None => return false,
+            },
+            Field::Email if line.contains('@') => self.list.email = answers::address_in(line),
+            _ if !has_mark => return false,
+            Field::Name => self.list.name = value,
+            Field::Character | Field::Leader => self.list.character.extend(value),
+            Field::History => self.list.history.extend(value),
+            // «Инвентарь: Вожак - 135» goes on with a unit.
+            Field::List | Field::Email if value.is_some() => {
+                self.field = None;
+                return false;
+            }
+            Field::List | Field::Email => {}
+        }
+        self.field = Some(field);
+        true
+    }
+
+    /// A slot alone on its line, perhaps with what it comes to.
+    fn take_heading(&mut self, text: &Text) -> bool {
+        let sketch = Sketch::of(text, 0..text.words.len(), &[], Setting::List);
+        let is_heading = sketch.slot.is_some() && sketch.name.is_empty() && sketch.details.wargear.is_empty();
+        if is_heading {
+            (self.heading, self.field) = (sketch.slot, None);
+        }
+        is_heading
+    }
+
+    /// As in «Линейная "Молот", 730» or "Force two (raider)".
+    fn take_group(&mut self, text: &Text, line: usize) -> bool {
+        let words = &text.words;
+        let kind = SENSES
+            .all_in(words)
+            .find_map(|(at, sense)| if let Sense::Kind(kind) = sense { Some((at, kind)) } else { None });
+        let sketch = Sketch::of(text, 0..words.len(), &[], Setting::List);
+        let opens_with = |at: usize| {
+            at == 0 || at == 1 && words[0].number().is_some() || at == 1 && matches!(words[0].form, Form::Ordinal(_))
+        };
+        let is_named_so = WORDS.all_in(words).any(|(at, word)| word == ListWord::Group && opens_with(at))
+            || kind.is_some_and(|(at, _)| opens_with(at) || words[at].bracketed);
+        let is_a_unit = sketch.figure(Figure::Points).is_some_and(|price| price < LEAST_TOTAL)
+            && !has_word(words, ListWord::Group)
+            || sketch.slot.is_some() && sketch.figure(Figure::Points).is_some_and(|price| price < LEAST_TOTAL);
+        if !is_named_so || is_a_unit || words.iter().filter(|word| !word.is_mark()).count() > LONGEST_NAME + 1 {
+            return false;
+        }
+        let quoted = (0..words.len()).find_map(|at| text.quotation(at));
+        let end = words
+            .iter()
+            .position(|word| word.is_mark() && !word.is(Mark::Hash) || word.number() >= Some(100))
+            .unwrap_or(words.len());
+        let name = text.typed(quoted.unwrap_or(0..end.max(1)));
+        self.list.groups.push(ListedGroup { name, kind: kind.map_or(GroupKind::Line, |(_, kind)| kind), line });
+        (self.heading, self.field) = (None, None);
+        true
+    }
+
+    fn take_units(&mut self, text: Text, line: &str, number: usize) {
+        let count = self.list.units.len();
+        let mut asides = Vec::new();
+        for sentence in text.sentences() {
+            let start = FIELDS
+                .find(&text.words[sentence.clone()])
+                .filter(|(field, _)| *field == Field::List)
+                .map_or(0, |(_, length)| length);
+            let sentence = sentence.start + start..sentence.end;
+            let mut slot = None;
+            let before = self.list.units.len();
+            for words in self.stretches(&text, sentence.clone()) {
+                self.take_unit(&text, words, number, &mut slot);
+            }
+            if self.list.units.len() == before && !sentence.is_empty() {
+                asides.push(text.typed(sentence));
+            }
+        }
+        let has_units = self.list.units.len() > count;
+        match self.field {
+            _ if has_units => self.field = None,
+            Some(Field::History) => return self.list.history.push(line.to_owned()),
+            Some(Field::Character) => self.list.character.push(line.to_owned()),
+            _ => {}
+        }
+        if !has_units && self.take_wargear(&text, line, number) {
+            return;
+        }
+        if line.contains('@') {
+            self.list.email = self.list.email.take().or(answers::address_in(line));
+        }
+        for aside in asides {
+            let aside = self.vocabulary.scan(&aside);
+            if has_units && self.take_field(&aside, line) {
+                continue;
+            }
+            self.asides.push(aside);
+        }
+    }
+
+    /// A bulleted line with no price, straight under a unit.
+    fn take_wargear(&mut self, text: &Text, line: &str, number: usize) -> bool {
+        let is_part =
+            line.starts_with(['-', '+', '•', '*', '.', '–', '—', '(']) && text.words.len() <= 2 * LONGEST_NAME;
+        let is_priced = text.words.iter().any(|word| word.number() >= Some(100));
+        let last = self
+            .list
+            .units
+            .last_mut()
+            .filter(|last| is_part && !is_priced && number - last.line <= last.sketch.details.wargear.len() + 1);
+        let start = text.words.iter().position(|word| !word.is_mark());
+        last.zip(start)
+            .map(|(last, start)| last.sketch.details.wargear.push(text.from(start).trim_end_matches(')').to_owned()))
+            .is_some()
+    }
+
+    fn setting(&self) -> Setting {
+        if self.heading.is_some() { Setting::UnderHeading } else { Setting::List }
+    }
+
+    /// Cuts a sentence after each price, where a name and another price follow.
+    fn stretches(&self, text: &Text, sentence: Range<usize>) -> Vec<Range<usize>> {
+        let is_a_unit = |words: Range<usize>| {
+            let sketch = Sketch::of(text, words, &[], Setting::List);
+            !sketch.name.is_empty() && sketch.figure(Figure::Points) >= Some(LEAST_PRICE_IN_A_RUN)
+        };
+        let is_joint = |&at: &usize| {
+            let word = &text.words[at];
+            !word.bracketed
+                && word.quote.is_none()
+                && (word.is(Mark::Comma) || matches!(word.key.as_str(), "и" | "and"))
+        };
+        let has_sum = text.words[sentence.clone()].iter().any(|word| word.is(Mark::Equals));
+        let mut stretches = Vec::new();
+        let mut start = sentence.start;
+        for at in sentence.clone().filter(is_joint).filter(|_| !has_sum).take(4 * LONGEST_NAME) {
+            if is_a_unit(start..at) && is_a_unit(at + 1..sentence.end) {
+                stretches.push(start..at);
+                start = at + 1;
+            }
+        }
+        stretches.push(start..sentence.end);
+        stretches
+    }
+
+    /// `slot` is that of the unit before it in the sentence.
+    fn take_unit(&mut self, text: &Text, words: Range<usize>, line: usize, slot: &mut Option<Slot>) {
+        let mut sketch = Sketch::of(text, words.clone(), &[], self.setting());
+        let own_slot = sketch.slot;
+        let typed = &text.words[words];
+        let is_question = typed.last().is_some_and(|last| last.is(Mark::Question));
+        let name_words = sketch.name.split_whitespace().count();
+        let is_wordy = name_words > LONGEST_NAME || sketch.name.chars().count() > MAX_NAME_CHARS;
+        let Some(price) = sketch.figure(Figure::Points) else {
+            if own_slot.is_some()
+                && (1..=4).contains(&name_words)
+                && !is_question
+                && KEYWORDS.find(typed).is_some_and(|(keyword, _)| matches!(keyword, Keyword::Slot(_)))
+                && !typed.iter().any(|word| word.is(Mark::Slash))
+            {
+                self.list.unpriced.push(Entry::new(sketch, line));
+            }
+            return;
+        };
+        let is_a_sum = |units: &[Entry]| {
+            units.len() > 1 && units.iter().map(|unit| u64::from(unit.points())).sum::<u64>() == u64::from(price)
+        };
+        let group_start = self
+            .list
+            .units
+            .iter()
+            .position(|unit| unit.group.is_some_and(|group| group + 1 == self.list.groups.len()))
+            .unwrap_or(0);
+        let says_total = has_word(&typed[..typed.len().min(3)], ListWord::Total)
+            || has_word(typed, ListWord::Total) && name_words <= 2;
+        if own_slot.is_none()
+            && (says_total
+                || price >= LEAST_TOTAL && (self.heading.is_none() || name_words == 0 || sketch.models_guessed)
+                || is_a_sum(&self.list.units) && sketch.models_guessed
+                || is_a_sum(&self.list.units[group_start..]) && name_words == 0)
+        {
+            return self.take_total(typed, price, says_total || name_words == 0, group_start);
+        }
+        let is_in_a_story = matches!(self.field, Some(Field::History | Field::Character))
+            && own_slot.is_none()
+            && typed.last().is_some_and(|last| last.is(Mark::Stop));
+        if name_words == 0 || is_wordy || is_question || is_in_a_story {
+            return;
+        }
+        // «+ Рино = 40» under a squad.
+        let is_added = typed.first().is_some_and(|first| first.is(Mark::Plus)) && !self.list.units.is_empty();
+        if is_added && own_slot.is_none() && price < LEAST_PRICE_IN_A_RUN {
+            if let Some(last) = self.list.units.last_mut() {
+                last.sketch.details.figures.insert(Figure::Points, last.points() + price);
+                last.sketch.details.wargear.push(sketch.name);
+            }
+            return;
+        }
+        let is_added = is_added
+            || typed.windows(2).any(|pair| {
+                matches!((pair[0].key.as_str(), pair[1].key.as_str()), ("для" | "к", "них" | "ним") | ("for", "them"))
+            });
+        *slot = own_slot.or(is_added.then_some(Slot::None)).or(*slot);
+        sketch.slot = slot.or(self.heading);
+        if sketch.slot == Some(Slot::None) && sketch.kind_guessed && sketch.figure(Figure::Models) <= Some(1) {
+            sketch.details.kind = Some(UnitKind::Vehicle);
+        }
+        let copies = sketch.copies as usize;
+        let entry = Entry { group: self.list.groups.len().checked_sub(1), ..Entry::new(sketch, line) };
+        let entry = Entry { slot_guessed: entry.slot_guessed || is_added && own_slot.is_none(), ..entry };
+        self.list.units.extend(std::iter::repeat_n(entry, copies));
+    }
+
+    /// Only a total that follows the units can be theirs: one above them is as often the limit.
+    fn take_total(&mut self, words: &[Word], stated: u32, is_plain: bool, group_start: usize) {
+        let is_a_remainder = SENSES.all_in(words).any(|(_, sense)| matches!(sense, Sense::Sum(_)));
+        let of_the_group = self.list.units[group_start..].iter().map(Entry::points).fold(0, u32::saturating_add)
+            == stated
+            && group_start > 0;
+        // «1485/1500» gives the limit last.
+        let first =
+            words.iter().find_map(|word| word.number().filter(|_| words.iter().any(|word| word.is(Mark::Slash))));
+        if is_plain && !is_a_remainder && !of_the_group && !self.list.units.is_empty() {
+            self.list.stated_total = first.or(Some(stated));
+        }
+    }
+}

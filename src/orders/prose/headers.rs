@@ -1,0 +1,210 @@
+//! Headers as players word them: «Заявка на 1 ход», "Turn 3 orders", «Отыграли бой 3-1».
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::glossary::Glossary;
+use super::orders::{Act, SENSES, Sense, is_coordinate};
+use super::report;
+use super::scan::{Form, Mark, Slang, Text, Word};
+use crate::orders::MAX_LINE_CHARS;
+use crate::orders::word_files::{self, COMMON};
+
+/// Free wording is looked for in this many lines of a message, which keeps the work on a huge one small.
+const LINES_SEARCHED: usize = 200;
+/// As in «Заявка 5-го полка на 3 ход».
+const OWN_WORDS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Role {
+    Orders,
+    Turn,
+    Adds,
+    Battle,
+    Filler,
+}
+
+static WORDS: LazyLock<Glossary<Role>> = LazyLock::new(|| Glossary::new(word_files::rows(&COMMON, "headers")));
+
+pub enum Found {
+    /// `rest` follows the header on its line.
+    Orders { turn: u32, plus: bool, rest: Option<String> },
+    /// Without the word "battle" before it, a number such as 3-1 may be a score.
+    Battle { number: String, lines: Vec<String>, is_certain: bool },
+}
+
+pub struct Finder {
+    by_turn_alone: bool,
+    searched: usize,
+    has_found: bool,
+}
+
+fn scan(line: &str) -> Text {
+    Text::of_line(&line[..line.floor_char_boundary(4 * MAX_LINE_CHARS)], &Slang::default())
+}
+
+impl Finder {
+    pub fn new(by_turn_alone: bool) -> Self {
+        Self { by_turn_alone, searched: 0, has_found: false }
+    }
+
+    /// `in_orders` says that a block of orders is open, which only the word "battle" can end.
+    pub fn find<'a>(
+        &mut self,
+        line: &str,
+        above: &[&str],
+        below: impl Iterator<Item = &'a str> + Clone,
+        in_orders: bool,
+    ) -> Option<Found> {
+        self.searched += 1;
+        if self.searched > LINES_SEARCHED || (self.by_turn_alone && self.has_found) {
+            return None;
+        }
+        let text = scan(line);
+        let near = below.take(LINES_SEARCHED / 10);
+        let found = self.orders(&text, line, near.clone()).or_else(|| battle(&text, line, above, near, in_orders));
+        self.has_found |= found.is_some();
+        found
+    }
+
+    /// The header is the beginning of any sentence of the line.
+    fn orders<'a>(&self, text: &Text, line: &str, mut below: impl Iterator<Item = &'a str>) -> Option<Found> {
+        let mut headers = text.sentences().into_iter().filter_map(|sentence| Heading::at(text, sentence.start));
+        let heading = headers.find(|heading| heading.says_orders || self.by_turn_alone)?;
+        let rest = text.words[heading.end..]
+            .iter()
+            .position(|word| !word.is_mark() || word.is(Mark::Plus))
+            .map(|at| text.from(heading.end + at));
+        let rest = rest.filter(|rest| rest != "+");
+        let is_followed_by_orders = rest.as_deref().is_some_and(|rest| is_like_an_order(rest, true))
+            || below.any(|line| is_like_an_order(line, true));
+        // «Заявку на 3 ход пришлю завтра» must not replace the orders that stand, and «Заявка на 3 ход» alone need not.
+        let plus = heading.adds || line.trim_end().ends_with('+') && rest.is_none();
+        is_followed_by_orders.then_some(Found::Orders { turn: heading.turn, plus, rest })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Heading {
+    turn: u32,
+    says_orders: bool,
+    adds: bool,
+    end: usize,
+}
+
+impl Heading {
+    /// The longest run of a header's words that ends at a mark.
+    fn at(text: &Text, start: usize) -> Option<Self> {
+        let words = &text.words;
+        let role = |at: usize| WORDS.find(words.get(at..)?).map(|(role, _)| role);
+        let (mut so_far, mut best, mut own_words) = (Self::default(), None, 0);
+        let mut turn = None;
+        for at in start..=words.len() {
+            let word = words.get(at);
+            // «ход 3 орда б1» has no mark.
+            let leads_to_a_place = at > 0
+                && words[at - 1].number().is_some()
+                && (at + 1..words.len()).take(3).any(|at| is_coordinate(text, at));
+            let ends = word.is_none_or(|word| word.is_mark() && !word.is(Mark::Hash)) || leads_to_a_place;
+            if let Some(turn) = turn.filter(|_| ends && (own_words == 0 || so_far.says_orders)) {
+                best = Some(Self { turn, end: at, ..so_far });
+            }
+            let Some(word) = word else { break };
+            let before = (start..at).rev().find(|&at| !words[at].is_mark() && role(at) != Some(Role::Filler));
+            match (word.form, role(at)) {
+                (Form::Mark(Mark::Question), _) => return None,
+                (Form::Mark(_), _) | (_, Some(Role::Filler)) => {}
+                (_, Some(Role::Turn)) if turn.is_none() || at > 0 && !words[at - 1].is_mark() => {}
+                (_, Some(Role::Orders)) => so_far.says_orders = true,
+                (_, Some(Role::Adds)) if best.is_none() || word.bracketed => so_far.adds = true,
+                (Form::Number(number) | Form::Ordinal(number), _)
+                    if turn.is_none()
+                        && (role(at + 1) == Some(Role::Turn)
+                            || before.and_then(role) == Some(Role::Turn)
+                            || before.and_then(role) == Some(Role::Orders)
+                                && words.get(at + 1).is_none_or(Word::is_mark)) =>
+                {
+                    turn = Some(number);
+                }
+                _ if best.is_none()
+                    && own_words < OWN_WORDS
+                    && SENSES
+                        .find(&words[at..])
+                        .is_none_or(|(sense, _)| !matches!(sense, Sense::Not | Sense::If | Sense::Doubt)) =>
+                {
+                    own_words += 1
+                }
+                _ => break,
+            }
+        }
+        best
+    }
+}
+
+/// A battle's number, in a message that says how it ended or answers its report.
+fn battle<'a>(
+    text: &Text,
+    line: &str,
+    above: &[&str],
+    mut below: impl Iterator<Item = &'a str>,
+    in_orders: bool,
+) -> Option<Found> {
+    let words = &text.words;
+    let at = (0..words.len()).find(|&at| report::battle_number(words, at).is_some())?;
+    let is_battle = |word: &Word| WORDS.find(std::slice::from_ref(word)).is_some_and(|(role, _)| role == Role::Battle);
+    let is_certain = words[..at].iter().rev().filter(|word| !word.is_mark()).take(2).any(is_battle);
+    let is_reported = report::has_verdict(text)
+        || below.any(|line| report::has_verdict(&scan(line)))
+        || above.iter().rev().take(3).any(|line| report::has_verdict(&scan(line)));
+    let is_alone = words
+        .iter()
+        .all(|word| word.is_mark() || word.number().is_some() || WORDS.find(std::slice::from_ref(word)).is_some());
+    if !is_reported && !(is_certain && is_alone) || (in_orders && !is_certain) {
+        return None;
+    }
+    let told_above = above
+        .iter()
+        .rev()
+        .take(LINES_SEARCHED / 10)
+        .rev()
+        .skip_while(|line| is_certain && is_alone || !report::has_verdict(&scan(line)));
+    let lines = told_above.copied().chain([line]).map(str::to_owned).collect();
+    Some(Found::Battle { number: report::battle_number(words, at)?, lines, is_certain })
+}
+
+/// A line that was probably meant as an order, by its words alone.
+pub fn first_like_an_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    lines.iter().copied().take(LINES_SEARCHED).find(|line| is_like_an_order(line, false))
+}
+
+/// Under a header, less is needed.
+fn is_like_an_order(line: &str, is_headed: bool) -> bool {
+    let text = scan(line);
+    let is_order = |sentence: std::ops::Range<usize>| {
+        let words = &text.words[sentence.clone()];
+        let senses: Vec<(usize, Sense)> = SENSES.all_in(words).collect();
+        let acts =
+            || senses.iter().filter_map(|(_, sense)| if let Sense::Act(act) = sense { Some(*act) } else { None });
+        let has_place = sentence.clone().any(|at| is_coordinate(&text, at));
+        let is_economy =
+            acts().any(|act| matches!(act, Act::Recruit | Act::Replenish | Act::Repair | Act::Disband | Act::Equip));
+        let is_priced = words.iter().any(|word| word.number() >= Some(20));
+        let is_hedged = senses.iter().any(|(_, sense)| matches!(sense, Sense::Not | Sense::Doubt));
+        let is_terse = words.iter().filter(|word| word.form == Form::Letters && word.letters() > 2).count() <= 3;
+        match words.last().is_some_and(|last| last.is(Mark::Question)) {
+            true => false,
+            false if is_headed => {
+                has_place || acts().next().is_some() && !is_hedged || is_priced || is_terse && !is_hedged
+            }
+            false => {
+                !is_hedged
+                    && (is_economy
+                        || has_place && (is_terse || acts().next().is_some())
+                        || is_priced && acts().any(|act| act == Act::Buy))
+            }
+        }
+    };
+    text.sentences().into_iter().any(is_order)
+}

@@ -1,0 +1,259 @@
+//! Clauses that tell groups where to go, or to stay.
+
+use super::clauses::Clause;
+use super::items::{Act, Item, Link, Sense, What};
+use super::{Reader, Reading};
+use crate::orders::mistake::Mistake;
+use crate::orders::plain::{self, verb_of};
+use crate::orders::prose::scan::Mark;
+use crate::orders::words::Verb;
+use crate::rules::group::GroupKind;
+use crate::rules::map::Place;
+use crate::rules::name::Name;
+use crate::rules::order::{Aim, Order};
+
+/// "If beaten, go to B2" is no condition but the standing order `fallback`. Returns whether that accounts for every
+/// "if" in the sentence.
+pub fn mark_fallbacks(clauses: &mut Vec<Clause>) -> bool {
+    let Some(at) = clauses.iter().position(|clause| clause.has(Sense::Defeat)) else { return false };
+    let goes_back = |clause: &Clause| {
+        clause.any(Item::is_place) && clause.acts().any(|act| matches!(act, Act::Move | Act::Retreat | Act::Fallback))
+    };
+    let retreats = |clause: &Clause| clause.does(Act::Retreat) || clause.does(Act::Fallback);
+    let earlier =
+        at.checked_sub(1).filter(|&before| retreats(&clauses[before]) && clauses[before].turns == clauses[at].turns);
+    let later = (at..clauses.len()).find(|&at| clauses[at].any(Item::is_place));
+    let Some(end) = later.filter(|&end| goes_back(&clauses[end]) || earlier.is_some()).or(earlier.and(Some(at))) else {
+        return false;
+    };
+    let opening = clauses[..=at]
+        .iter()
+        .rposition(|clause| clause.has(Sense::If))
+        .filter(|&from| !clauses[from..at].iter().any(|clause| clause.any(Item::is_place)));
+    let start = [earlier, opening].into_iter().flatten().fold(at, usize::min);
+    let mut items: Vec<Item> = clauses.drain(start + 1..=end).flat_map(|clause| clause.items).collect();
+    let whole = &mut clauses[start].items;
+    whole.append(&mut items);
+    for item in whole.iter_mut() {
+        match item.what {
+            What::Sense(Sense::Act(Act::Move | Act::Retreat | Act::Attack)) => {
+                item.what = What::Sense(Sense::Act(Act::Fallback))
+            }
+            What::Sense(Sense::If | Sense::Doubt | Sense::Defeat) => item.what = What::Sense(Sense::Filler),
+            _ => {}
+        }
+    }
+    !clauses.iter().any(|clause| clause.has(Sense::If))
+}
+
+impl Reader<'_> {
+    pub(super) fn order_groups(&mut self, clause: &Clause, act: Option<Act>) -> Reading {
+        let aim = match act {
+            Some(Act::Raid) => Aim::Raid,
+            Some(Act::Sabotage) => Aim::Sabotage,
+            Some(Act::Attack) => Aim::Attack,
+            _ => Aim::Move,
+        };
+        let verb = match act {
+            Some(Act::Hold) => Verb::Hold,
+            Some(Act::Fallback) => Verb::Fallback,
+            Some(Act::Evade) => Verb::Evade,
+            _ => verb_of(aim),
+        };
+        let has_place = clause.any(|item| item.is_place() || item.is(Sense::Citadel));
+        let groups = self.subjects(clause, act, verb)?;
+        if groups.is_empty() {
+            let everyone_holds = act == Some(Act::Hold) && !clause.has_name() && clause.unknown().count() <= 1;
+            return match (has_place, everyone_holds) {
+                (true, _) if act.is_some() || clause.unknown().count() <= 2 => Err(self.needs_group(verb)),
+                (_, everyone_holds) => Ok(Vec::from_iter(everyone_holds.then_some(Order::Hold { group: None }))),
+            };
+        }
+        let is_stray = |item: &&Item| match item.what {
+            What::Sense(Sense::Vague) => true,
+            What::Sense(Sense::Act(other)) => {
+                !other.is_movement() && !matches!(other, Act::Take | Act::Transfer) && !item.bracketed
+            }
+            What::Number(_) | What::Building(_) => !item.bracketed && act != Some(Act::Hold),
+            What::Name(_) => !item.is_group() && !item.bracketed && act != Some(Act::Hold),
+            What::Unknown | What::Keyword(_) => act.is_none() && !item.bracketed,
+            _ => false,
+        };
+        if let Some(stray) = clause.items.iter().find(is_stray).filter(|_| has_place) {
+            return Err(self.not_a_place(clause, stray).unwrap_or_else(|| Self::unclear(clause, stray, verb)));
+        }
+        let mut orders = Vec::new();
+        for group in groups {
+            orders.extend(self.order_group(clause, group, act, aim, verb)?);
+        }
+        Ok(orders)
+    }
+
+    /// The groups that the clause names, or else the one that the line has been speaking of.
+    fn subjects(&self, clause: &Clause, act: Option<Act>, verb: Verb) -> Result<Vec<Name>, Mistake> {
+        let mut groups = Vec::new();
+        for (at, item) in clause.items.iter().enumerate().filter(|(_, item)| item.is_group() && !item.bracketed) {
+            let is_partial = matches!(&item.what, What::Name(mention) if !mention.is_whole());
+            let stranger = at
+                .checked_sub(1)
+                .map(|at| &clause.items[at])
+                .filter(|before| before.what == What::Unknown && is_partial);
+            // "Alpha Prim" is not Alpha while there is an Alpha Prime.
+            let has_namesake = matches!(&item.what, What::Name(mention) if mention.things.len() > item.groups().len() && mention.is_whole());
+            let stranger =
+                stranger.or(clause.items.get(at + 1).filter(|next| next.what == What::Unknown && has_namesake));
+            if let Some(stranger) = stranger.filter(|_| act != Some(Act::Hold)) {
+                return Err(Self::unclear(clause, stranger, verb));
+            }
+            let is_listed = clause.before(at).is_some_and(|(_, before)| {
+                before.is(Sense::And) || before.is_mark(Mark::Comma) || before.is(Sense::Link(Link::With))
+            });
+            match item.groups() {
+                several if act == Some(Act::Hold) && several.len() > 1 => {}
+                _ if !groups.is_empty() && !is_listed && act != Some(Act::Hold) => {
+                    return Err(Self::unclear(clause, item, verb));
+                }
+                names => groups.push(Self::only(clause, item, names)?),
+            }
+        }
+        let mut before_the_verb = clause.items.iter().take_while(|item| item.act().is_none());
+        let has_other_subject =
+            before_the_verb.any(|item| matches!(item.what, What::Unknown | What::Name(_)) || item.is(Sense::All));
+        if groups.is_empty()
+            && (!has_other_subject || act == Some(Act::Fallback) && !clause.has_name())
+            && !clause.any(Item::is_group)
+        {
+            let fits = |group: &Name| {
+                clause.unknown().count() == 0
+                    || act != Some(Act::Move)
+                    || self.moved.contains(group) && clause.unknown().count() == 0
+            };
+            groups.extend(self.last.group.clone().filter(fits));
+        }
+        Ok(groups)
+    }
+
+    fn order_group(
+        &self,
+        clause: &Clause,
+        group: Name,
+        act: Option<Act>,
+        aim: Aim,
+        verb: Verb,
+    ) -> Result<Option<Order>, Mistake> {
+        let (kind, position) = self.groups.get(&group).copied().unwrap_or((GroupKind::Line, None));
+        let position = position.or(self.army.map(|army| army.citadel));
+        let mut path = self.route(clause, position, verb)?;
+        let either = |one: Order, other: Order| Mistake::TwoReadings {
+            choices: [one, other].iter().map(|order| plain::write(self.world, order)).collect(),
+        };
+        let moving = |path: &[Place], aim| Order::Move { group: group.clone(), path: path.to_vec(), aim };
+        let falling_back = |place| Order::Fallback { group: group.clone(), place };
+        // «Тени идут на F5. Там диверсия» is one order.
+        if let Some(Order::Move { group: same, path: so_far, aim: Aim::Move }) = &self.last.order
+            && *same == group
+            && !clause.any(Item::is_group)
+            && !matches!(act, Some(Act::Hold | Act::Fallback | Act::Retreat | Act::Evade))
+        {
+            path = so_far.iter().copied().chain(path).collect();
+            path.dedup();
+        }
+        let end = path.last().copied().or(position);
+        Ok(Some(match (act, &path[..]) {
+            (Some(Act::Evade), []) => Order::Evade { group, on: true },
+            (Some(Act::Hold), _) if self.moved.contains(&group) && (path.is_empty() || end == self.last.place) => {
+                return Ok(None);
+            }
+            (Some(Act::Hold), _) if end == position => Order::Hold { group: Some(group) },
+            (Some(Act::Hold), _) => {
+                return Err(either(moving(&path, Aim::Move), Order::Hold { group: Some(group.clone()) }));
+            }
+            (Some(Act::Fallback), &[.., place]) if path.len() == 1 || Some(path[0]) == position => falling_back(place),
+            (Some(Act::Retreat), &[.., place]) => return Err(either(moving(&path, Aim::Move), falling_back(place))),
+            (Some(Act::Raid | Act::Sabotage), []) if clause.unknown().count() == 0 => moving(&path, aim),
+            (_, []) if clause.unknown().count() > 2 || !clause.any(Item::is_group) => return Ok(None),
+            (Some(Act::Fallback | Act::Evade), _) | (_, []) => {
+                return Err(clause
+                    .unknown()
+                    .find_map(|item| self.not_a_place(clause, item))
+                    .unwrap_or(Mistake::WrongForm { verb }));
+            }
+            // After a raid, «Гонщики на B2» may be another.
+            (None, _) if self.last.act == Some(Act::Raid) && kind == GroupKind::Raider => {
+                return Err(either(moving(&path, Aim::Move), moving(&path, Aim::Raid)));
+            }
+            (None, _) if self.last.act == Some(Act::Sabotage) && kind == GroupKind::Stealth => {
+                return Err(either(moving(&path, Aim::Move), moving(&path, Aim::Sabotage)));
+            }
+            _ => moving(&path[usize::from(path.len() > 1 && Some(path[0]) == position)..], aim),
+        }))
+    }
+
+    /// The places in the order that they are passed, which is not always the one that they are named in.
+    fn route(&self, clause: &Clause, position: Option<Place>, verb: Verb) -> Result<Vec<Place>, Mistake> {
+        let mut path: Vec<Place> = Vec::new();
+        let mut target = None;
+        let mut only_leaves = false;
+        let mut stranger: Option<&Item> = None;
+        for (at, item) in clause.items.iter().enumerate() {
+            let place = match item.what {
+                What::Place(place) => place,
+                What::NoPlace => return Err(Mistake::NoSuchPlace { typed: clause.typed(item), suggestion: None }),
+                What::Sense(Sense::Citadel) if !clause.any(Item::is_place) => {
+                    self.army.map(|army| army.citadel).ok_or(Mistake::WrongForm { verb })?
+                }
+                What::Unknown | What::Keyword(_) if !item.bracketed => {
+                    let is_on_the_way = !path.is_empty() || clause.link_to(at).is_some();
+                    if let Some(mistake) = self.not_a_place(clause, item).filter(|_| is_on_the_way) {
+                        return Err(mistake);
+                    }
+                    stranger =
+                        Some(item).filter(|_| !path.is_empty() || clause.items.get(at + 1).is_some_and(Item::is_place));
+                    continue;
+                }
+                _ => continue,
+            };
+            let link = clause.link_to(at);
+            let has_target = path.iter().any(|&passed| Some(passed) != position);
+            if let Some(stranger) = stranger.take().filter(|_| has_target || link.is_none()) {
+                return Err(Self::unclear(clause, stranger, verb));
+            }
+            only_leaves = matches!(link, Some(Link::From | Link::With)) && !has_target;
+            match link {
+                Some(Link::From | Link::With) if has_target && Some(place) != position => {
+                    return Err(Mistake::RouteOutOfOrder);
+                }
+                Some(Link::From | Link::With) if has_target => continue,
+                Some(Link::For) => return Err(Self::unclear(clause, item, verb)),
+                Some(Link::Via) if has_target && target.is_none() => target = path.pop(),
+                Some(Link::To | Link::UpTo) => path.extend(target.take()),
+                _ if clause.before(at).is_some_and(|(_, before)| before.is(Sense::Then)) && clause.does(Act::Move) => {
+                    path.extend(target.take())
+                }
+                _ => {}
+            }
+            path.push(place);
+        }
+        path.extend(target);
+        path.dedup();
+        if only_leaves { Err(Mistake::WrongForm { verb }) } else { Ok(path) }
+    }
+
+    /// The mistake in a word that was probably meant as a territory.
+    fn not_a_place(&self, clause: &Clause, item: &Item) -> Option<Mistake> {
+        let typed = clause.typed(item);
+        let suggestion = self.world.map.suggest(&typed);
+        let is_place = item.what == What::Unknown && (suggestion.is_some() || typed.chars().count() <= 2);
+        is_place.then_some(Mistake::NoSuchPlace { typed, suggestion })
+    }
+
+    /// For «не на B3, а на B1»: a move to each place that is named.
+    pub(super) fn each_destination(&self, clause: &Clause) -> Option<Vec<Order>> {
+        let is_alternative =
+            clause.any(|item| item.is(Sense::But) || item.is(Sense::Not)) && clause.is_about_movement();
+        let groups = clause.items.iter().find(|item| item.is_group() && is_alternative)?.groups();
+        let to = |item: &Item| if let What::Place(place) = item.what { Some(place) } else { None };
+        let order = |place| Order::Move { group: groups[0].clone(), path: vec![place], aim: Aim::Move };
+        Some(clause.items.iter().filter_map(to).map(order).collect())
+    }
+}

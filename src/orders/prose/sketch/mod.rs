@@ -1,0 +1,419 @@
+//! A unit as a player writes it down, in an army list or an order: the slot, the price and the size may stand anywhere.
+
+mod naming;
+mod pieces;
+
+use std::ops::Range;
+
+pub use pieces::{HINTS, KEYWORDS, Keyword};
+use pieces::{Part, Piece, What};
+
+use super::scan::{Mark, Text};
+use crate::orders::MAX_NAME_CHARS;
+use crate::orders::details::Details;
+use crate::orders::mistake::Mistake;
+use crate::orders::words::{FIGURES, Figure, SLOTS, TRAITS};
+use crate::rules::name::{Name, closest, fold};
+use crate::rules::ruleset::Ruleset;
+use crate::rules::unit::{Slot, Unit, UnitKind};
+
+/// A number with no label is a price from this much, and a number of models up to that many.
+const LEAST_PRICE: u32 = 20;
+const MOST_MODELS: u32 = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setting {
+    Order,
+    List,
+    /// A heading has given the slot, so a slot's word in a name is only a name.
+    UnderHeading,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sketch {
+    pub name: String,
+    pub slot: Option<Slot>,
+    pub details: Details,
+    /// As in "two squads of ten".
+    pub copies: u32,
+    pub slot_guessed: bool,
+    pub models_guessed: bool,
+    pub kind_guessed: bool,
+    /// What follows a `+`, and may be a transport whose price is in the unit's.
+    pub addition: Option<String>,
+    /// What an order would be refused for. A list is forgiven it.
+    pub mistake: Option<Mistake>,
+}
+
+impl Sketch {
+    pub fn of(text: &Text, words: Range<usize>, skipped: &[Range<usize>], setting: Setting) -> Self {
+        let parts = pieces::parts(text, words, skipped);
+        let mut reader = Reader { text, parts, setting, sketch: Self { copies: 1, ..Self::default() } };
+        reader.take_slot();
+        let count = reader.take_name();
+        reader.take_price_and_size(count);
+        reader.take_the_rest();
+        reader.sketch.guess_kind();
+        reader.sketch
+    }
+
+    pub fn figure(&self, figure: Figure) -> Option<u32> {
+        self.details.figures.get(&figure).copied()
+    }
+
+    pub fn take(&mut self, keyword: Keyword) {
+        match keyword {
+            Keyword::Kind(kind) => self.details.kind = Some(kind),
+            Keyword::Walker => self.details.walker = true,
+            Keyword::Tag(tag) => drop(self.details.tags.insert(tag)),
+            Keyword::Slot(slot) => self.slot = Some(slot),
+            Keyword::Role(_) | Keyword::Figure(_) | Keyword::Each => {}
+        }
+    }
+
+    /// From the name, where nothing else has said it. A squad is never guessed to be a vehicle.
+    pub fn guess_kind(&mut self) {
+        self.kind_guessed = self.details.implied_kind().is_none();
+        let words = Text::of(&self.name).words;
+        for (_, hint) in HINTS.all_in(&words).filter(|_| self.kind_guessed).collect::<Vec<_>>() {
+            let mut guessed = self.clone();
+            guessed.take(hint);
+            if guessed.details.implied_kind() != Some(UnitKind::Vehicle) || self.figure(Figure::Models) <= Some(1) {
+                *self = guessed;
+            }
+        }
+    }
+
+    pub fn into_unit(self, rules: &Ruleset) -> Result<Unit, Mistake> {
+        let slot = self.slot.ok_or(Mistake::NoSlot)?;
+        let name = Name::new(&self.name);
+        if name.key().is_empty() || name.as_str().chars().count() > MAX_NAME_CHARS {
+            return Err(Mistake::BadName { max: MAX_NAME_CHARS });
+        }
+        self.mistake.map_or_else(|| self.details.into_unit(name, slot, rules), Err)
+    }
+}
+
+/// Each step takes its pieces out of the parts.
+struct Reader<'a> {
+    text: &'a Text,
+    parts: Vec<Part>,
+    setting: Setting,
+    sketch: Sketch,
+}
+
+/// A part and a piece in it.
+type Spot = (usize, usize);
+
+impl Reader<'_> {
+    fn spots(&self) -> impl DoubleEndedIterator<Item = (Spot, What)> + '_ {
+        let parts = self.parts.iter().enumerate();
+        parts.flat_map(|(part, own)| own.pieces.iter().enumerate().map(move |(at, piece)| ((part, at), piece.what)))
+    }
+
+    fn next_to(&self, (part, at): Spot, step: isize) -> Option<What> {
+        self.parts[part].pieces.get(at.checked_add_signed(step)?).map(|piece| piece.what)
+    }
+
+    fn typed(&self, pieces: &[Piece]) -> String {
+        pieces
+            .first()
+            .zip(pieces.last())
+            .map_or_else(String::new, |(first, last)| self.text.typed(first.words.start..last.words.end))
+    }
+
+    /// Splits the part there, so that what stood on the two sides does not run together.
+    fn cut_out(&mut self, (part, at): Spot) {
+        let pieces = self.parts[part].pieces.drain(at..).skip(1).collect();
+        self.parts.insert(part + 1, Part { pieces, bracketed: self.parts[part].bracketed, after: None });
+    }
+
+    fn object(&mut self, mistake: Mistake) {
+        self.sketch.mistake.get_or_insert(mistake);
+    }
+
+    /// A slot's word may be part of a name, as in "Storm Troops" or «Тяжёлые дестроеры».
+    fn take_slot(&mut self) {
+        let has_slot = self.spots().any(|(_, what)| matches!(what, What::Keyword(Keyword::Slot(_))));
+        for part in &mut self.parts {
+            let is_label = !has_slot
+                && self.setting != Setting::Order
+                && part.pieces.get(1).is_none_or(|next| next.what == What::Filler);
+            for piece in &mut part.pieces {
+                if let What::Keyword(Keyword::Role(slot)) = piece.what {
+                    piece.what = if is_label { What::Keyword(Keyword::Slot(slot)) } else { What::Word };
+                }
+            }
+        }
+        let slot_of =
+            |(spot, what)| if let What::Keyword(Keyword::Slot(slot)) = what { Some((spot, slot)) } else { None };
+        let slots: Vec<(Spot, Slot)> = self.spots().filter_map(slot_of).collect();
+        let is_text = |what| matches!(what, Some(What::Word | What::Keyword(Keyword::Slot(_))));
+        let alone = slots.iter().find(|((part, _), _)| !self.parts[*part].has_words());
+        let after_the_name =
+            || slots.iter().find(|(spot, _)| !is_text(self.next_to(*spot, 1)) && self.next_to(*spot, -1).is_some());
+        let leading = || {
+            slots
+                .iter()
+                .find(|((part, at), _)| self.parts[*part].pieces[..*at].iter().all(|piece| piece.what != What::Word))
+        };
+        let in_a_name = || {
+            after_the_name()
+                .or_else(leading)
+                .or(slots.last().filter(|_| self.setting == Setting::Order))
+                .filter(|_| self.setting != Setting::UnderHeading)
+        };
+        let infantry = || {
+            let is_alone = |&((part, _), what): &(Spot, What)| {
+                what == What::Keyword(Keyword::Kind(UnitKind::Infantry)) && !self.parts[part].has_words()
+            };
+            self.spots().find(is_alone).filter(|_| self.setting == Setting::List).map(|(spot, _)| (spot, Slot::Troops))
+        };
+        let chosen = alone.or_else(in_a_name).copied().or_else(infantry);
+        for &((part, at), slot) in slots.iter().filter(|&&other| Some(other) != chosen) {
+            let follows_a_quote =
+                at > 0 && self.text.words[self.parts[part].pieces[at - 1].words.start].quote.is_some();
+            if chosen.is_some_and(|(_, chosen)| chosen != slot) && follows_a_quote {
+                self.object(Mistake::Repeated { typed: self.typed(&self.parts[part].pieces[at..=at]) });
+            }
+            self.parts[part].pieces[at].what = What::Word;
+        }
+        if let Some((spot, slot)) = chosen {
+            self.sketch.slot = Some(slot);
+            self.sketch.slot_guessed = self.parts[spot.0].after == Some(Mark::About);
+            self.cut_out(spot);
+        }
+    }
+
+    /// Returns the number that stands before the name.
+    fn take_name(&mut self) -> Option<u32> {
+        let is_text = |piece: &Piece| {
+            matches!(piece.what, What::Word | What::Keyword(Keyword::Kind(_) | Keyword::Tag(_) | Keyword::Walker))
+        };
+        let part = self.parts.iter().position(|part| !part.bracketed && part.pieces.iter().any(is_text))?;
+        let pieces = &self.parts[part].pieces;
+        let start = pieces.iter().position(is_text)?;
+        let word = |piece: &Piece| &self.text.words[piece.words.start];
+        let is_quoted = word(&pieces[start]).quote.is_some();
+        let goes_on = |piece: &&Piece| {
+            let begins_wargear =
+                matches!(word(piece).key.as_str(), "с" | "со" | "with" | "w") && word(piece).quote.is_none();
+            !is_quoted
+                && !begins_wargear
+                && (is_text(piece) || piece.what == What::Filler || word(piece).joined && piece.words.len() == 1)
+        };
+        let mut end = start + 1 + pieces[start + 1..].iter().take_while(goes_on).count();
+        while pieces[end - 1].what == What::Filler {
+            end -= 1;
+        }
+        let counted = pieces[..start]
+            .iter()
+            .rposition(|piece| matches!(piece.what, What::Number(1..=MOST_MODELS) | What::Times(_)));
+        let count = counted.and_then(|at| {
+            if let What::Number(count) | What::Times(count) = pieces[at].what { Some(count) } else { None }
+        });
+        let typed = self.typed(&pieces[start..end]);
+        self.sketch.name = count.filter(|_| !is_quoted).map_or_else(|| typed.clone(), |count| naming::after_a_count(&typed, count));
+        self.parts[part].pieces.drain(counted.unwrap_or(start) + 1..end);
+        self.cut_out((part, counted.unwrap_or(start)));
+        count
+    }
+
+    /// Numbers that no word follows.
+    fn bare_numbers(&self) -> Vec<(Spot, u32)> {
+        let bare = |(spot, what)| match what {
+            What::Number(number) if self.next_to(spot, 1) != Some(What::Word) => Some((spot, number)),
+            _ => None,
+        };
+        self.spots().filter_map(bare).collect()
+    }
+
+    fn take_price(&mut self) -> Option<(u32, bool)> {
+        let labelled =
+            |(spot, what)| if let What::Figure(Figure::Points, price) = what { Some((spot, price)) } else { None };
+        let labelled: Vec<(Spot, u32)> = self.spots().filter_map(labelled).collect();
+        let follows = |(part, _): Spot, mark| self.parts[part].after == Some(mark);
+        let mut prices = self.bare_numbers();
+        prices.retain(|&(spot, price)| {
+            price >= LEAST_PRICE
+                || follows(spot, Mark::Plus)
+                || (follows(spot, Mark::Dash) && spot.0 + 1 == self.parts.len())
+        });
+        let stated_sum = prices
+            .iter()
+            .chain(&labelled)
+            .filter(|(spot, _)| follows(*spot, Mark::Equals))
+            .max_by_key(|(spot, _)| *spot)
+            .copied();
+        let largest =
+            if labelled.is_empty() { &prices } else { &labelled }.iter().rev().max_by_key(|(_, price)| *price).copied();
+        let (spot, mut price) = stated_sum.or(largest)?;
+        let is_added =
+            |&&(other, _): &&(Spot, u32)| other > spot && follows(other, Mark::Plus) && !self.parts[other.0].bracketed;
+        price = prices.iter().chain(&labelled).filter(is_added).fold(price, |sum, (_, more)| sum.saturating_add(*more));
+        if self.setting == Setting::Order
+            && (follows(spot, Mark::Minus) && spot.1 == 0 && !self.parts[spot.0].bracketed)
+        {
+            self.object(Mistake::OutOfRange {
+                figure: Figure::Points,
+                min: 0,
+                max: crate::orders::details::MAX_POINTS,
+            });
+        }
+        let first = self.parts[spot.0].pieces[spot.1].words.start;
+        let is_each = first.checked_sub(1).is_some_and(|before| self.text.words[before].key == "по")
+            || self.spots().any(|(_, what)| what == What::Keyword(Keyword::Each));
+        self.cut_out(spot);
+        Some((price, is_each))
+    }
+
+    fn take_price_and_size(&mut self, mut count: Option<u32>) {
+        let mut price = self.take_price();
+        if price.is_none() && count >= Some(LEAST_PRICE) && self.setting != Setting::Order && self.sketch.slot.is_some()
+        {
+            price = count.take().map(|price| (price, false));
+        }
+        // "Meltagun x2" counts wargear.
+        let is_about_the_unit =
+            |(part, at): Spot| self.parts[part].pieces[..at].iter().all(|piece| piece.what != What::Word);
+        let stated = self.spots().find_map(|(spot, what)| match what {
+            What::Figure(Figure::Models, models) => Some((spot, models)),
+            What::Times(models) if is_about_the_unit(spot) && self.next_to(spot, 1) != Some(What::Word) => {
+                Some((spot, models))
+            }
+            _ => None,
+        });
+        let bare = || {
+            self.bare_numbers().into_iter().find(|&(spot, models)| {
+                (1..=MOST_MODELS).contains(&models)
+                    && is_about_the_unit(spot)
+                    && self.parts[spot.0].after != Some(Mark::Plus)
+            })
+        };
+        let summed = self.sum_in_brackets();
+        let size = stated.or_else(|| {
+            bare().filter(|_| count.is_none() && summed.is_none() || price.is_some_and(|(_, is_each)| is_each))
+        });
+        if let Some(((part, _), _)) = size {
+            self.sketch.models_guessed = self.parts[part].after == Some(Mark::About);
+        }
+        size.into_iter().for_each(|(spot, _)| self.cut_out(spot));
+        let (mut models, mut points) = (size.map(|(_, models)| models).or(count), price.map(|(price, _)| price));
+        match (count, size, price) {
+            (Some(copies), Some(_), Some((_, true))) => self.sketch.copies = copies,
+            (Some(copies @ 2..=6), Some((_, each)), Some((sum, false))) if sum % copies == 0 && each != copies => {
+                (self.sketch.copies, points) = (copies, Some(sum / copies));
+            }
+            (_, _, Some((each, true))) => points = Some(each.saturating_mul(models.unwrap_or(1))),
+            _ => {}
+        }
+        if models.is_none() {
+            (models, self.sketch.models_guessed) = (summed, true);
+        }
+        let figures = [(Figure::Models, models), (Figure::Points, points)];
+        self.sketch.details.figures.extend(figures.into_iter().filter_map(|(figure, value)| Some((figure, value?))));
+    }
+
+    /// «(9 бойцов + сержант)» is ten models.
+    fn sum_in_brackets(&self) -> Option<u32> {
+        let leading =
+            |part: &Part| if let What::Number(count) = part.pieces.first()?.what { Some(count) } else { None };
+        let mut parts = self.parts.iter().filter(|part| !part.pieces.is_empty()).skip_while(|part| !part.bracketed);
+        let first = leading(parts.next()?).filter(|count| (4..=MOST_MODELS).contains(count))?;
+        let added: Vec<u32> = parts
+            .take_while(|part| part.bracketed && part.after == Some(Mark::Plus))
+            .map(|part| leading(part).unwrap_or(1))
+            .collect();
+        (!added.is_empty()).then(|| added.into_iter().fold(first, u32::saturating_add))
+    }
+
+    fn take_the_rest(&mut self) {
+        for part in std::mem::take(&mut self.parts) {
+            let mut pieces = &part.pieces[..];
+            while let Some(first) = pieces.first() {
+                let length = wargear_length(pieces, part.bracketed);
+                match first.what {
+                    _ if length > 0 => self.take_wargear(&pieces[..length], &part),
+                    What::Figure(figure, value) if self.sketch.figure(figure).is_none() => {
+                        self.sketch.details.figures.insert(figure, value);
+                    }
+                    What::Figure(..) if !part.bracketed => {
+                        self.object(Mistake::Repeated { typed: self.typed(&pieces[..1]) })
+                    }
+                    What::Keyword(Keyword::Kind(kind)) if self.sketch.details.kind.is_some_and(|own| own != kind) => {
+                        self.object(Mistake::Repeated { typed: self.typed(&pieces[..1]) });
+                    }
+                    What::Keyword(keyword) => self.sketch.take(keyword),
+                    What::Number(_) | What::Times(_) if !part.bracketed && part.after != Some(Mark::Plus) => {
+                        self.object(Mistake::NotInDescription { typed: self.typed(&pieces[..1]), suggestion: None });
+                    }
+                    _ => {}
+                }
+                pieces = &pieces[length.max(1)..];
+            }
+        }
+    }
+
+    fn take_wargear(&mut self, pieces: &[Piece], part: &Part) {
+        let typed = self.typed(pieces);
+        let (first, before) =
+            (pieces[0].words.start, pieces[0].words.start.checked_sub(1).map(|at| &self.text.words[at]));
+        let rides = before.is_some_and(|word| matches!(word.key.as_str(), "in" | "в" | "во"));
+        if rides && (self.text.is_capitalised(first) || self.text.words[first].quote.is_some()) {
+            self.sketch.details.transport = Some(Name::new(&typed));
+            return;
+        }
+        if let Some(mistake) = pieces.iter().filter(|_| !part.bracketed).find_map(|piece| self.near_miss(piece)) {
+            self.object(mistake);
+        }
+        // «10 всадников» may be the unit's size, in a word that is not known for one.
+        if matches!(pieces[0].what, What::Number(count) if count >= 5 || part.after.is_none())
+            && self.sketch.models_guessed
+            && self.sketch.details.wargear.is_empty()
+        {
+            self.object(Mistake::NotInDescription { typed: typed.clone(), suggestion: None });
+        }
+        if part.after == Some(Mark::Plus) && !part.bracketed {
+            self.sketch.addition.get_or_insert_with(|| typed.clone());
+        }
+        let start = if rides { first - 1 } else { first };
+        self.sketch.details.wargear.push(self.text.typed(start..pieces[pieces.len() - 1].words.end));
+    }
+
+    /// A word that was probably meant as a keyword, and so must not pass for wargear.
+    fn near_miss(&self, piece: &Piece) -> Option<Mistake> {
+        let word = &self.text.words[piece.words.start];
+        let before_a_number =
+            self.text.words.get(piece.words.end).is_some_and(|next| next.number().is_some_and(|number| number < 100));
+        let keywords = || TRAITS.spellings().chain(FIGURES.spellings()).chain(SLOTS.spellings());
+        let is_near = |keyword: &String| {
+            strsim::osa_distance(&word.key, &fold(keyword)) <= usize::from(word.letters() > 4 || before_a_number)
+        };
+        let suggestion = closest(&word.key, keywords())
+            .filter(is_near)
+            .filter(|_| piece.what == What::Word && word.quote.is_none() && word.letters() > 1);
+        let is_a_figure =
+            word.key.starts_with(|c: char| c.is_ascii_digit()) && piece.what == What::Word && word.quote.is_none();
+        // «Силовая броня» is wargear, though it holds a keyword.
+        let is_missed = suggestion.as_ref().is_some_and(|keyword| fold(keyword) != word.key || before_a_number);
+        (is_missed || is_a_figure).then(|| Mistake::NotInDescription {
+            typed: self.text.typed(piece.words.clone()),
+            suggestion: suggestion.filter(|keyword| fold(keyword) != word.key),
+        })
+    }
+}
+
+/// How many of the pieces, from the first, are one item of wargear.
+fn wargear_length(pieces: &[Piece], bracketed: bool) -> usize {
+    let is_word = |at: usize| pieces.get(at).is_some_and(|piece| piece.what == What::Word);
+    let opens = match pieces[0].what {
+        What::Number(_) | What::Times(_) => is_word(1),
+        What::Keyword(_) => bracketed && is_word(1),
+        what => what == What::Word,
+    };
+    let run = pieces.iter().take_while(|piece| opens && !matches!(piece.what, What::Figure(..))).count();
+    let closes = |piece: &Piece| {
+        matches!(piece.what, What::Word | What::Times(_)) || (bracketed && matches!(piece.what, What::Keyword(_)))
+    };
+    pieces[..run].iter().rposition(closes).map_or(0, |last| last + 1)
+}

@@ -1,0 +1,89 @@
+//! Decides which lines keep their plain reading, and which are read again as free wording.
+
+use super::line::LineReader;
+use super::lines::Line;
+use super::mistake::Mistake;
+use super::plain;
+use super::prose::orders::{Found, Reader};
+use crate::rules::World;
+use crate::rules::order::Order;
+use crate::rules::state::Player;
+
+pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Vec<Line<Order>>) -> Vec<Line<Order>> {
+    let is_sound = |line: &Line<Order>| line.reading.as_ref().is_ok_and(|order| plain.knows_names_in(order));
+    if lines.iter().all(|line| is_sound(line) && !may_hold_more(line)) {
+        return lines;
+    }
+    let mut reader = Reader::new(world, army);
+    for line in lines.iter().filter(|line| is_sound(line) && !may_hold_more(line)) {
+        line.reading.iter().for_each(|order| reader.learn(order));
+    }
+    let mut all = Vec::new();
+    for line in lines {
+        let is_over_a_limit = matches!(line.reading, Err(Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }));
+        let found = match is_over_a_limit || (is_sound(&line) && !may_hold_more(&line)) {
+            true => None,
+            false => Some(reader.read(&line.text)).filter(|found| is_better(found, &line, is_sound(&line))),
+        };
+        let Some(found) = found else {
+            line.reading.iter().for_each(|order| reader.follow(order));
+            all.push(line);
+            continue;
+        };
+        found.iter().flat_map(|one| &one.reading).for_each(|order| reader.learn(order));
+        for one in &found {
+            withdraw_denied(&mut all, &one.reading);
+        }
+        all.extend(found.into_iter().map(|Found { text, reading }| {
+            let plain = reading.as_ref().ok().filter(|order| !order.is_idle()).map(|order| plain::write(world, order));
+            Line { number: line.number, text, private: line.private, reading, plain }
+        }));
+    }
+    all
+}
+
+/// «UPD: не на C5, а на D6» is refused, and the earlier order that it takes back must not stand either.
+fn withdraw_denied(earlier: &mut [Line<Order>], reading: &Result<Order, Mistake>) {
+    let Err(denial @ Mistake::Negated { choices }) = reading else { return };
+    for line in earlier.iter_mut().filter(|line| line.plain.is_some() && line.plain.as_ref() == choices.first()) {
+        (line.reading, line.plain) = (Err(denial.clone()), None);
+    }
+}
+
+/// These end in free text, which may have swallowed the rest of a sentence.
+fn may_hold_more(line: &Line<Order>) -> bool {
+    let free_text = match &line.reading {
+        Ok(Order::Form { group, .. }) => group.as_str(),
+        Ok(Order::Equip { text: Some(text), .. } | Order::Upgrade { detail: Some(text), .. }) => text,
+        _ => return false,
+    };
+    free_text.contains(' ') && !line.text.contains(&plain::quoted(free_text))
+}
+
+fn is_better(found: &[Found], line: &Line<Order>, is_sound: bool) -> bool {
+    let orders: Vec<&Order> = found.iter().flat_map(|one| &one.reading).filter(|order| !order.is_idle()).collect();
+    let mistakes = || found.iter().filter_map(|one| one.reading.as_ref().err());
+    if is_sound {
+        // In «создать патруль "Псы" на A8» the quote marks show where the name ends.
+        let ends_sooner = |order: &&Order| {
+            matches!(order, Order::Form { .. })
+                && line.reading.as_ref() != Ok(order)
+                && super::prose::orders::says_where(&line.text)
+        };
+        return mistakes().next().is_none() && (orders.len() > 1 || orders.iter().any(ends_sooner));
+    }
+    let is_vague = |mistake: &Mistake| {
+        matches!(mistake, Mistake::Unclear { .. } | Mistake::NeedsGroup { .. } | Mistake::WrongForm { .. })
+    };
+    let is_telling = mistakes().any(|mistake| !is_vague(mistake));
+    let is_short = line.text.split_whitespace().count() <= 4;
+    match &line.reading {
+        _ if !orders.is_empty() => true,
+        Err(Mistake::UnknownOrder { suggestion: Some(_), .. }) => {
+            is_telling || !is_short || found.iter().all(Found::is_sums)
+        }
+        Err(Mistake::UnknownOrder { .. } | Mistake::VerbNotFirst { .. }) => true,
+        // It began with an order's word. A heading has nothing else, and a sentence of story has more.
+        _ => is_telling || found.is_empty() || (!is_short && mistakes().next().is_none()),
+    }
+}
