@@ -15,7 +15,7 @@ fn the_demo_plays_battles_of_every_kind_and_verify_notices_tampering() {
     let thread = std::fs::read_to_string(here.join("thread.html")).unwrap();
     assert!((1..=12).all(|turn| thread.matches(&format!("Turn {turn}: results")).count() == 1));
     for kind in ["assault", "meeting engagement", "raid", "sabotage", "interception"] {
-        assert!(thread.contains(&format!(", {kind}: ")), "no {kind}");
+        assert!(thread.contains(&format!("({kind}): ")), "no {kind}");
     }
     let stages = data(here, &["verify"])["stages"].as_array().unwrap().len();
     let reports = std::fs::read_dir(here.join("mail"))

@@ -35,7 +35,9 @@ pub fn read(
     let mut reader = Reader::new(world, game, battle, author);
     let reread = |line: Line<Statement>| {
         let Err(mistake) = &line.reading else { return vec![line] };
-        if matches!(mistake, Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }) {
+        // The sheet's own form has a line with no winner on it.
+        let is_left_blank = matches!(mistake, Mistake::NotASide { typed, .. } if typed.is_empty());
+        if is_left_blank || matches!(mistake, Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }) {
             return vec![line];
         }
         let found = reader.read(&line.text);

@@ -72,7 +72,7 @@ pub enum Warning {
         line: String,
     },
     /// «Подтверждаю», with nothing to show of what.
-    BareConfirmation,
+    BareConfirmation { line: String },
     /// An order that follows a block's end.
     Outside {
         line: String,
@@ -187,7 +187,7 @@ fn one_word(line: &str, quoted: impl Fn() -> Vec<Block>) -> Option<Reading> {
     });
     is_bare.then(|| match quoted().into_iter().find(is_offered) {
         Some(offered) => Reading { blocks: vec![offered], warnings: Vec::new() },
-        None => Reading { blocks: Vec::new(), warnings: vec![Warning::BareConfirmation] },
+        None => Reading { blocks: Vec::new(), warnings: vec![Warning::BareConfirmation { line: line.to_owned() }] },
     })
 }
 
@@ -252,6 +252,8 @@ fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> (Vec<Block>
             true => worded_block(&mut free, line, &loose, below(), current),
             false => None,
         };
+        // Below an END, such a header would take the place of the orders above it.
+        let worded = worded.filter(|block| open || blocks.iter().all(|earlier| earlier.header != block.header));
         if let Some(block) = worded.or(plain.map(|header| Block { header, lines: Vec::new() })) {
             open = !matches!(block.header, Header::Approve { .. });
             began_in_code = in_code;

@@ -3,7 +3,7 @@ use crate::files::source::Source;
 use crate::i18n::{Language, Texts};
 use crate::orders::body::Body;
 use crate::orders::sheet::{self, Standing};
-use crate::orders::{battle, blocks, roster};
+use crate::orders::{battle, blocks, lists, roster};
 use crate::report::lines::OrdersView;
 use crate::rules::World;
 use crate::rules::battle::report::Report;
@@ -24,7 +24,11 @@ citadel = "D1"
 owns = ["B1", "C1"]
 group = [{ name = "Horde", kind = "line", at = "B1", units = ["Boss hq 100 pts hero", "First troops 10 models 400 pts"] }]"#;
 
-const BLOCKS: [&str; 4] = [
+const BLOCKS: [&str; 8] = [
+    "Заявка на 1 ход\nЭкономика: доход 200, казна 700.\nHammer идёт на Б1, потом C1, при поражении отходит на A1. Чиню всё.\nСоздаю патруль «Стража», в него 2 отряда стрелков по 10 рыл по 250 (трупсы, 12/11/10).\nLord'у меч за 25, First +2 (40)",
+    "Отыграли бой 1-1, я победил 3:1!\nМои потери: First -3 (бежали), Tank обездвижен.\nУ орков: Lord зарубил Boss, из 10 осталось 4",
+    "Ростер\nРаса: орки\nИстория: вааагх\nХК: Вожак на байке, клешня - 135\nТрупсы: 20 парней (9 + ноб) + Трак - 160, 3 коптера по 45\n[90] Мек w/ поле x1\n3: транспорт 55\nИтого: 855/1500",
+    "ROSTER\n++ Army (Eldar) [1,027pts] ++\n+ HQ +\nSeer [6 PL, 120pts]: Stones, Spear (2x)\n. 9x Guard: Shield\n## Troops [240 pts]\nHQ: Lord (1#, 155 pts)\n1 Lord @ 155 pts (Wings; Whip)",
     "ORDERS 1\nform Spear line\nrecruit Spear \"Tactical Squad\" troops infantry 10 models 170 pts speed 6 min 5 save 3+ in Rhino\nrecruit Spear Rhino none vehicle 350 pts speed 12\" tank armour 11\nrecruit Spear Chief hq x1 99pts wounds 3\nreplenish First 2\nrepair Hulk\nequip Lord 25 pts \"a sword\"\nupgrade Lord champion\ntransfer First Spear\nmerge Spear Hammer\nbuild outpost A1\nfallback Hammer A1\nmove Hammer B1\nEND",
     "ПРИКАЗЫ: ход 1 +\n1. восполнить всех\n• нанять Hammer «Взвод» войска 10 моделей 170 очков скорость 6\nдвижение Hammer А1 → В1.\nлидер Lord\nраспустить Tank\nуклоняться Hammer\nготов\nКОНЕЦ",
     "BATTLE 1-1\nwinner Guard\nGuard First lost 3 fled\nTank damaged\nBoss destroyed by Lord\nOrks First absent\nlog https://example.org/a\ndispute no\nconfirm AB23\nEND\nAPPROVE 1 ABCDEF",
@@ -46,6 +50,7 @@ fn the_order_parser_and_the_rules_take_anything() {
     let mut accepted = 0;
     fuzz(&BLOCKS, |bytes| {
         for block in blocks::read(&Body::plain(&String::from_utf8_lossy(bytes))).blocks {
+            let _ = lists::file::lines(bytes);
             let roster = roster::read(world, &block.lines, &block.lines, "Main");
             crate::rules::roster::muster(
                 &rules,

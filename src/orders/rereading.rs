@@ -6,11 +6,11 @@ use super::mistake::Mistake;
 use super::plain;
 use super::prose::orders::{Found, Reader};
 use crate::rules::World;
-use crate::rules::order::Order;
+use crate::rules::order::{Order, Recruit};
 use crate::rules::state::Player;
 
 pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Vec<Line<Order>>) -> Vec<Line<Order>> {
-    let is_sound = |line: &Line<Order>| line.reading.as_ref().is_ok_and(|order| plain.knows_names_in(order));
+    let is_sound = |line: &Line<Order>| line.reading.as_ref().is_ok_and(|order| plain.knows_names_in(order) && !has_wargear_for_a_transport(order));
     if lines.iter().all(|line| is_sound(line) && !may_hold_more(line)) {
         return lines;
     }
@@ -20,8 +20,8 @@ pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Ve
     }
     let mut all = Vec::new();
     for line in lines {
-        let is_over_a_limit = matches!(line.reading, Err(Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }));
-        let found = match is_over_a_limit || (is_sound(&line) && !may_hold_more(&line)) {
+        let is_final = matches!(line.reading, Err(Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. } | Mistake::Ambiguous { .. }));
+        let found = match is_final || (is_sound(&line) && !may_hold_more(&line)) {
             true => None,
             false => Some(reader.read(&line.text)).filter(|found| is_better(found, &line, is_sound(&line))),
         };
@@ -48,6 +48,12 @@ fn withdraw_denied(earlier: &mut [Line<Order>], reading: &Result<Order, Mistake>
     for line in earlier.iter_mut().filter(|line| line.plain.is_some() && line.plain.as_ref() == choices.first()) {
         (line.reading, line.plain) = (Err(denial.clone()), None);
     }
+}
+
+/// The plain form reads `in Rhino (2 meltas)` as one name.
+fn has_wargear_for_a_transport(order: &Order) -> bool {
+    let Order::Recruit { unit: Recruit::Described(unit), .. } = order else { return false };
+    unit.transport.as_ref().is_some_and(|name| name.as_str().contains('('))
 }
 
 /// These end in free text, which may have swallowed the rest of a sentence.
@@ -78,6 +84,7 @@ fn is_better(found: &[Found], line: &Line<Order>, is_sound: bool) -> bool {
     let is_telling = mistakes().any(|mistake| !is_vague(mistake));
     let is_short = line.text.split_whitespace().count() <= 4;
     match &line.reading {
+        Ok(plain) if orders == [plain] => false,
         _ if !orders.is_empty() => true,
         Err(Mistake::UnknownOrder { suggestion: Some(_), .. }) => {
             is_telling || !is_short || found.iter().all(Found::is_sums)

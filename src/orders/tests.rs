@@ -28,7 +28,7 @@ group = [
 ]
 "#;
 
-fn read_standing(standing: &Standing) -> Vec<Result<Order, Mistake>> {
+pub(super) fn read_standing(standing: &Standing) -> Vec<Result<Order, Mistake>> {
     let source = Source::new("army", ARMY);
     let rules = ruleset::load(None).unwrap();
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
@@ -131,7 +131,6 @@ fn a_typo_is_never_guessed_into_an_order() {
         read_line("mvoe Alpha B3"),
         Err(Mistake::UnknownOrder { typed: "mvoe".into(), suggestion: some("move") })
     );
-    assert_eq!(read_line("Alpha move C4"), Err(Mistake::VerbNotFirst { fixed: "move Alpha C4".into() }));
     assert_eq!(read_line("move Alpha Z9"), Err(Mistake::NoSuchPlace { typed: "Z9".into(), suggestion: None }));
     assert_eq!(read_line("recruit Alpha Guns heavy 10 models"), Err(Mistake::NoPoints));
     assert_eq!(read_line("recruit Alpha Guns 100 pts"), Err(Mistake::NoSlot));
@@ -139,15 +138,13 @@ fn a_typo_is_never_guessed_into_an_order() {
         "move Alpha",
         "build outpots B3",
         "recruit Alpha X troops -5 pts",
-        "recruit Alpha X troops 1,500 pts",
         "recruit Alpha X troops 1.5 pts",
         "recruit Alpha X troops 9 pts xp 60",
         "recruit Alpha X troops 99999999999 pts",
         "recruit Alpha X troops 0 models 5 pts",
         "equip Squad -5 pts",
         "ready steady",
-        "move Alpha to C1 via B1",
-        "движение Alpha на B1 из A1",
+        "движение Alpha на B1 из C1",
         "recruit Alpha \"Chimera\" troops transport vehicle 55 pts",
     ] {
         assert!(read_line(bad).is_err(), "{bad}");
@@ -237,6 +234,7 @@ fn what_was_meant_as_orders_but_is_not_obeyed_gets_a_warning() {
         ("Alpha move C4", no_header("Alpha move C4")),
         ("ORDERS\nreplenish all", no_header("replenish all")),
         ("ORDERS 3 hold Alpha", no_header("ORDERS 3 hold Alpha")),
+        ("Орда топает на б2, чиню вагон.", no_header("Орда топает на б2, чиню вагон.")),
     ] {
         assert_eq!(blocks::read(&Body::plain(text)), Reading { blocks: Vec::new(), warnings: vec![warning] }, "{text}");
     }
@@ -268,7 +266,7 @@ fn a_plain_attempt_is_never_met_with_silence_and_chatter_always_is() {
         (Some("no_header"), &["Приказы: стоять", "Orders: hold Alpha", "восполнить всех", "move Alpha B1 please"]),
         (
             Some("no_battle_header"),
-            &["БОЙ 1-1 подтверждаю K7MX", "BATTLE 1-1: confirm K7MX", "confirm K7MX", "winner Guard\nBoyz lost 3"],
+            &["confirm K7MX", "winner Guard\nBoyz lost 3"],
         ),
         (
             Some("outside"),

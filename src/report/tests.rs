@@ -35,6 +35,7 @@ fn public_events() -> Vec<PublicEvent> {
         Planned { building: building(), place: place() },
         Formed { group: group(), kind: GroupKind::Line, place: place() },
         Dissolved { group: group() },
+        Renamed { group: group(), name: Name::new("Anvil") },
         Moved { group: group(), route: route() },
         Slipped { group: group(), place: place(), to: None, test },
         Captured { place: "P3".into(), loser: Some(Name::new("Eldar")) },
@@ -76,6 +77,7 @@ fn private_events() -> Vec<PrivateEvent> {
         TreasurySet { before: 11, after: 22 },
         UnitSet { unit: unit(), removed: false },
         GroupSet { group: group(), place: Some(place()) },
+        Explained { reason: "a misprint".into(), battle: None },
     ]
 }
 

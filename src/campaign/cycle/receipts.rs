@@ -29,7 +29,7 @@ pub fn send(tx: &Transaction, label: &Label, id: PlayerId, receipt: &Receipt) ->
     tx.outbox().write(label, tx.recipient(id), LAYOUT, receipt)
 }
 
-/// A receipt that would follow another closely waits a little, and gives way to a later one.
+/// The receipt for an edit that follows another closely waits a little, and gives way to a later one.
 pub fn send_after(tx: &Transaction, log: &Log, id: PlayerId, fresh: &[&Submission]) -> Result<()> {
     let (Some(&first), Some(&last)) = (fresh.first(), fresh.last()) else { return Ok(()) };
     let waiting = tx.store.waiting_answers(&last.sender)?;
@@ -44,7 +44,8 @@ pub fn send_after(tx: &Transaction, log: &Log, id: PlayerId, fresh: &[&Submissio
         .last_receipt_for(&last.sender)?
         .map(|queued| queued + QUICK_EDIT)
         .filter(|&time| time + QUICK_EDIT < tx.stage.deadline);
-    let due = held.map(|(_, due)| *due).or(after_the_last).filter(|&due| due > tx.now && due <= tx.now + QUICK_EDIT);
+    let is_an_edit = tx.store.version_before(last)?.is_some();
+    let due = held.map(|(_, due)| *due).or(after_the_last).filter(|_| is_an_edit).filter(|&due| due > tx.now && due <= tx.now + QUICK_EDIT);
     let label = Label { about: Some(since.id), ..Label::new(Kind::Receipt, last.id) };
     if held.is_some() {
         tx.store.cancel(Kind::Receipt, since.id)?;

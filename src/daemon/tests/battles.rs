@@ -129,7 +129,8 @@ async fn a_met_quest_prompts_the_gm_and_gold_ends_the_campaign_with_its_secrets_
         "{last}"
     );
     assert!(table.posts_with("is open")[0].contains(&key.commitment()));
-    table.mail("orks", "the winner is Guard");
+    // They have been writing in Russian.
+    table.mail("orks", "победитель — Guard");
     table.post(GUARD, "ORDERS 3\nhold").await;
     assert_eq!((table.status().state, table.status().draft), (State::Over, None));
     table.assert_replays(3);

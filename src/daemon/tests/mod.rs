@@ -19,6 +19,7 @@ mod sign_up;
 mod strangers;
 mod unseen;
 mod web;
+mod wording;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

@@ -5,6 +5,8 @@ mod exported;
 pub mod file;
 pub mod list;
 pub mod mustering;
+#[cfg(test)]
+mod tests;
 mod typed;
 mod vocabulary;
 

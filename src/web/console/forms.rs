@@ -50,7 +50,7 @@ impl Fields {
 
     /// The page sends a chosen file in hexadecimal, so that the form stays an ordinary one.
     fn roster(&self) -> Result<String, Phrase> {
-        let chosen = self.optional("file").map(hex::decode).transpose().map_err(|_| phrase!("form.garbled"))?;
+        let chosen = self.optional("file").and_then(|file| hex::decode(file).ok());
         let lines = file::lines(&chosen.unwrap_or_else(|| self.source().text.into_bytes()));
         Ok(lines.map_err(|fault| Phrase::of("file_fault", &fault))?.join("\n"))
     }

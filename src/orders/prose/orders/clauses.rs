@@ -172,7 +172,10 @@ impl Clause<'_> {
         let has_subject = has_group
             || next.items.iter().take_while(|item| item.act().is_none()).any(|item| item.what == What::Unknown);
         let only_hero = next.acts().all(|act| act == Act::Hero);
-        if self.is_recruiting() {
+        // «Восполнить всех, кроме Парней»
+        if next.items[0].is(Sense::Not) && !has_verb && next.has_name() && !next.any(Item::is_place) {
+            return true;
+        } else if self.is_recruiting() {
             let is_wargear = only_hero
                 && !next.has_name()
                 && !next.has_building()

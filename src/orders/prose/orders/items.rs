@@ -83,6 +83,8 @@ pub enum Sense {
     Doubt,
     /// A direction that names no territory to go to.
     Vague,
+    /// A name after it is of somebody else's group.
+    Foreign,
     Defeat,
     Pronoun,
     There,

@@ -63,7 +63,7 @@ impl Reader<'_> {
         let has_place = clause.any(|item| item.is_place() || item.is(Sense::Citadel));
         let groups = self.subjects(clause, act, verb)?;
         if groups.is_empty() {
-            let everyone_holds = act == Some(Act::Hold) && !clause.has_name() && clause.unknown().count() <= 1;
+            let everyone_holds = act == Some(Act::Hold) && !clause.has_name() && (clause.unknown().count() == 0 || clause.has(Sense::All));
             return match (has_place, everyone_holds) {
                 (true, _) if act.is_some() || clause.unknown().count() <= 2 => Err(self.needs_group(verb)),
                 (_, everyone_holds) => Ok(Vec::from_iter(everyone_holds.then_some(Order::Hold { group: None }))),
@@ -97,7 +97,7 @@ impl Reader<'_> {
             let stranger = at
                 .checked_sub(1)
                 .map(|at| &clause.items[at])
-                .filter(|before| before.what == What::Unknown && is_partial);
+                .filter(|before| before.what == What::Unknown && is_partial || before.is(Sense::Foreign));
             // "Alpha Prim" is not Alpha while there is an Alpha Prime.
             let has_namesake = matches!(&item.what, What::Name(mention) if mention.things.len() > item.groups().len() && mention.is_whole());
             let stranger =

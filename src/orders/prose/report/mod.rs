@@ -81,7 +81,7 @@ impl Clause<'_> {
     /// A word that stands by the verb may say who won. An adverb does not.
     fn may_be_a_name(&self, item: &Item) -> bool {
         let key = &self.text.words[item.words.start].key;
-        !(key.ends_with("но") || key.ends_with("ко") || key.ends_with("ly"))
+        self.text.is_capitalised(item.words.start) && item.words.start > 0 || !(key.ends_with("но") || key.ends_with("ко") || key.ends_with("ly"))
     }
 
     fn typed(&self) -> String {

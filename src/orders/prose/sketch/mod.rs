@@ -15,7 +15,7 @@ use crate::orders::mistake::Mistake;
 use crate::orders::words::{FIGURES, Figure, SLOTS, TRAITS};
 use crate::rules::name::{Name, closest, fold};
 use crate::rules::ruleset::Ruleset;
-use crate::rules::unit::{Slot, Unit, UnitKind};
+use crate::rules::unit::{Slot, Tag, Unit, UnitKind};
 
 /// A number with no label is a price from this much, and a number of models up to that many.
 const LEAST_PRICE: u32 = 20;
@@ -145,8 +145,13 @@ impl Reader<'_> {
                 }
             }
         }
-        let slot_of =
-            |(spot, what)| if let What::Keyword(Keyword::Slot(slot)) = what { Some((spot, slot)) } else { None };
+        // With no other slot, "fast vehicle" is a vehicle in that one.
+        let is_split = |piece: &&mut Piece| !has_slot && piece.what == What::Keyword(Keyword::Tag(Tag::FastVehicle)) && piece.words.len() == 2 && !self.text.words[piece.words.end - 1].joined;
+        if let Some(piece) = self.parts.iter_mut().flat_map(|part| &mut part.pieces).find(is_split) {
+            piece.what = What::Keyword(Keyword::Slot(Slot::Fast));
+            self.sketch.details.kind = Some(UnitKind::Vehicle);
+        }
+        let slot_of = |(spot, what)| if let What::Keyword(Keyword::Slot(slot)) = what { Some((spot, slot)) } else { None };
         let slots: Vec<(Spot, Slot)> = self.spots().filter_map(slot_of).collect();
         let is_text = |what| matches!(what, Some(What::Word | What::Keyword(Keyword::Slot(_))));
         let alone = slots.iter().find(|((part, _), _)| !self.parts[*part].has_words());
