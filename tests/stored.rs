@@ -79,6 +79,28 @@ fn a_campaign_of_format_2_opens_as_it_was_and_goes_on() {
     opens_as_recorded("format-2");
 }
 
+/// The first release refused two lines of turn 2 and of turn 3, which is open, and took a tank for infantry.
+#[test]
+fn a_campaign_takes_the_new_reader_from_its_next_turn_and_its_old_refusals_stand() {
+    let folder = stored("format-1-refusals");
+    let here = folder.path();
+    drop(Site::start(here));
+    let refused = || data(here, &["status"])["players"][0]["refused"].clone();
+    let play_a_stage = || {
+        succeed(here, &["resolve", "--unread"]);
+        succeed(here, &["approve", data(here, &["status"])["draft"].as_str().unwrap()]);
+    };
+    let submit = || succeed(here, &["submit", "Ember Guard", "orders.txt"]);
+    assert_eq!((refused(), submit().contains("heavy, infantry")), (json!(2), true));
+    while data(here, &["status"])["turn"] == 3 {
+        play_a_stage();
+    }
+    assert_eq!((submit().contains("heavy, vehicle"), refused()), (true, json!(0)));
+    play_a_stage();
+    let replays = data(here, &["verify"]);
+    assert!(replays["stages"].as_array().unwrap().iter().all(|stage| stage["matches"] == true));
+}
+
 #[test]
 fn its_maps_and_pages_show_secrets_only_to_their_owner() {
     let folder = stored("format-1");

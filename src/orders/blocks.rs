@@ -72,7 +72,9 @@ pub enum Warning {
         line: String,
     },
     /// «Подтверждаю», with nothing to show of what.
-    BareConfirmation { line: String },
+    BareConfirmation {
+        line: String,
+    },
     /// An order that follows a block's end.
     Outside {
         line: String,

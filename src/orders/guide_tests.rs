@@ -7,11 +7,11 @@ use super::{battle, roster};
 use crate::files::campaign::CampaignFile;
 use crate::files::source::Source;
 use crate::rules::World;
+use crate::rules::battle::Role;
 use crate::rules::battle::report::Report;
 use crate::rules::dice::{Dice, Key};
 use crate::rules::roster::muster;
 use crate::rules::state::PlayerId;
-use crate::rules::verdict::{Refusal, Verdict};
 use crate::stage::{self, Inputs, Phase};
 
 /// The armies that the guides speak of, in turn 3, a step from a battle.
@@ -44,34 +44,29 @@ fn the_guides_examples_are_understood() {
             stage::play(world, setup.game.clone(), Phase::Orders, &attack, Dice::new(3, Key::new(b""), Key::new(b"")))
                 .game;
         let examples: Vec<&str> = guide.split("```").skip(1).step_by(2).collect();
-        assert_eq!(examples.len(), 5);
+        assert_eq!(examples.len(), 3);
         for example in examples {
             let block = blocks::read(&Body::plain(example)).blocks.remove(0);
-            assert_eq!(block.lines.len(), example.trim().lines().count() - 2, "{example}");
             match &block.header {
                 Header::Orders { .. } => {
                     let judged =
                         stage::rehearse(world, &setup.game, PlayerId(0), &Standing::public(&block.lines.join("\n")));
-                    let misnamed = |verdict: &Verdict| {
-                        matches!(verdict, Verdict::Refused(Refusal::NoSuchUnit { .. } | Refusal::NeverDescribed { .. }))
-                    };
-                    assert!(
-                        judged.account.verdicts.len() == block.lines.len()
-                            && !judged.account.verdicts.iter().take(7).any(misnamed),
-                        "{:?}",
-                        judged.lines
-                    );
+                    let orders =
+                        judged.lines.iter().filter(|line| line.reading.as_ref().is_ok_and(|order| !order.is_idle()));
+                    assert_eq!((orders.count(), judged.lines.len()), (8, 8), "{:?}", judged.lines);
                 }
                 Header::Battle { battle: typed } => {
                     let fought = battle::find(world, &at_war, typed).unwrap();
-                    let claims = battle::claims(&battle::read(world, &at_war, fought, None, &block.lines)).unwrap();
-                    assert!(claims.is_empty() || Report::compile(fought, &at_war, &claims).is_ok());
+                    let claims =
+                        battle::claims(&battle::read(world, &at_war, fought, Some(Role::Attacker), &block.lines))
+                            .unwrap();
+                    assert_eq!(Report::compile(fought, &at_war, &claims).unwrap().units.len(), 4);
                 }
                 _ => {
                     let roster = roster::read(world, &block.lines, &[], "Main");
                     let (plan, gaps) = muster(
                         &rules,
-                        roster.name.unwrap(),
+                        "Third".to_owned().into(),
                         roster.codex,
                         String::new(),
                         &sheet::understood(&roster.lines),

@@ -58,7 +58,9 @@ pub fn is_in_russian(reading: &blocks::Reading) -> Option<bool> {
         return Some(!lines.concat().is_ascii());
     }
     let unread = reading.warnings.iter().filter_map(|warning| match warning {
-        blocks::Warning::NoHeader { line } | blocks::Warning::NoBattleHeader { line } | blocks::Warning::BareConfirmation { line } => Some(line),
+        blocks::Warning::NoHeader { line }
+        | blocks::Warning::NoBattleHeader { line }
+        | blocks::Warning::BareConfirmation { line } => Some(line),
         _ => None,
     });
     let lines = reading.blocks.iter().flat_map(|block| &block.lines).chain(unread);

@@ -96,7 +96,10 @@ fn whatever_has_one_reading_is_obeyed() {
         ("снять с Босса клешню, 25 очков", "снять \"Босс\" 25 очков \"клешню\""),
         ("На B1 строю базу", "строить база B1"),
         ("нанять Орда Дробила элита дред 100 очков", "нанять Орда \"Дробила\" элита техника 100 очков скорость 6"),
-        ("нанять Орда Таран хэви 160 очков 14/12/10 каток", "нанять Орда \"Таран\" тяжёлые техника 160 очков скорость 12 броня 12 (\"каток\")"),
+        (
+            "нанять Орда Таран хэви 160 очков 14/12/10 каток",
+            "нанять Орда \"Таран\" тяжёлые техника 160 очков скорость 12 броня 12 (\"каток\")",
+        ),
         ("нанять Орда Нобы элита 5 моделей 100 очков броня 4", "нанять Орда \"Нобы\" элита пехота 5 моделей 100 очков"),
         ("Беру в Орду 10 гретчинов (трупсы) за 40", "нанять Орда \"Гретчины\" войска пехота 10 моделей 40 очков"),
         ("Пыль стояла столбом, и небо темнело.", ""),
@@ -134,7 +137,8 @@ fn two_readings_a_negation_or_a_condition_are_refused() {
 fn the_gm_can_add_slang() {
     let mut camp = Camp::new();
     assert_eq!(camp.meaning("Орда вааагхает на B1, жестянку починить"), "✗unclear; ремонт жестянку");
-    camp.rules.slang = [("вааагхать", "атаковать"), ("жестянка", "Вагон")].map(|(slang, word)| (slang.into(), word.into())).into();
+    camp.rules.slang =
+        [("вааагхать", "атаковать"), ("жестянка", "Вагон")].map(|(slang, word)| (slang.into(), word.into())).into();
     assert_eq!(camp.meaning("Орда вааагхает на B1, жестянку починить"), "атаковать Орда B1; ремонт Вагон");
 }
 
@@ -152,14 +156,33 @@ fn the_first_revision_reads_only_the_plain_form() {
 
 #[test]
 fn a_header_is_found_however_it_is_worded() {
-    let read = |text: &str| blocks::read(&Body::plain(text)).blocks.into_iter().map(|block| (block.header, block.lines.join("|"))).collect::<Vec<_>>();
+    let read = |text: &str| {
+        blocks::read(&Body::plain(text))
+            .blocks
+            .into_iter()
+            .map(|block| (block.header, block.lines.join("|")))
+            .collect::<Vec<_>>()
+    };
     let orders = |plus| vec![(Header::Orders { turn: 1, plus }, "Орда на B1".to_owned())];
-    for header in ["Заявка на 1 ход\n", "Ход 1. Заявка\n", "Приказы на первый ход:\n", "Turn 1 orders\n", "[b]Заявка орков на ход №1[/b]\n", "[spoiler]Заявка на 1-й ход: ", "Светало.\nХод 1\n"] {
+    for header in [
+        "Заявка на 1 ход\n",
+        "Ход 1. Заявка\n",
+        "Приказы на первый ход:\n",
+        "Turn 1 orders\n",
+        "[b]Заявка орков на ход №1[/b]\n",
+        "[spoiler]Заявка на 1-й ход: ",
+        "Светало.\nХод 1\n",
+    ] {
         assert_eq!(read(&format!("{header}Орда на B1")), orders(false), "{header}");
     }
     assert_eq!(read("Дополнение к заявке на 1 ход\nОрда на B1"), orders(true));
     assert_eq!(read("Ход 1: всё тихо у B2.\nORDERS 1\nОрда на B1"), orders(false));
-    for talk in ["Заявку на 1 ход пришлю завтра", "Заявка на 1 ход будет вечером, не теряйте", "Когда сыграем бой 3-1?", "Ход 3 выдался тяжёлым, все устали"] {
+    for talk in [
+        "Заявку на 1 ход пришлю завтра",
+        "Заявка на 1 ход будет вечером, не теряйте",
+        "Когда сыграем бой 3-1?",
+        "Ход 3 выдался тяжёлым, все устали",
+    ] {
         assert_eq!(read(talk), [], "{talk}");
     }
     assert_eq!(read("БОЙ 1-1 подтверждаю K7MX")[0].0, Header::Battle { battle: "1-1".into() });
@@ -170,24 +193,52 @@ fn any_order(camp: &Camp, random: &mut StdRng) -> Order {
     let group = army.groups.choose(random).unwrap().name.clone();
     let other = army.groups.iter().find(|other| other.name != group).unwrap().name.clone();
     let unit = (*army.units().collect::<Vec<_>>().choose(random).unwrap()).name.clone();
-    let name = Name::new(["Новички", "Storm Troops", "Рота «Гром»", "3-й взвод", "Kill or Die", "B2", "T'au x2", "Не бойся, иди"].choose(random).unwrap());
-    let text = ["меч и щит", "2 meltas", "speed 12", "не для боя, (для красоты)"].choose(random).map(|&text| text.to_owned()).filter(|_| random.random());
+    let name = Name::new(
+        ["Новички", "Storm Troops", "Рота «Гром»", "3-й взвод", "Kill or Die", "B2", "T'au x2", "Не бойся, иди"]
+            .choose(random)
+            .unwrap(),
+    );
+    let text = ["меч и щит", "2 meltas", "speed 12", "не для боя, (для красоты)"]
+        .choose(random)
+        .map(|&text| text.to_owned())
+        .filter(|_| random.random());
     let (models, points) = (random.random_range(1..30), random.random_range(1..400));
     let place = Place(random.random_range(1..camp.setup.map.size()));
     let mut details = Details { wargear: Vec::from_iter(text.clone()), ..Details::default() };
     details.kind = [UnitKind::Infantry, UnitKind::Jump, UnitKind::Monster, UnitKind::Vehicle].choose(random).copied();
-    details.figures.extend([(Figure::Points, points), (Figure::Models, if details.kind == Some(UnitKind::Vehicle) { 1 } else { models })]);
-    details.figures.extend([(Figure::Speed, 18), (Figure::Save, 3), (Figure::Wounds, 2), (Figure::Armour, 13)].into_iter().filter(|_| random.random()));
-    details.tags.extend([Tag::Hero, Tag::Tank, Tag::FastVehicle, Tag::OpenTopped, Tag::Scout, Tag::Stealth].into_iter().filter(|_| random.random_ratio(1, 4)));
+    details.figures.extend([
+        (Figure::Points, points),
+        (Figure::Models, if details.kind == Some(UnitKind::Vehicle) { 1 } else { models }),
+    ]);
+    details.figures.extend(
+        [(Figure::Speed, 18), (Figure::Save, 3), (Figure::Wounds, 2), (Figure::Armour, 13)]
+            .into_iter()
+            .filter(|_| random.random()),
+    );
+    details.tags.extend(
+        [Tag::Hero, Tag::Tank, Tag::FastVehicle, Tag::OpenTopped, Tag::Scout, Tag::Stealth]
+            .into_iter()
+            .filter(|_| random.random_ratio(1, 4)),
+    );
     details.transport = random.random_ratio(1, 4).then(|| unit.clone());
     let slot = *[Slot::Hq, Slot::Troops, Slot::Fast, Slot::Heavy, Slot::None].choose(random).unwrap();
     let upgrade = camp.rules.upgrades.iter().as_slice().choose(random).unwrap();
     let points = points.into();
     match random.random_range(0..22) {
-        0 | 1 => Order::Move { group, path: vec![place], aim: *[Aim::Move, Aim::Raid, Aim::Sabotage, Aim::Attack].choose(random).unwrap() },
+        0 | 1 => Order::Move {
+            group,
+            path: vec![place],
+            aim: *[Aim::Move, Aim::Raid, Aim::Sabotage, Aim::Attack].choose(random).unwrap(),
+        },
         2 => Order::Hold { group: random.random::<bool>().then_some(group) },
-        3 => Order::Form { group: name, kind: *[GroupKind::Line, GroupKind::Stealth, GroupKind::Patrol].choose(random).unwrap() },
-        4..=7 => Order::Recruit { group, unit: Recruit::Described(details.into_unit(name, slot, &camp.rules).unwrap().description) },
+        3 => Order::Form {
+            group: name,
+            kind: *[GroupKind::Line, GroupKind::Stealth, GroupKind::Patrol].choose(random).unwrap(),
+        },
+        4..=7 => Order::Recruit {
+            group,
+            unit: Recruit::Described(details.into_unit(name, slot, &camp.rules).unwrap().description),
+        },
         8 => Order::Recruit { group, unit: Recruit::Again(unit) },
         9 => Order::Replenish { unit, models: random.random::<bool>().then_some(models) },
         10 => [Order::ReplenishAll, Order::RepairAll, Order::Ready].choose(random).unwrap().clone(),
@@ -198,10 +249,23 @@ fn any_order(camp: &Camp, random: &mut StdRng) -> Order {
         15 => Order::RenameGroup { group, name },
         16 => Order::Transfer { unit, group },
         17 => Order::Merge { from: group, into: other },
-        18 => Order::Build { building: camp.rules.buildings.iter().as_slice().choose(random).unwrap().id.clone(), place },
+        18 => {
+            Order::Build { building: camp.rules.buildings.iter().as_slice().choose(random).unwrap().id.clone(), place }
+        }
         19 => Order::Upgrade { unit, upgrade: upgrade.id.clone(), detail: text.filter(|_| upgrade.detail) },
-        20 => [Order::Repair { unit: unit.clone() }, Order::Disband { unit: unit.clone() }, Order::Hero { unit: unit.clone() }, Order::Leader { unit }].choose(random).unwrap().clone(),
-        _ => [Order::Fallback { group: group.clone(), place }, Order::Evade { group, on: random.random() }].choose(random).unwrap().clone(),
+        20 => [
+            Order::Repair { unit: unit.clone() },
+            Order::Disband { unit: unit.clone() },
+            Order::Hero { unit: unit.clone() },
+            Order::Leader { unit },
+        ]
+        .choose(random)
+        .unwrap()
+        .clone(),
+        _ => [Order::Fallback { group: group.clone(), place }, Order::Evade { group, on: random.random() }]
+            .choose(random)
+            .unwrap()
+            .clone(),
     }
 }
 

@@ -10,7 +10,9 @@ use crate::rules::order::{Order, Recruit};
 use crate::rules::state::Player;
 
 pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Vec<Line<Order>>) -> Vec<Line<Order>> {
-    let is_sound = |line: &Line<Order>| line.reading.as_ref().is_ok_and(|order| plain.knows_names_in(order) && !has_wargear_for_a_transport(order));
+    let is_sound = |line: &Line<Order>| {
+        line.reading.as_ref().is_ok_and(|order| plain.knows_names_in(order) && !has_wargear_for_a_transport(order))
+    };
     if lines.iter().all(|line| is_sound(line) && !may_hold_more(line)) {
         return lines;
     }
@@ -20,7 +22,10 @@ pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Ve
     }
     let mut all = Vec::new();
     for line in lines {
-        let is_final = matches!(line.reading, Err(Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. } | Mistake::Ambiguous { .. }));
+        let is_final = matches!(
+            line.reading,
+            Err(Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. } | Mistake::Ambiguous { .. })
+        );
         let found = match is_final || (is_sound(&line) && !may_hold_more(&line)) {
             true => None,
             false => Some(reader.read(&line.text)).filter(|found| is_better(found, &line, is_sound(&line))),

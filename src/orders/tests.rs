@@ -264,10 +264,7 @@ fn a_plain_attempt_is_never_met_with_silence_and_chatter_always_is() {
         |text: &str| blocks::read(&Body::plain(text)).warnings.pop().map(|one| serde_json::json!(one)["id"].clone());
     let table: [(Option<&str>, &[&str]); 4] = [
         (Some("no_header"), &["Приказы: стоять", "Orders: hold Alpha", "восполнить всех", "move Alpha B1 please"]),
-        (
-            Some("no_battle_header"),
-            &["confirm K7MX", "winner Guard\nBoyz lost 3"],
-        ),
+        (Some("no_battle_header"), &["confirm K7MX", "winner Guard\nBoyz lost 3"]),
         (
             Some("outside"),
             &["BATTLE 1-1\nconfirm K7MX\nEND\nmove Alpha B1", "ORDERS 3\nhold\nEND\nORDERS 3 (private)\nmove Alpha B1"],

@@ -174,7 +174,7 @@ pub fn stem(word: &str) -> String {
     let mut stem = word.to_owned();
     for _ in 0..3 {
         let shorter = stemmer.stem(&stem).into_owned();
-        if shorter.chars().count() + 1 >= word.chars().count().min(4) {
+        if shorter.chars().count() >= if word.chars().count() > 4 { 3 } else { 2 } {
             stem = shorter;
         }
     }

@@ -45,7 +45,11 @@ pub fn send_after(tx: &Transaction, log: &Log, id: PlayerId, fresh: &[&Submissio
         .map(|queued| queued + QUICK_EDIT)
         .filter(|&time| time + QUICK_EDIT < tx.stage.deadline);
     let is_an_edit = tx.store.version_before(last)?.is_some();
-    let due = held.map(|(_, due)| *due).or(after_the_last).filter(|_| is_an_edit).filter(|&due| due > tx.now && due <= tx.now + QUICK_EDIT);
+    let due = held
+        .map(|(_, due)| *due)
+        .or(after_the_last)
+        .filter(|_| is_an_edit)
+        .filter(|&due| due > tx.now && due <= tx.now + QUICK_EDIT);
     let label = Label { about: Some(since.id), ..Label::new(Kind::Receipt, last.id) };
     if held.is_some() {
         tx.store.cancel(Kind::Receipt, since.id)?;

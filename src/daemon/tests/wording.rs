@@ -35,7 +35,11 @@ async fn a_list_with_no_header_is_an_application_and_its_questions_can_be_answer
 async fn a_list_can_come_as_a_mails_attachment_and_another_file_is_refused() {
     let mut table = signing_up().await;
     let headers = "From: new@example.org\nSubject: list\nContent-Type: multipart/mixed; boundary=b";
-    let with_file = |file: &str| format!("--b\n\nHere it is.\n--b\nContent-Type: application/octet-stream\nContent-Disposition: attachment; filename=a.ros\n\n{file}\n--b--\n");
+    let with_file = |file: &str| {
+        format!(
+            "--b\n\nHere it is.\n--b\nContent-Type: application/octet-stream\nContent-Disposition: attachment; filename=a.ros\n\n{file}\n--b--\n"
+        )
+    };
     table.receive(headers, &with_file("<html></html>")).await;
     table.mail("new", "no army list was found");
     table.receive(headers, &with_file(include_str!("../../../tests/lists/battlescribe.ros"))).await;
@@ -49,9 +53,15 @@ async fn a_list_can_come_as_a_mails_attachment_and_another_file_is_refused() {
 #[tokio::test]
 async fn orders_in_prose_are_obeyed_and_answered_in_their_language() {
     let mut table = Table::new().await;
-    table.post(ORKS, "Заявка на 1 ход\nВааагх, мы идём!\nДоход 250, казна 300.\nHorde топает на С1, строю аванпост на Д1.").await;
+    table
+        .post(
+            ORKS,
+            "Заявка на 1 ход\nВааагх, мы идём!\nДоход 250, казна 300.\nHorde топает на С1, строю аванпост на Д1.",
+        )
+        .await;
     let receipt = table.mail("orks", "приказы получены");
-    for words in ["движение Horde C1", "строить аванпост D1", "подсчёт расходится", "Не принято за приказ"] {
+    for words in ["движение Horde C1", "строить аванпост D1", "подсчёт расходится", "Не принято за приказ"]
+    {
         assert!(receipt.contains(words), "{words} in {receipt}");
     }
     table.post(GUARD, "Hammer marches to A1.").await;
@@ -66,7 +76,12 @@ async fn orders_in_prose_are_obeyed_and_answered_in_their_language() {
 #[tokio::test]
 async fn a_receipt_leads_with_the_first_cause_and_suggests_only_what_would_do() {
     let mut table = Table::new().await;
-    table.post(GUARD, "ORDERS 1\nform Anvil line\nrecruit Anvil Guns troops 100 pts\nmove Anvil B1\nrepair Frist\nhold Hamer").await;
+    table
+        .post(
+            GUARD,
+            "ORDERS 1\nform Anvil line\nrecruit Anvil Guns troops 100 pts\nmove Anvil B1\nrepair Frist\nhold Hamer",
+        )
+        .await;
     let receipt = table.mail("guard", "orders received");
     assert!(receipt.find("Mend this line first").unwrap() < receipt.find("✗").unwrap(), "{receipt}");
     assert_eq!(receipt.matches("depends on a refused line").count(), 2, "{receipt}");
@@ -79,7 +94,14 @@ async fn the_five_questions_are_answered_privately_and_only_when_asked_privately
     table.post(GUARD, "status").await;
     assert!(table.mails("guard", "where you stand").is_empty());
     table.message(GUARD, "ORDERS 1\nmove Ghosts B1").await;
-    for (word, answer) in [("Status?", "Ghosts B1"), ("army", "Snipers"), ("map", "Your land: A1, B1"), ("prices", "Spaceport: 800"), ("help", "in your own words"), ("Цены", "Космопорт: 800")] {
+    for (word, answer) in [
+        ("Status?", "Ghosts B1"),
+        ("army", "Snipers"),
+        ("map", "Your land: A1, B1"),
+        ("prices", "Spaceport: 800"),
+        ("help", "in your own words"),
+        ("Цены", "Космопорт: 800"),
+    ] {
         let before = table.mails("guard", answer).len();
         table.message(GUARD, word).await;
         assert_eq!(table.mails("guard", answer).len(), before + 1, "{word}");
@@ -91,7 +113,9 @@ async fn the_five_questions_are_answered_privately_and_only_when_asked_privately
 #[tokio::test]
 async fn a_report_in_prose_is_confirmed_by_one_word_in_reply_and_later_talk_leaves_it_so() {
     let mut table = battles::at_battle().await;
-    table.post(GUARD, "Отыграли бой 1-1, я победил! Мои потери: First -3. У противника Boyz потеряли 6 и бежали.").await;
+    table
+        .post(GUARD, "Отыграли бой 1-1, я победил! Мои потери: First -3. У противника Boyz потеряли 6 и бежали.")
+        .await;
     let offer = table.mail("orks", "\nconfirm ");
     table.reply_as("Orks", "Подтверждаю").await;
     table.mail("orks", "какой отчёт вы подтверждаете");
@@ -101,7 +125,8 @@ async fn a_report_in_prose_is_confirmed_by_one_word_in_reply_and_later_talk_leav
     table.approve().await;
     assert_eq!(table.army("Guard").groups[0].units[1].lost, 3);
     let post = table.posts_with("won battle 1-1").remove(0);
-    let places = ["won battle", "By income", "Orders are", "Losses in battle", "turn1/retreat", "SHA-256"].map(|words| post.find(words));
+    let places = ["won battle", "By income", "Orders are", "Losses in battle", "turn1/retreat", "SHA-256"]
+        .map(|words| post.find(words));
     assert!(places.iter().flatten().is_sorted() && places.iter().flatten().count() >= 5, "{post}");
     table.assert_replays(2);
 }
@@ -119,7 +144,10 @@ async fn a_quiet_turn_brings_one_receipt_and_one_report_and_quick_edits_merge() 
     }
     table.wait_minutes(3).await;
     let receipts = table.mails("guard", "orders received");
-    assert!(receipts.len() == 2 && receipts[1].contains("move Hammer A1") && !receipts[1].contains("outpost"), "{receipts:?}");
+    assert!(
+        receipts.len() == 2 && receipts[1].contains("move Hammer A1") && !receipts[1].contains("outpost"),
+        "{receipts:?}"
+    );
     table.finish_stage().await;
     assert_eq!(table.mails("guard", "").len(), before + 3);
 }
@@ -130,9 +158,13 @@ async fn the_draft_mail_is_short_and_a_correction_sends_only_the_difference() {
     table.post(GUARD, "ORDERS 1\nmove Hammer C1").await;
     table.pass_the_deadline().await;
     let draft = table.mail("gm", "awaits");
-    assert!(draft.contains("Guard took C1") && !draft.contains("Snipers") && draft.split_whitespace().count() < 200, "{draft}");
+    assert!(
+        draft.contains("Guard took C1") && !draft.contains("Snipers") && draft.split_whitespace().count() < 200,
+        "{draft}"
+    );
     let gift = crate::cli::gm::parse("set|treasury|Guard|+40".split('|'));
-    changes::command(&table.process.campaign, table.now(), &gift, &Reason::Given { text: "a fine story".into() }).unwrap();
+    changes::command(&table.process.campaign, table.now(), &gift, &Reason::Given { text: "a fine story".into() })
+        .unwrap();
     table.wait_minutes(1).await;
     let change = table.mail("gm", "Only this has changed");
     assert!(change.contains(&table.code()) && change.contains("+40") && !change.contains("took C1"), "{change}");

@@ -16,7 +16,10 @@ fn list_in(bytes: &[u8]) -> ArmyList {
 }
 
 fn units(list: &ArmyList) -> Vec<Value> {
-    list.units.iter().map(|unit| json!({ "slot": unit.slot(), "points": unit.points(), "models": unit.models() })).collect()
+    list.units
+        .iter()
+        .map(|unit| json!({ "slot": unit.slot(), "points": unit.points(), "models": unit.models() }))
+        .collect()
 }
 
 fn zipped(name: &str, bytes: &[u8]) -> Vec<u8> {
@@ -32,7 +35,11 @@ fn a_list_of_every_kind_gives_its_expected_values() {
     assert_eq!(expected.len(), 6);
     for (name, expected) in expected {
         let list = list_in(&sample(&name));
-        assert_eq!((json!(list.codex), json!(list.points())), (expected["codex"].clone(), expected["points"].clone()), "{name}");
+        assert_eq!(
+            (json!(list.codex), json!(list.points())),
+            (expected["codex"].clone(), expected["points"].clone()),
+            "{name}"
+        );
         let wanted = expected["units"].as_array().unwrap();
         assert_eq!(list.units.len(), wanted.len(), "{name}");
         for (unit, wanted) in units(&list).iter().zip(wanted) {
@@ -50,7 +57,10 @@ fn a_builders_file_reads_the_same_zipped_or_as_json() {
     let squad = json!({ "name": "Ash Squad", "type": "unit", "number": 1, "selections": [part], "categories": [{ "name": "Troops", "primary": true }] });
     let file = json!({ "roster": { "forces": [{ "catalogueName": "Imperium - Adeptus Astartes - Dark Angels", "selections": [squad] }] } });
     let list = list_in(file.to_string().as_bytes());
-    assert_eq!((list.codex.as_deref(), units(&list)), (Some("Dark Angels"), vec![json!({ "slot": "troops", "points": 144, "models": 9 })]));
+    assert_eq!(
+        (list.codex.as_deref(), units(&list)),
+        (Some("Dark Angels"), vec![json!({ "slot": "troops", "points": 144, "models": 9 })])
+    );
 }
 
 #[test]
@@ -83,7 +93,10 @@ fn a_file_that_is_no_list_or_too_large_is_refused() {
 
 #[test]
 fn talk_about_prices_is_no_army() {
-    for talk in ["А сколько стоит база, 400? Я бы взял 1500 очков орков.", "Leman Russ is 150, right? I paid 165 last time.\nSee you at 18."] {
+    for talk in [
+        "А сколько стоит база, 400? Я бы взял 1500 очков орков.",
+        "Leman Russ is 150, right? I paid 165 last time.\nSee you at 18.",
+    ] {
         assert!(!is_an_army(&list_in(talk.as_bytes())), "{talk}");
     }
 }
@@ -92,13 +105,26 @@ fn talk_about_prices_is_no_army() {
 fn the_questions_are_few_and_each_can_be_answered_alone() {
     let rules = ruleset::load(None).unwrap();
     let mut list = list_in(&[&sample("character-sheet.txt")[..], "\nИтого: 800".as_bytes()].concat());
-    let asked = |list: &ArmyList| mustering::questions(list).iter().map(|question| json!(question)["id"].clone()).collect::<Vec<_>>();
+    let asked = |list: &ArmyList| {
+        mustering::questions(list).iter().map(|question| json!(question)["id"].clone()).collect::<Vec<_>>()
+    };
     assert_eq!(asked(&list), ["total", "sizes", "transport", "hero"]);
-    assert_eq!((list.character.concat(), list.history.concat()), ("суровый, но справедливый".into(), "полк собран из шахтёров.".into()));
+    assert_eq!(
+        (list.character.concat(), list.history.concat()),
+        ("суровый, но справедливый".into(), "полк собран из шахтёров.".into())
+    );
     let mut answer = |text: &str| take_answers(&rules, &mut list, &text.lines().map(str::to_owned).collect::<Vec<_>>());
     assert!(!answer("Спасибо! А когда начинаем?"));
-    assert!(answer("8: 10 моделей\nстрока 9 - 10 рыл\n8: транспорт 55\n9. транспорт 55\nгерой Command Section\nЖивучий"));
+    assert!(answer(
+        "8: 10 моделей\nстрока 9 - 10 рыл\n8: транспорт 55\n9. транспорт 55\nгерой Command Section\nЖивучий"
+    ));
     assert_eq!(asked(&list), ["total"]);
     assert_eq!((list.points(), list.upgrade.clone()), (730, Some(("tough".into(), None))));
-    assert_eq!(units(&list)[1..3], [json!({ "slot": "troops", "points": 100, "models": 10 }), json!({ "slot": "none", "points": 55, "models": 1 })]);
+    assert_eq!(
+        units(&list)[1..3],
+        [
+            json!({ "slot": "troops", "points": 100, "models": 10 }),
+            json!({ "slot": "none", "points": 55, "models": 1 })
+        ]
+    );
 }

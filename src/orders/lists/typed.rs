@@ -17,6 +17,9 @@ use crate::rules::unit::{Slot, UnitKind};
 const LEAST_TOTAL: u32 = 500;
 /// In a line of several units, a smaller figure counts models.
 const LEAST_PRICE_IN_A_RUN: u32 = 35;
+const LEAST_PRICE: u32 = 10;
+/// A single model among the Troops that costs no more than this is taken for a transport.
+const TRANSPORT_PRICE: u32 = 70;
 const LONGEST_NAME: usize = 7;
 
 struct Reader<'a> {
@@ -249,7 +252,7 @@ impl Reader<'_> {
         let is_in_a_story = matches!(self.field, Some(Field::History | Field::Character))
             && own_slot.is_none()
             && typed.last().is_some_and(|last| last.is(Mark::Stop));
-        if name_words == 0 || is_wordy || is_question || is_in_a_story {
+        if name_words == 0 || price < LEAST_PRICE && own_slot.is_none() || is_wordy || is_question || is_in_a_story {
             return;
         }
         // «+ Рино = 40» under a squad.
@@ -265,6 +268,12 @@ impl Reader<'_> {
             || typed.windows(2).any(|pair| {
                 matches!((pair[0].key.as_str(), pair[1].key.as_str()), ("для" | "к", "них" | "ним") | ("for", "them"))
             });
+        let follows_a_squad = self.list.units.last().is_some_and(|last| last.models() > 1);
+        let is_added = is_added
+            || follows_a_squad
+                && self.heading == Some(Slot::Troops)
+                && price <= TRANSPORT_PRICE
+                && sketch.figure(Figure::Models).is_none();
         *slot = own_slot.or(is_added.then_some(Slot::None)).or(*slot);
         sketch.slot = slot.or(self.heading);
         if sketch.slot == Some(Slot::None) && sketch.kind_guessed && sketch.figure(Figure::Models) <= Some(1) {

@@ -103,12 +103,16 @@ impl Heading {
         let mut turn = None;
         for at in start..=words.len() {
             let word = words.get(at);
-            // «ход 3 орда б1» has no mark.
-            let leads_to_a_place = at > 0
-                && words[at - 1].number().is_some()
-                && (at + 1..words.len()).take(3).any(|at| is_coordinate(text, at));
-            let ends = word.is_none_or(|word| word.is_mark() && !word.is(Mark::Hash)) || leads_to_a_place;
-            if let Some(turn) = turn.filter(|_| ends && (own_words == 0 || so_far.says_orders)) {
+            // «ход 3 орда на б1» has no mark.
+            let leads_to_an_order = start == 0
+                && own_words == 0
+                && at == 2
+                && word.is_some_and(|word| !word.is_mark())
+                && is_like_an_order(&text.from(at), false);
+            let ends = word.is_none_or(|word| word.is_mark() && !word.is(Mark::Hash)) || leads_to_an_order;
+            // «Орки, ход 6» is a line of its own.
+            let is_a_title = words[at.min(words.len())..].iter().all(Word::is_mark);
+            if let Some(turn) = turn.filter(|_| ends && (own_words == 0 || so_far.says_orders || is_a_title)) {
                 best = Some(Self { turn, end: at, ..so_far });
             }
             let Some(word) = word else { break };
@@ -195,6 +199,14 @@ fn is_like_an_order(line: &str, is_headed: bool) -> bool {
         let is_terse = words.iter().filter(|word| word.form == Form::Letters && word.letters() > 2).count() <= 3;
         match words.last().is_some_and(|last| last.is(Mark::Question)) {
             true => false,
+            false
+                if senses.iter().any(|(_, sense)| *sense == Sense::All)
+                    && acts().any(|act| act == Act::Hold)
+                    && words.len() <= 10
+                    && !is_hedged =>
+            {
+                true
+            }
             false if is_headed => {
                 has_place || acts().next().is_some() && !is_hedged || is_priced || is_terse && !is_hedged
             }

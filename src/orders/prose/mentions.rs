@@ -6,9 +6,13 @@ use std::sync::LazyLock;
 use super::glossary::Glossary;
 use super::scan::{Form, Slang, Text, Word};
 use crate::orders::word_files::{self, COMMON};
+use crate::rules::name::fold_lookalikes;
 
 /// The fewest letters of a clipped word.
 const SHORTEST_CLIP: usize = 3;
+
+/// A letter, a digit, and two more letters.
+const ID_PIECES: usize = 3;
 
 static GENERIC: LazyLock<Glossary<()>> = LazyLock::new(|| Glossary::new(word_files::rows(&COMMON, "generic")));
 
@@ -37,6 +41,14 @@ impl<T: PartialEq> Mention<T> {
         (!things.is_empty()).then_some(Self { things, length: 0, uninflected: false })
     }
 
+    /// Keeps what both could be, if anything: «бете» says which «генокрады» are meant.
+    pub fn narrow(&mut self, other: &Self) {
+        let is_shared = |(thing, _): &(T, Fit)| other.things.iter().any(|(own, _)| own == thing);
+        if self.things.iter().any(is_shared) {
+            self.things.retain(is_shared);
+        }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.things.iter().any(|(_, fit)| *fit >= Fit::Inflected)
     }
@@ -51,6 +63,7 @@ impl<T: PartialEq> Mention<T> {
 
 pub struct Known<T> {
     names: Vec<(T, Vec<Word>)>,
+    by_id: HashMap<String, T>,
     /// Which word of which name.
     by_stem: HashMap<String, Vec<(usize, usize)>>,
     by_clip: HashMap<String, Vec<(usize, usize)>>,
@@ -60,7 +73,13 @@ pub struct Known<T> {
 
 impl<T> Default for Known<T> {
     fn default() -> Self {
-        Self { names: Vec::new(), by_stem: HashMap::new(), by_clip: HashMap::new(), by_sound: HashMap::new() }
+        Self {
+            names: Vec::new(),
+            by_id: HashMap::new(),
+            by_stem: HashMap::new(),
+            by_clip: HashMap::new(),
+            by_sound: HashMap::new(),
+        }
     }
 }
 
@@ -81,13 +100,27 @@ impl<T: Clone + PartialEq> Known<T> {
         self.names.push((thing, words));
     }
 
+    /// An id counts only whole: `g4mx` is not the territory G4.
+    pub fn add_id(&mut self, thing: T, id: &str) {
+        self.by_id.insert(id.to_owned(), thing);
+    }
+
     /// The longest mention that begins at this word.
     pub fn find(&self, text: &Text, at: usize) -> Option<Mention<T>> {
         let words = &text.words[at..];
+        let id = words
+            .get(..ID_PIECES)
+            .filter(|pieces| pieces[1].number().is_some())
+            .map(|_| fold_lookalikes(&text.typed(at..at + ID_PIECES)));
+        if let Some(thing) = id.and_then(|id| self.by_id.get(&id)) {
+            return Some(Mention { things: vec![(thing.clone(), Fit::Exact)], length: ID_PIECES, uninflected: true });
+        }
         let first = words.first().filter(|word| !word.is_mark())?;
         let starts = (self.by_stem.get(&first.stem))
             .or_else(|| {
-                shortenings(first).filter(|_| first.letters() > SHORTEST_CLIP).find_map(|key| self.by_clip.get(key))
+                shortenings(first)
+                    .filter(|key| key.chars().count() > SHORTEST_CLIP || first.letters() > SHORTEST_CLIP + 1)
+                    .find_map(|key| self.by_clip.get(key))
             })
             .or_else(|| roots(first).find_map(|root| self.by_stem.get(root)))
             .or_else(|| self.by_sound.get(&(!first.key.is_ascii(), consonants(first)?)))?;

@@ -273,7 +273,10 @@ impl Scanner<'_> {
         let key = fold(piece);
         let stem = match form {
             Form::Number(number) | Form::Ordinal(number) => number.to_string(),
-            Form::Letters => stem(&key),
+            Form::Letters => match ["I", "II", "III", "IV", "V", "VI"].iter().position(|roman| *roman == piece) {
+                Some(at) => (at + 1).to_string(),
+                None => stem(&key),
+            },
             Form::Mark(_) => String::new(),
         };
         let joined = self.joins_at == Some(span.start);

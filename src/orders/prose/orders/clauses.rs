@@ -109,7 +109,10 @@ impl Clause<'_> {
             What::Keyword(_) => !self.any(Item::is_place),
             _ => true,
         };
-        self.items.iter().enumerate().all(is_detail)
+        // «Дальше это одна группировка»
+        let is_a_remark = self.has(Sense::Group) && !self.has_name() && !self.has_slot() && !self.any(Item::is_place);
+        !is_a_remark
+            && self.items.iter().enumerate().all(is_detail)
             && !self.items.first().is_some_and(|first| first.is_mark(Mark::Plus))
     }
 
@@ -134,13 +137,19 @@ impl Clause<'_> {
         };
         self.any(|item| matches!(item.what, What::Name(_) | What::Sense(Sense::Kind(_))))
             && self.items.iter().all(is_bare)
+            && !(0..self.items.len()).any(|at| self.items[at].is_group() && self.link_to(at) == Some(Link::To))
             && !self.any(|item| item.is_mark(Mark::Plus))
     }
 
     /// What stands before a colon and is complete: a new group's name, or a remark.
     fn is_preamble(&self) -> bool {
         let is_idle = |item: &Item| {
-            matches!(item.what, What::Unknown | What::Sense(Sense::Filler | Sense::Link(_) | Sense::Pronoun))
+            matches!(
+                item.what,
+                What::Unknown
+                    | What::Keyword(Keyword::Figure(_))
+                    | What::Sense(Sense::Filler | Sense::Link(_) | Sense::Pronoun)
+            )
         };
         let is_named = self.any(|item| matches!(item.what, What::Unknown | What::Name(_)));
         is_named && (self.does(Act::Form) || self.items.iter().all(is_idle))
@@ -172,6 +181,15 @@ impl Clause<'_> {
         let has_subject = has_group
             || next.items.iter().take_while(|item| item.act().is_none()).any(|item| item.what == What::Unknown);
         let only_hero = next.acts().all(|act| act == Act::Hero);
+        // «На B1 и A2 ставлю по аванпосту»
+        if self.is_detail()
+            && self.any(Item::is_place)
+            && !self.has_name()
+            && next.has_building()
+            && next.items[0].is_place()
+        {
+            return true;
+        }
         // «Восполнить всех, кроме Парней»
         if next.items[0].is(Sense::Not) && !has_verb && next.has_name() && !next.any(Item::is_place) {
             return true;
@@ -260,9 +278,17 @@ fn fragments<'a>(text: &'a Text, items: Vec<Item>) -> Vec<Fragment<'a>> {
         let has_place = || current.any(Item::is_place) && current.any(Item::is_rather_a_group);
         let parts = match item.what {
             _ if item.bracketed => false,
+            // «Гарпию оттуда отдаю» is one clause.
+            What::Sense(Sense::Then) if current.is_bare_name() => false,
             What::Mark(Mark::Comma | Mark::Stop | Mark::Question)
             | What::Sense(Sense::And | Sense::But | Sense::Then) => true,
-            What::Mark(Mark::Colon) => current.is_preamble(),
+            What::Mark(Mark::Colon) => {
+                current.is_preamble()
+                    || current.any(Item::is_rather_a_group)
+                        && !current.any(Item::is_place)
+                        && current.is_about_movement()
+                        && items.get(at + 1).is_some_and(Item::is_rather_a_group)
+            }
             _ => false,
         };
         // «поход b6 гончие d6» has no commas.

@@ -143,8 +143,11 @@ impl Reader<'_> {
             {
                 true
             }
+            What::Sense(Sense::Filler) if at == 0 && items[at].words.len() > 1 => true,
             What::Sense(Sense::Act(act)) => matches!(act, Act::Recruit | Act::Buy | Act::Add | Act::Take),
-            What::Sense(Sense::Pronoun | Sense::Citadel | Sense::Called) | What::Place(_) => !clause.is_quoted(&items[at]),
+            What::Sense(Sense::Pronoun | Sense::Citadel | Sense::Called) | What::Place(_) => {
+                !clause.is_quoted(&items[at])
+            }
             What::Sense(Sense::Group) => {
                 named == Some(at + 1) || items.get(at + 1).is_some_and(|next| next.is_mark(Mark::Colon))
             }

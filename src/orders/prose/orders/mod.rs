@@ -50,6 +50,8 @@ pub struct Reader<'a> {
     moved: HashSet<Name>,
     /// The verb of a heading such as «Ремонт:», for the lines under it.
     section: Option<Act>,
+    /// The group of a heading such as «Орда:», for the lines under it.
+    headed_by: Option<Name>,
     /// The group that was formed last, which new units join unless another is named.
     formed: Option<Name>,
     last: Last,
@@ -83,6 +85,7 @@ impl<'a> Reader<'a> {
             groups: HashMap::new(),
             moved: HashSet::new(),
             section: None,
+            headed_by: None,
             formed: None,
             last: Last::default(),
         };
@@ -90,7 +93,7 @@ impl<'a> Reader<'a> {
             reader.add_group(&group.name, group.kind, group.at);
             for unit in &group.units {
                 reader.add_unit(&unit.name);
-                reader.tagger.names.add(Thing::Unit(unit.name.clone()), &format!("\"{}\"", unit.id), &Slang::default());
+                reader.tagger.names.add_id(Thing::Unit(unit.name.clone()), &unit.id);
             }
         }
         reader
@@ -139,7 +142,9 @@ impl<'a> Reader<'a> {
     /// Nothing for a heading.
     pub fn read(&mut self, line: &str) -> Vec<Found> {
         let text = Text::of_line(line, &self.slang);
-        self.last = Last::default();
+        let refers_back = SENSES.all_in(&text.words).any(|(_, sense)| sense == Sense::Pronoun);
+        let group = self.last.group.take().filter(|_| refers_back).or(self.headed_by.clone());
+        self.last = Last { group, ..Last::default() };
         if self.take_heading(&text) {
             return Vec::new();
         }
@@ -152,6 +157,17 @@ impl<'a> Reader<'a> {
 
     fn take_heading(&mut self, text: &Text) -> bool {
         let items = self.tagger.items(text, 0..text.words.len());
+        if let [group, colon] = items
+            .iter()
+            .filter(|item| {
+                !item.bracketed && !item.is(Sense::Group) && !matches!(item.what, What::Sense(Sense::Kind(_)))
+            })
+            .collect::<Vec<_>>()[..]
+            && let ([name], true) = (&group.groups()[..], colon.is_mark(Mark::Colon))
+        {
+            self.headed_by = Some((*name).clone());
+            return true;
+        }
         let act =
             |item: &Item| if let What::Upgrade(_, Some(Sense::Act(act))) = item.what { Some(act) } else { item.act() };
         let is_empty = |item: &Item| {
@@ -173,7 +189,7 @@ impl<'a> Reader<'a> {
             && crate::orders::words::VERBS.get(&text.words[0].key).is_some()
             && text.words[0].key.is_ascii();
         if is_heading && !is_a_verb {
-            self.section = section;
+            (self.section, self.headed_by) = (section, None);
         }
         is_heading && !is_a_verb
     }
@@ -253,7 +269,14 @@ impl<'a> Reader<'a> {
             Ok(orders) => {
                 self.note_names(clause);
                 for order in orders {
-                    let is_said_again = matches!(order, Order::Hero { .. } | Order::Leader { .. } | Order::Hold { .. });
+                    let is_said_again = matches!(
+                        order,
+                        Order::Hero { .. }
+                            | Order::Leader { .. }
+                            | Order::Hold { .. }
+                            | Order::Upgrade { .. }
+                            | Order::Disband { .. }
+                    );
                     if is_said_again && self.last.order.as_ref() == Some(&order) {
                         continue;
                     }
@@ -415,8 +438,23 @@ impl Act {
     }
 }
 
-/// In «Врайтлорду светлое копьё» the last word is wargear, though a unit has it in its name.
+/// Settles parts of names by one another. In «Врайтлорду светлое копьё» the last word is wargear, though a unit has it
+/// in its name.
 fn settle_units(clause: &mut Clause) {
+    let is_sure = |item: &Item| match &item.what {
+        What::Name(mention) if mention.things.len() == 1 && !mention.is_whole() && item.is_unit() => {
+            Some(mention.clone())
+        }
+        _ => None,
+    };
+    let is_a_list = clause.any(|item| item.is(Sense::And) || item.is_mark(Mark::Comma));
+    for sure in clause.items.iter().filter_map(is_sure).filter(|_| !is_a_list).collect::<Vec<_>>() {
+        for item in &mut clause.items {
+            if let What::Name(mention) = &mut item.what {
+                mention.narrow(&sure);
+            }
+        }
+    }
     for at in 1..clause.items.len() {
         let is_partial = matches!(&clause.items[at].what, What::Name(mention) if !mention.is_whole())
             && !clause.items[at].is_group();

@@ -63,7 +63,9 @@ impl Reader<'_> {
         let has_place = clause.any(|item| item.is_place() || item.is(Sense::Citadel));
         let groups = self.subjects(clause, act, verb)?;
         if groups.is_empty() {
-            let everyone_holds = act == Some(Act::Hold) && !clause.has_name() && (clause.unknown().count() == 0 || clause.has(Sense::All));
+            let everyone_holds = act == Some(Act::Hold)
+                && !clause.has_name()
+                && (clause.unknown().count() == 0 || clause.has(Sense::All));
             return match (has_place, everyone_holds) {
                 (true, _) if act.is_some() || clause.unknown().count() <= 2 => Err(self.needs_group(verb)),
                 (_, everyone_holds) => Ok(Vec::from_iter(everyone_holds.then_some(Order::Hold { group: None }))),
@@ -73,6 +75,10 @@ impl Reader<'_> {
             What::Sense(Sense::Vague) => true,
             What::Sense(Sense::Act(other)) => {
                 !other.is_movement() && !matches!(other, Act::Take | Act::Transfer) && !item.bracketed
+            }
+            // «…на две клетки: C5, C4» counts its own places.
+            What::Number(count) if count as usize == clause.items.iter().filter(|item| item.is_place()).count() => {
+                false
             }
             What::Number(_) | What::Building(_) => !item.bracketed && act != Some(Act::Hold),
             What::Name(_) => !item.is_group() && !item.bracketed && act != Some(Act::Hold),
@@ -117,8 +123,9 @@ impl Reader<'_> {
             }
         }
         let mut before_the_verb = clause.items.iter().take_while(|item| item.act().is_none());
-        let has_other_subject =
-            before_the_verb.any(|item| matches!(item.what, What::Unknown | What::Name(_)) || item.is(Sense::All));
+        let has_other_subject = before_the_verb.any(|item| {
+            matches!(item.what, What::Unknown | What::Name(_)) || item.is(Sense::All) && !clause.has(Sense::Pronoun)
+        });
         if groups.is_empty()
             && (!has_other_subject || act == Some(Act::Fallback) && !clause.has_name())
             && !clause.any(Item::is_group)
@@ -201,6 +208,13 @@ impl Reader<'_> {
                 What::NoPlace => return Err(Mistake::NoSuchPlace { typed: clause.typed(item), suggestion: None }),
                 What::Sense(Sense::Citadel) if !clause.any(Item::is_place) => {
                     self.army.map(|army| army.citadel).ok_or(Mistake::WrongForm { verb })?
+                }
+                What::Sense(Sense::Pronoun)
+                    if clause.typed(item).to_lowercase() == "туда"
+                        && !clause.any(Item::is_place)
+                        && clause.any(Item::is_group) =>
+                {
+                    self.last.place.ok_or(Mistake::WrongForm { verb })?
                 }
                 What::Unknown | What::Keyword(_) if !item.bracketed => {
                     let is_on_the_way = !path.is_empty() || clause.link_to(at).is_some();

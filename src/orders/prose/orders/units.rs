@@ -51,6 +51,7 @@ impl Reader<'_> {
             // «Теперь главный Шуруп» may be said of the hero.
             Some(Act::Leader)
                 if clause.any(Item::is_group)
+                    || self.last.group.is_some() && strays == 0
                     || clause.text.words[clause.words()]
                         .iter()
                         .any(|word| word.key.starts_with("лидер") || word.key == "leader") =>
@@ -60,8 +61,22 @@ impl Reader<'_> {
             Some(Act::Leader) if !targets.is_empty() && strays == 0 => {
                 return Err(Mistake::WrongForm { verb: Verb::Leader });
             }
+            // «+12 парней» may be models, and «+2 мельты» wargear.
+            None if strays > 0
+                && clause.items.windows(2).any(|pair| {
+                    pair[0].is_mark(Mark::Plus)
+                        && matches!(pair[1].what, What::Number(LEAST_PRICE..))
+                        && clause
+                            .items
+                            .iter()
+                            .any(|item| item.words.start == pair[1].words.end && item.what == What::Unknown)
+                })
+                && !targets.is_empty() =>
+            {
+                return Err(Mistake::WrongForm { verb: Verb::Replenish });
+            }
             _ if has_price && names_wargear => Verb::Equip,
-            Some(Act::Take)
+            Some(Act::Take) | None
                 if strays == 0
                     && clause.any(|item| item.what == What::Keyword(Keyword::Figure(Figure::Models)))
                     && !targets.is_empty() =>
@@ -121,7 +136,8 @@ impl Reader<'_> {
     ) -> Result<Order, Mistake> {
         let found = self.army_unit(&unit);
         let in_range = |points: u32| match (1..=MAX_POINTS).contains(&points)
-            && !clause.any(|item| item.is_mark(Mark::Minus) && !item.bracketed && verb == Verb::Equip)
+            && !(verb == Verb::Equip
+                && clause.items.windows(2).any(|pair| pair[0].is_unit() && pair[1].is_mark(Mark::Minus)))
         {
             true => Ok(points.into()),
             false => Err(Mistake::OutOfRange { figure: Figure::Points, min: 1, max: MAX_POINTS }),
@@ -200,7 +216,9 @@ impl Reader<'_> {
         let is_for_vehicles = clause.any(|item| matches!(item.what, What::Keyword(Keyword::Kind(_))));
         let group = clause.items.iter().find(|item| item.is_group());
         let is_for_all = (clause.has(Sense::All) || is_for_vehicles)
-            && strays.first().is_none_or(|first| matches!(first.as_str(), "кого" | "who"));
+            && strays
+                .first()
+                .is_none_or(|first| matches!(first.as_str(), "кого" | "who") || is_for_vehicles && strays.len() == 1);
         Ok(match (verb, group) {
             (Verb::Replenish | Verb::Repair, Some(item)) if strays.is_empty() && !clause.has_number() => {
                 let name = Self::only(clause, item, item.groups())?;
@@ -313,6 +331,7 @@ fn figures(clause: &Clause, items: std::ops::Range<usize>, unit: Name, act: Opti
         let is_signed = at > 0 && clause.items[at - 1].is_mark(Mark::Plus) && !item.bracketed;
         let link = clause.link_to(at);
         let is_price = match (clause.label_of(at), next.map(|next| &next.what)) {
+            _ if at > 0 && clause.items[at - 1].is_mark(Mark::Hash) => continue,
             (Some(figure), _) => figure == Figure::Points,
             (_, Some(What::Sense(Sense::Experience))) => continue,
             _ if link == Some(Link::For) && number >= LEAST_PRICE => true,

@@ -51,7 +51,9 @@ impl Clause<'_> {
         match (self.is_uninflected(first), self.is_uninflected(second)) {
             _ if verb.is_ascii() || self.follows_a_number(second) => false,
             _ if self.follows_a_number(first) || self.is_agent(second) && !self.is_agent(first) => true,
-            (true, true) => !agrees(first) && agrees(second),
+            (true, true) => {
+                ["л", "ла", "ло", "ли"].iter().any(|ending| verb.ends_with(ending)) && !agrees(first) && agrees(second)
+            }
             (first, second) => !first && second,
         }
     }
@@ -62,7 +64,9 @@ impl Clause<'_> {
         let verb_at = self.position(|item| Some(&item.what) == verb.map(What::Sense).as_ref());
         let is_after_the_verb = |at: usize| verb_at.is_none_or(|verb| at > verb);
         let is_active = match verb {
-            Some(Sense::Killed | Sense::Damages) => true,
+            Some(Sense::Killed | Sense::Damages) => {
+                !self.has(Sense::By) || !self.text.words[self.items[verb_at.unwrap_or(0)].words.start].key.is_ascii()
+            }
             Some(Sense::KilledOrDied | Sense::Damaged) => {
                 units.iter().any(|&at| is_after_the_verb(at))
                     && !self.has(Sense::By)
@@ -100,7 +104,7 @@ impl Clause<'_> {
 
     fn verb(&self) -> Option<Sense> {
         use Sense::*;
-        [Remain, Killed, KilledOrDied, Died, Damages, Damaged, Lost, Minus].into_iter().find(|&verb| self.has(verb))
+        [Remain, KilledOrDied, Killed, Died, Damages, Damaged, Lost, Minus].into_iter().find(|&verb| self.has(verb))
     }
 }
 
@@ -117,7 +121,14 @@ impl Reader {
             return Ok(Vec::new());
         }
         let is_a_working = !has_unit && clause.any(|item| matches!(item.what, What::Mark(Mark::Equals | Mark::Times)));
-        if is_a_working {
+        // «Шесть ходов резались за руины»
+        let is_mutual = !has_unit
+            && numbers.is_empty()
+            && clause
+                .items
+                .iter()
+                .any(|item| item.is(Sense::Killed) && clause.text.words[item.words.start].key.ends_with("сь"));
+        if is_a_working || is_mutual {
             return Ok(Vec::new());
         }
         // «Кусака меня съел»
@@ -137,10 +148,24 @@ impl Reader {
         if !says_harm && (numbers.is_empty() || is_explained || !has_unit && !is_listed) {
             return self.without_a_verb(clause);
         }
-        let carried = self.last.verb.filter(|_| !clause.any(Item::is_harm));
+        let carried = self.last.verb.filter(|_| !clause.any(Item::is_harm) && numbers.len() < 2);
         let verb = clause.verb().or(carried);
         self.last.verb = verb.filter(|verb| !matches!(verb, Sense::Remain | Sense::Damaged)).or(self.last.verb);
-        let cast = clause.cast(verb).ok_or_else(unclear)?;
+        let mut cast = clause.cast(verb).ok_or_else(unclear)?;
+        // «Огрины уничтожены, добил Маршал»
+        let finishes = |&at: &usize| {
+            let is_of_the_other_side = |victim: &Fighter| {
+                self.fighter(clause, at, Some(victim.role.other())).is_ok_and(|unit| unit.role != victim.role)
+            };
+            self.last.destroyed
+                && self.last.killer.is_none()
+                && clause.items.len() == 2
+                && clause.is_uninflected(at)
+                && self.last.victim.as_ref().is_some_and(is_of_the_other_side)
+        };
+        if cast.is_active && cast.victim.as_ref().is_some_and(finishes) {
+            cast.killer = cast.victim.take();
+        }
         let is_active = cast.is_active;
         let (victim, killer) = match cast.victim {
             Some(at) => self.both_sides(clause, at, cast.killer, is_active)?,
@@ -154,18 +179,24 @@ impl Reader {
                 (victim, killer)
             }
         };
-        let killer = killer.or(self
-            .last
-            .killer
-            .clone()
-            .filter(|killer| is_active && killer.role != victim.role && self.goes_on_killing(clause)));
+        let doer = self.last.killer.clone().or(self.last.subject.clone());
+        let killer =
+            killer.or(doer.filter(|doer| is_active && doer.role != victim.role && self.goes_on_killing(clause)));
         let is_whole = clause.has(Sense::Whole);
         let mut harm = Harm { fled: clause.has(Sense::Fled), absent: clause.has(Sense::Absent), ..Harm::default() };
         match (verb, &numbers[..]) {
             (Some(Sense::Damaged | Sense::Damages), [] | [1]) => harm.damaged = true,
             (Some(Sense::Remain), &[left]) => harm.lost = victim.models.checked_sub(left).ok_or_else(unclear)?,
             (Some(Sense::Remain), &[one, other]) => harm.lost = one.abs_diff(other),
-            (None, &[was, is]) if self.section.is_some_and(|section| section.before_and_after) => {
+            (Some(Sense::Died | Sense::KilledOrDied | Sense::Lost), &[lost, of])
+                if of == victim.models && lost <= of && clause.any(|item| item.what == What::Mark(Mark::Slash)) =>
+            {
+                harm.lost = lost
+            }
+            (None, &[was, is])
+                if clause.any(|item| item.what == What::Mark(Mark::Arrow))
+                    || self.section.is_some_and(|section| section.before_and_after) =>
+            {
                 harm.lost = was.checked_sub(is).ok_or_else(unclear)?
             }
             (Some(Sense::Damaged | Sense::Damages), _) => return Err(unclear()),
@@ -192,7 +223,14 @@ impl Reader {
         let claim = Claim::Unit { role: victim.role, unit: victim.name.clone(), harm, killer_role };
         self.last.killer =
             killer.filter(|_| is_active).or(self.last.killer.take().filter(|_| cast.victim.is_none() || is_active));
+        let is_the_subject = cast.victim.is_some_and(|at| clause.is_uninflected(at)) && verb == Some(Sense::Lost);
+        self.last.subject = is_the_subject.then(|| victim.clone()).or(self
+            .last
+            .subject
+            .take()
+            .filter(|_| is_active || cast.victim.is_none()));
         (self.last.victim, self.last.destroyed) = (Some(victim), is_destroyed);
+        self.has_begun = true;
         Ok(vec![claim])
     }
 
@@ -223,19 +261,24 @@ impl Reader {
         let units: Vec<usize> = (0..clause.items.len()).filter(|&at| clause.items[at].is_unit()).collect();
         match (&units[..], destroyed) {
             ([], Some(_)) if is_aside && clause.unknown() > 0 && clause.items.len() <= 2 => Err(unclear()),
-            ([], _)
-                if clause.has(Sense::Whole)
-                    && clause.unknown() == 0
-                    && self.last.victim.is_some()
-                    && !self.last.destroyed
-                    && !clause.text.words[clause.words().start.saturating_sub(1)].key.eq("и") =>
+            // «Воины (все)»
+            ([], None)
+                if clause.has(Sense::Whole) && clause.unknown() == 0 && (is_aside || self.last.is_undescribed) =>
             {
-                Err(unclear())
+                let victim = self.last.victim.clone().ok_or_else(unclear)?;
+                self.last.destroyed = true;
+                claim(&victim, Harm { destroyed: true, ..Harm::default() }, None)
             }
             ([], _) => Ok(Vec::new()),
             (&[at], Some(victim)) if is_aside || clause.has(Sense::By) || self.is_of_the_other_side(clause, at) => {
                 let killer = self.fighter(clause, at, Some(victim.role.other()))?;
                 claim(&victim, Harm { by: Some(killer.name), ..Harm::default() }, Some(killer.role))
+            }
+            (&[at], _) if self.is_only_doing_something(clause, at) => {
+                (self.last.subject, self.last.killer) = (self.fighter(clause, at, self.likely_side()).ok(), None);
+                self.last.victim.clone_from(&self.last.subject);
+                self.last.destroyed = false;
+                Ok(Vec::new())
             }
             (&[_], None) if is_aside && self.last.victim.is_some() => Ok(Vec::new()),
             (&[at], _) if clause.unknown() == 0 || self.is_described_after(clause) => {
@@ -248,8 +291,9 @@ impl Reader {
                     .get(clause.words().end)
                     .is_some_and(|next| next.is(Mark::Open) || self.last.verb.is_none())
                     && self.is_described_after(clause);
-                let is_lost = clause.unknown() == 0
-                    && (clause.has(Sense::Whole) && (is_listed || self.section.is_some() || self.last.side.is_some()))
+                let is_dead = self.section.is_some_and(|section| section.are_dead) && clause.unknown() == 0;
+                let is_lost = is_dead
+                    || clause.unknown() == 0 && clause.has(Sense::Whole)
                     || (is_listed && unit.models == 1 && !is_described_next);
                 let killer = self.last.killer.take().filter(|killer| killer.role != unit.role && is_lost);
                 (self.last.victim, self.last.destroyed) = (Some(unit.clone()), is_lost);
@@ -263,12 +307,29 @@ impl Reader {
                         },
                         killer.map(|killer| killer.role),
                     ),
-                    (false, true) => Ok(Vec::new()),
+                    (false, true) => {
+                        self.last.is_undescribed = true;
+                        Ok(Vec::new())
+                    }
                     _ => Err(unclear()),
                 }
             }
             _ => Err(unclear()),
         }
+    }
+
+    /// Story about a unit: before the report has begun, or as the subject of what the next clause says.
+    fn is_only_doing_something(&self, clause: &Clause, at: usize) -> bool {
+        let end = clause.words().end;
+        let joins_on = clause.text.words.get(end).is_some_and(|next| matches!(next.key.as_str(), "и" | "and"));
+        let next = self.tagger.items(clause.text, (end + 1).min(clause.text.words.len())..clause.text.words.len());
+        let has_a_verb_next = joins_on
+            && next.iter().find(|item| !item.is(Sense::Filler) && !item.is(Sense::Whole)).is_some_and(Item::is_harm);
+        let is_an_opening = !self.has_begun && self.section.is_none() && clause.unknown() > 1;
+        clause.is_uninflected(at)
+            && clause.unknown() > 0
+            && !clause.has(Sense::Whole)
+            && (has_a_verb_next || is_an_opening)
     }
 
     /// Under «Потери орков:», a unit of the Guard can only be a killer.
@@ -286,8 +347,11 @@ impl Reader {
             matches!(item.what, What::Mark(Mark::Comma | Mark::Open | Mark::Close) | What::Sense(Sense::And))
         };
         let mut without_units = after.split(is_joint).take_while(|clause| !clause.iter().any(Item::is_unit));
-        without_units
-            .any(|clause| clause.iter().any(|item| item.is_harm() || item.number().is_some() && item.bracketed))
+        without_units.any(|clause| {
+            clause
+                .iter()
+                .any(|item| item.is_harm() || (item.number().is_some() || item.is(Sense::Whole)) && item.bracketed)
+        })
     }
 
     /// The unit that a clause with none of its own is about.

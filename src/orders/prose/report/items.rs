@@ -141,7 +141,7 @@ impl Tagger {
             }
             for unit in side.units(game) {
                 let fighter = Fighter { role, name: unit.name.clone(), models: unit.models() };
-                units.add(fighter.clone(), &unit.id, slang);
+                units.add_id(fighter.clone(), &unit.id);
                 units.add(fighter, unit.name.as_str(), slang);
             }
         }

@@ -9,6 +9,7 @@ use std::ops::Range;
 pub use items::battle_number;
 use items::{Fighter, Item, SENSES, Sense, Tagger, What};
 
+use super::mentions::Mention;
 use super::scan::{Mark, Slang, Text, Word};
 use crate::orders::mistake::Mistake;
 use crate::orders::statement::Statement;
@@ -28,6 +29,8 @@ pub struct Reader {
     /// Set by a label such as «Потери орков:», for the lines under it.
     section: Option<Section>,
     last: Last,
+    /// The result or a loss has been given, so what follows is not an opening story.
+    has_begun: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +38,8 @@ struct Section {
     side: Option<Role>,
     /// Figures are given as «10/6».
     before_and_after: bool,
+    /// The label says that all under it were killed.
+    are_dead: bool,
 }
 
 /// What the sentence has said so far.
@@ -44,7 +49,11 @@ struct Last {
     verb: Option<Sense>,
     victim: Option<Fighter>,
     killer: Option<Fighter>,
+    /// The unit that the sentence is about, which may go on to kill something.
+    subject: Option<Fighter>,
     destroyed: bool,
+    /// The victim has been named, and what befell it has not.
+    is_undescribed: bool,
 }
 
 struct Clause<'a> {
@@ -81,7 +90,8 @@ impl Clause<'_> {
     /// A word that stands by the verb may say who won. An adverb does not.
     fn may_be_a_name(&self, item: &Item) -> bool {
         let key = &self.text.words[item.words.start].key;
-        self.text.is_capitalised(item.words.start) && item.words.start > 0 || !(key.ends_with("но") || key.ends_with("ко") || key.ends_with("ly"))
+        self.text.is_capitalised(item.words.start) && item.words.start > 0
+            || !(key.ends_with("но") || key.ends_with("ко") || key.ends_with("ly"))
     }
 
     fn typed(&self) -> String {
@@ -117,6 +127,7 @@ impl Reader {
             players,
             section: None,
             last: Last::default(),
+            has_begun: false,
         }
     }
 
@@ -131,7 +142,8 @@ impl Reader {
             if let Some(answer) = answer(&whole, line) {
                 found.push((whole.typed(), answer));
             } else if !items.last().is_some_and(|last| last.what == What::Mark(Mark::Question)) {
-                (self.last.side, self.last.verb) = (None, None);
+                (self.last.side, self.last.verb, self.last.subject, self.last.is_undescribed) =
+                    (None, None, None, false);
                 for items in clauses(&items) {
                     let clause = Clause { text: &text, items };
                     match self.read_clause(&clause) {
@@ -148,6 +160,7 @@ impl Reader {
 
     fn read_clause(&mut self, clause: &Clause) -> Result<Vec<Claim>, Mistake> {
         let result = self.result(clause)?;
+        self.has_begun |= result.is_some();
         let side = clause.items.iter().take_while(|item| !item.is(Sense::Against)).find_map(Item::side);
         self.last.side = side.or(self.last.side);
         let is_label = !clause.any(|item| item.is_unit() || item.number().is_some())
@@ -158,20 +171,47 @@ impl Reader {
         let is_heading = has_colon || ends_the_line && clause.words().start == 0 && clause.unknown() == 0;
         if is_label
             && is_heading
-            && !clause
-                .any(|item| item.is_harm() && !item.is(Sense::Lost) && !item.is(Sense::Died) && !item.is(Sense::Remain))
+            && !clause.any(|item| {
+                item.is_harm()
+                    && !item.is(Sense::Lost)
+                    && !item.is(Sense::Died)
+                    && !item.is(Sense::Remain)
+                    && !(has_colon && item.is(Sense::Killed))
+            })
         {
             let before_and_after = clause.text.words[clause.words()].iter().any(|word| word.key == "стало")
                 || clause.has(Sense::BeforeAndAfter);
-            self.section = Some(Section { side, before_and_after });
+            let side = if clause.has(Sense::Killed) { side.or(self.author).map(Role::other) } else { side };
+            let are_dead = clause.has(Sense::Killed) || clause.has(Sense::Died);
+            self.section = Some(Section { side, before_and_after, are_dead });
             self.last = Last { side, ..Last::default() };
             return Ok(Vec::new());
         }
         match result {
             Some(winner) if !clause.any(|item| item.is_unit()) => Ok(vec![Claim::Result(winner)]),
             Some(_) => Err(Mistake::UnclearLoss { typed: clause.typed() }),
-            None => self.harm(clause),
+            None => self.harm_to_each(clause),
         }
+    }
+
+    /// «Обе химеры сожжены» is said of each unit that has the name.
+    fn harm_to_each(&mut self, clause: &Clause) -> Result<Vec<Claim>, Mistake> {
+        let namesakes = |(at, item): (usize, &Item)| match &item.what {
+            What::Unit(mention) if at > 0 && clause.items[at - 1].is(Sense::Whole) => {
+                let units = mention.best(Some);
+                (units.len() > 1 && units.iter().all(|unit| unit.role == units[0].role))
+                    .then(|| (at, units.into_iter().cloned().collect::<Vec<_>>()))
+            }
+            _ => None,
+        };
+        let Some((at, units)) = clause.items.iter().enumerate().find_map(namesakes) else { return self.harm(clause) };
+        let mut claims = Vec::new();
+        for unit in units {
+            let mut items = clause.items.to_vec();
+            items[at].what = Mention::of(vec![unit]).map_or(What::Unknown, What::Unit);
+            claims.extend(self.harm(&Clause { text: clause.text, items: &items })?);
+        }
+        Ok(claims)
     }
 
     /// None if the clause does not say how the battle ended.
@@ -294,7 +334,12 @@ fn clauses(items: &[Item]) -> Vec<&[Item]> {
             && so_far.last().is_some_and(|last| last.number().is_some())
             && so_far.iter().rev().nth(1).is_some_and(|before| before.what == What::Mark(Mark::Minus))
             && so_far.iter().rev().nth(2).is_some_and(Item::is_unit);
-        if parts || is_next_unit {
+        // Nor has «у меня минус 2 байкера у него минус 1 паук».
+        let is_next_side = item.side().is_some()
+            && so_far.last().is_some_and(Item::is_unit)
+            && so_far.iter().any(Item::is_harm)
+            && items.get(at + 1).is_some_and(Item::is_harm);
+        if parts || is_next_unit || is_next_side {
             clauses.push(so_far);
             start = at + usize::from(parts);
         }

@@ -146,17 +146,28 @@ impl Reader<'_> {
             }
         }
         // With no other slot, "fast vehicle" is a vehicle in that one.
-        let is_split = |piece: &&mut Piece| !has_slot && piece.what == What::Keyword(Keyword::Tag(Tag::FastVehicle)) && piece.words.len() == 2 && !self.text.words[piece.words.end - 1].joined;
+        let is_split = |piece: &&mut Piece| {
+            !has_slot
+                && piece.what == What::Keyword(Keyword::Tag(Tag::FastVehicle))
+                && piece.words.len() == 2
+                && !self.text.words[piece.words.end - 1].joined
+        };
         if let Some(piece) = self.parts.iter_mut().flat_map(|part| &mut part.pieces).find(is_split) {
             piece.what = What::Keyword(Keyword::Slot(Slot::Fast));
             self.sketch.details.kind = Some(UnitKind::Vehicle);
         }
-        let slot_of = |(spot, what)| if let What::Keyword(Keyword::Slot(slot)) = what { Some((spot, slot)) } else { None };
+        let slot_of =
+            |(spot, what)| if let What::Keyword(Keyword::Slot(slot)) = what { Some((spot, slot)) } else { None };
         let slots: Vec<(Spot, Slot)> = self.spots().filter_map(slot_of).collect();
         let is_text = |what| matches!(what, Some(What::Word | What::Keyword(Keyword::Slot(_))));
         let alone = slots.iter().find(|((part, _), _)| !self.parts[*part].has_words());
-        let after_the_name =
-            || slots.iter().find(|(spot, _)| !is_text(self.next_to(*spot, 1)) && self.next_to(*spot, -1).is_some());
+        let after_the_name = || {
+            slots.iter().find(|(spot, _)| {
+                (self.setting == Setting::Order || !self.parts[spot.0].bracketed)
+                    && !is_text(self.next_to(*spot, 1))
+                    && self.next_to(*spot, -1).is_some()
+            })
+        };
         let leading = || {
             slots
                 .iter()
@@ -218,7 +229,8 @@ impl Reader<'_> {
             if let What::Number(count) | What::Times(count) = pieces[at].what { Some(count) } else { None }
         });
         let typed = self.typed(&pieces[start..end]);
-        self.sketch.name = count.filter(|_| !is_quoted).map_or_else(|| typed.clone(), |count| naming::after_a_count(&typed, count));
+        self.sketch.name =
+            count.filter(|_| !is_quoted).map_or_else(|| typed.clone(), |count| naming::after_a_count(&typed, count));
         self.parts[part].pieces.drain(counted.unwrap_or(start) + 1..end);
         self.cut_out((part, counted.unwrap_or(start)));
         count
@@ -297,12 +309,23 @@ impl Reader<'_> {
         };
         let summed = self.sum_in_brackets();
         let size = stated.or_else(|| {
-            bare().filter(|_| count.is_none() && summed.is_none() || price.is_some_and(|(_, is_each)| is_each))
+            bare()
+                .filter(|&(spot, _)| !self.is_added_to(spot))
+                .filter(|_| count.is_none() && summed.is_none() || price.is_some_and(|(_, is_each)| is_each))
         });
         if let Some(((part, _), _)) = size {
             self.sketch.models_guessed = self.parts[part].after == Some(Mark::About);
         }
+        // «9 + экзарх»
+        let has_a_leader = size.is_some_and(|(spot, _)| {
+            stated.is_none()
+                && self
+                    .next_part(spot)
+                    .is_some_and(|next| next.after == Some(Mark::Plus) && next.pieces[0].what == What::Word)
+        });
+        self.sketch.models_guessed |= has_a_leader;
         size.into_iter().for_each(|(spot, _)| self.cut_out(spot));
+        let size = size.map(|(spot, models)| (spot, models + u32::from(has_a_leader)));
         let (mut models, mut points) = (size.map(|(_, models)| models).or(count), price.map(|(price, _)| price));
         match (count, size, price) {
             (Some(copies), Some(_), Some((_, true))) => self.sketch.copies = copies,
@@ -313,10 +336,39 @@ impl Reader<'_> {
             _ => {}
         }
         if models.is_none() {
-            (models, self.sketch.models_guessed) = (summed, true);
+            (models, self.sketch.models_guessed) = (summed.or_else(|| self.counted_after_the_name()), true);
         }
         let figures = [(Figure::Models, models), (Figure::Points, points)];
         self.sketch.details.figures.extend(figures.into_iter().filter_map(|(figure, value)| Some((figure, value?))));
+    }
+
+    fn next_part(&self, (part, at): Spot) -> Option<&Part> {
+        self.parts[part + 1..]
+            .iter()
+            .find(|next| !next.pieces.is_empty())
+            .filter(|_| at + 1 == self.parts[part].pieces.len())
+    }
+
+    /// In «жрец 55 + ранец 25» the first number is a price too.
+    fn is_added_to(&self, spot: Spot) -> bool {
+        let is_priced = |next: &Part| {
+            next.after == Some(Mark::Plus)
+                && next.pieces.last().is_some_and(|last| matches!(last.what, What::Number(_)))
+        };
+        !self.parts[spot.0].bracketed && self.next_part(spot).is_some_and(is_priced)
+    }
+
+    /// «Тактический отряд, 10 десантников»: few squads have so many of one weapon.
+    fn counted_after_the_name(&self) -> Option<u32> {
+        let first = self.parts.iter().find(|part| !part.pieces.is_empty())?;
+        match first.pieces[..] {
+            [Piece { what: What::Number(count @ 5..=MOST_MODELS), .. }, Piece { what: What::Word, .. }]
+                if self.setting != Setting::Order =>
+            {
+                Some(count)
+            }
+            _ => None,
+        }
     }
 
     /// «(9 бойцов + сержант)» is ten models.

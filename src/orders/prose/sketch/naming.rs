@@ -6,7 +6,9 @@ pub fn after_a_count(typed: &str, count: u32) -> String {
     let mut is_past_the_noun = count == 1;
     let mut words = Vec::new();
     for word in typed.split(' ') {
-        let adjective = [("ых", "ые"), ("их", "ие")].into_iter().find_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?)));
+        let adjective = [("ых", "ые"), ("их", "ие")]
+            .into_iter()
+            .find_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?)));
         let noun = || plural(word, is_a_few);
         words.push(adjective.clone().or_else(noun).filter(|_| !is_past_the_noun).unwrap_or_else(|| word.to_owned()));
         is_past_the_noun |= adjective.is_none() && !word.starts_with(|c: char| c.is_ascii());

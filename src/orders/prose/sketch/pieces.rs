@@ -133,6 +133,8 @@ fn times(words: &[Word]) -> Option<(What, usize)> {
     let [first, second, rest @ ..] = words else { return None };
     let leads_on = rest.first().is_some_and(|next| next.number().is_some() && next.span.start == second.span.end);
     match (first.number(), second.number()) {
+        // «3*58» is a working.
+        (Some(_), _) if second.is(Mark::Times) && leads_on => Some((What::Filler, 3)),
         (Some(count), _) if second.is(Mark::Hash) => Some((What::Figure(Figure::Models, count), 2)),
         (Some(count), _) if is_sign(second) && !leads_on => Some((What::Times(count), 2)),
         (_, Some(count)) if is_sign(first) => Some((What::Times(count), 2)),
