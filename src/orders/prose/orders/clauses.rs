@@ -190,6 +190,22 @@ impl Clause<'_> {
         {
             return true;
         }
+        // «Химере отвал и стаббер за 20»
+        let is_priced = |clause: &Self| clause.any(|item| matches!(item.what, What::Number(5..)));
+        let lists_wargear = self.any(Item::is_unit)
+            && self.unknown().count() > 0
+            && !is_priced(self)
+            && self.acts().all(|act| act.weight() < 2 || act == Act::Equip);
+        if lists_wargear
+            && is_priced(next)
+            && !has_verb
+            && !next.has_name()
+            && !next.has_slot()
+            && !next.has_building()
+            && self.text.words[next.words().start - 1].key == "и"
+        {
+            return true;
+        }
         // «Восполнить всех, кроме Парней»
         if next.items[0].is(Sense::Not) && !has_verb && next.has_name() && !next.any(Item::is_place) {
             return true;

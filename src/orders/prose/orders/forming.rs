@@ -263,7 +263,7 @@ impl Reader<'_> {
                 What::Place(place) => places.push(place),
                 What::NoPlace => return Err(Mistake::NoSuchPlace { typed: clause.typed(item), suggestion: None }),
                 What::Sense(Sense::Vague) => return Err(Self::unclear(clause, item, Verb::Build)),
-                What::Sense(Sense::Act(act)) if act.weight() > 2 && !item.bracketed => {
+                What::Sense(Sense::Act(act)) if act.weight() > 2 && act != Act::Form && !item.bracketed => {
                     return Err(Self::unclear(clause, item, Verb::Build));
                 }
                 _ => {}
@@ -273,7 +273,7 @@ impl Reader<'_> {
             let citadel = self.army.map(|army| army.citadel).filter(|_| clause.has(Sense::Citadel));
             places.extend(citadel.or(self.last.place.filter(|_| clause.has(Sense::There))));
         }
-        let is_ordered = clause.does(Act::Build) || clause.does(Act::Buy);
+        let is_ordered = clause.does(Act::Build) || clause.does(Act::Buy) || clause.does(Act::Form);
         let stray = clause.unknown().nth(if is_ordered { 4 } else { 0 });
         match (&buildings[0].what, stray) {
             _ if places.is_empty() && (!is_ordered && (stray.is_some() || clause.items.len() > 2)) => Ok(Vec::new()),

@@ -15,6 +15,7 @@ use items::{Item, Tagger, Thing, What};
 
 use super::mentions::Mention;
 use super::scan::{Mark, Slang, Text};
+use super::sketch::Keyword;
 use crate::orders::mistake::Mistake;
 use crate::orders::plain;
 use crate::orders::words::Verb;
@@ -24,6 +25,7 @@ use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::order::{Order, Recruit};
 use crate::rules::state::Player;
+use crate::rules::unit::UnitKind;
 
 /// An order or a mistake, with the words that it came from.
 pub struct Found {
@@ -142,7 +144,8 @@ impl<'a> Reader<'a> {
     /// Nothing for a heading.
     pub fn read(&mut self, line: &str) -> Vec<Found> {
         let text = Text::of_line(line, &self.slang);
-        let refers_back = SENSES.all_in(&text.words).any(|(_, sense)| sense == Sense::Pronoun);
+        let refers_back =
+            text.words.iter().any(|word| matches!(word.key.as_str(), "он" | "она" | "они" | "they" | "them"));
         let group = self.last.group.take().filter(|_| refers_back).or(self.headed_by.clone());
         self.last = Last { group, ..Last::default() };
         if self.take_heading(&text) {
@@ -341,8 +344,10 @@ impl<'a> Reader<'a> {
 
     fn read_clause(&mut self, clause: &Clause) -> Reading {
         let own = main_act(clause);
-        let act =
-            own.or(self.last.act.filter(|act| act.carries_over())).or(self.section.filter(|act| act.carries_over()));
+        let adds = clause.any(|item| item.is_mark(Mark::Plus) && !item.bracketed);
+        let act = own
+            .or(self.last.act.filter(|act| act.carries_over() && !adds))
+            .or(self.section.filter(|act| act.carries_over()));
         self.last.act = own.or(self.last.act);
         let has_upgrade = clause.any(|item| matches!(item.what, What::Upgrade(..)));
         match act {
@@ -481,7 +486,8 @@ impl Clause<'_> {
     }
 
     fn is_recruit(&self) -> bool {
-        self.has_slot()
+        (self.has_slot()
+            || self.any(|item| item.bracketed && item.what == What::Keyword(Keyword::Kind(UnitKind::Infantry))))
             && self.any(|item| matches!(item.what, What::Number(20..)))
             && !self.any(|item| item.is_place() && !item.bracketed && self.acts().any(Act::is_movement))
     }

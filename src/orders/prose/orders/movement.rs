@@ -185,6 +185,7 @@ impl Reader<'_> {
                     .find_map(|item| self.not_a_place(clause, item))
                     .unwrap_or(Mistake::WrongForm { verb }));
             }
+            (None, _) if end == position && path.len() == 1 => Order::Hold { group: Some(group) },
             // After a raid, «Гонщики на B2» may be another.
             (None, _) if self.last.act == Some(Act::Raid) && kind == GroupKind::Raider => {
                 return Err(either(moving(&path, Aim::Move), moving(&path, Aim::Raid)));

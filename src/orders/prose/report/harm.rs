@@ -104,7 +104,9 @@ impl Clause<'_> {
 
     fn verb(&self) -> Option<Sense> {
         use Sense::*;
-        [Remain, KilledOrDied, Killed, Died, Damages, Damaged, Lost, Minus].into_iter().find(|&verb| self.has(verb))
+        [Remain, KilledOrDied, Killed, Died, Damages, Damaged, Lost, Minus]
+            .into_iter()
+            .find(|&verb| self.has(verb) && (verb != Remain || self.any(|item| item.number().is_some())))
     }
 }
 
@@ -116,7 +118,9 @@ impl Reader {
         let is_denied = clause.has(Sense::Not) && numbers.is_empty();
         if clause.has(Sense::Unharmed) && !clause.any(Item::is_harm)
             || is_denied
-            || clause.has(Sense::Remain) && numbers.is_empty() && !clause.has(Sense::Fled)
+            || clause.has(Sense::Remain)
+                && numbers.is_empty()
+                && !clause.any(|item| item.is_harm() && !item.is(Sense::Remain))
         {
             return Ok(Vec::new());
         }
@@ -132,7 +136,8 @@ impl Reader {
             return Ok(Vec::new());
         }
         // «Кусака меня съел»
-        if clause.items.iter().filter_map(Item::side).count() == 2
+        if clause.any(|item| item.side().is_some())
+            && clause.has(Sense::Killed)
             && !has_unit
             && numbers.is_empty()
             && clause.unknown() == 0
@@ -214,7 +219,7 @@ impl Reader {
             _ => return Err(unclear()),
         }
         let is_destroyed = harm.destroyed || harm.lost == victim.models;
-        let is_story = clause.unknown() > 3 && numbers.is_empty();
+        let is_story = clause.unknown() > 3 && numbers.is_empty() && cast.killer.is_none();
         if is_story || is_destroyed && killer.is_none() && self.names_an_unknown_killer(clause, is_active) {
             return Err(unclear());
         }
@@ -269,6 +274,8 @@ impl Reader {
                 self.last.destroyed = true;
                 claim(&victim, Harm { destroyed: true, ..Harm::default() }, None)
             }
+            // «Остальные улетели» may mean that they fled.
+            ([], _) if clause.has(Sense::Rest) && clause.unknown() > 0 && self.last.victim.is_some() => Err(unclear()),
             ([], _) => Ok(Vec::new()),
             (&[at], Some(victim)) if is_aside || clause.has(Sense::By) || self.is_of_the_other_side(clause, at) => {
                 let killer = self.fighter(clause, at, Some(victim.role.other()))?;
@@ -291,7 +298,16 @@ impl Reader {
                     .get(clause.words().end)
                     .is_some_and(|next| next.is(Mark::Open) || self.last.verb.is_none())
                     && self.is_described_after(clause);
-                let is_dead = self.section.is_some_and(|section| section.are_dead) && clause.unknown() == 0;
+                let is_counted_next = clause.text.words[clause.words().end..]
+                    .iter()
+                    .take(2)
+                    .any(|word| word.number().is_some() && word.bracketed);
+                let goes_on = self.last.destroyed
+                    && self.last.verb == Some(Sense::Killed)
+                    && self.last.victim.as_ref().is_some_and(|last| last.role == unit.role);
+                let is_dead = (goes_on || self.section.is_some_and(|section| section.are_dead))
+                    && clause.unknown() == 0
+                    && !is_counted_next;
                 let is_lost = is_dead
                     || clause.unknown() == 0 && clause.has(Sense::Whole)
                     || (is_listed && unit.models == 1 && !is_described_next);
@@ -362,6 +378,7 @@ impl Reader {
         match &self.last.killer {
             _ if has_own_subject || clause.any(|item| item.side().is_some()) => None,
             Some(killer) if clause.has(Sense::Themselves) || clause.has(Sense::Lost) => Some(killer.clone()),
+            Some(_) if self.last.destroyed && clause.has(Sense::Died) => self.last.victim.clone(),
             // «Нобы убили пятерых и убежали»: which of them?
             Some(_) if !clause.has(Sense::Rest) && !clause.has(Sense::Pronoun) && !clause.items[0].bracketed => None,
             _ => self.last.victim.clone(),

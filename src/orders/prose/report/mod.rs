@@ -46,6 +46,8 @@ struct Section {
 #[derive(Default)]
 struct Last {
     side: Option<Role>,
+    /// The side that the last clause began with, which «…и победил» is said of.
+    opened_by: Option<Role>,
     verb: Option<Sense>,
     victim: Option<Fighter>,
     killer: Option<Fighter>,
@@ -161,6 +163,7 @@ impl Reader {
     fn read_clause(&mut self, clause: &Clause) -> Result<Vec<Claim>, Mistake> {
         let result = self.result(clause)?;
         self.has_begun |= result.is_some();
+        self.last.opened_by = clause.items.iter().find(|item| !item.is(Sense::Filler)).map_or(self.author, Item::side);
         let side = clause.items.iter().take_while(|item| !item.is(Sense::Against)).find_map(Item::side);
         self.last.side = side.or(self.last.side);
         let is_label = !clause.any(|item| item.is_unit() || item.number().is_some())
@@ -250,18 +253,15 @@ impl Reader {
                 .join(" "),
             choices: self.players.clone(),
         };
+        let is_joined = clause
+            .words()
+            .start
+            .checked_sub(1)
+            .is_some_and(|before| matches!(clause.text.words[before].key.as_str(), "и" | "and"));
         let subject = match sides[..] {
-            [] if clause.unknown() == 0
-                || clause.items.iter().all(|item| item.what != What::Unknown || !clause.may_be_a_name(item)) =>
-            {
-                self.last
-                    .side
-                    .filter(|_| {
-                        clause.words().start > 0
-                            && matches!(clause.text.words[clause.words().start - 1].key.as_str(), "и" | "and")
-                    })
-                    .or(self.author)
-            }
+            [] if clause.items.iter().any(|item| item.what == What::Unknown && clause.may_be_a_name(item)) => None,
+            [] if is_joined => self.last.opened_by,
+            [] => self.author,
             [role] => Some(role),
             _ => None,
         };

@@ -183,7 +183,12 @@ impl Reader<'_> {
             let is_alone = |&((part, _), what): &(Spot, What)| {
                 what == What::Keyword(Keyword::Kind(UnitKind::Infantry)) && !self.parts[part].has_words()
             };
-            self.spots().find(is_alone).filter(|_| self.setting == Setting::List).map(|(spot, _)| (spot, Slot::Troops))
+            self.spots()
+                .find(is_alone)
+                .filter(|(spot, _)| {
+                    self.setting == Setting::List || self.setting == Setting::Order && self.parts[spot.0].bracketed
+                })
+                .map(|(spot, _)| (spot, Slot::Troops))
         };
         let chosen = alone.or_else(in_a_name).copied().or_else(infantry);
         for &((part, at), slot) in slots.iter().filter(|&&other| Some(other) != chosen) {
@@ -197,6 +202,10 @@ impl Reader<'_> {
         if let Some((spot, slot)) = chosen {
             self.sketch.slot = Some(slot);
             self.sketch.slot_guessed = self.parts[spot.0].after == Some(Mark::About);
+            // "Troops 2:" numbers the slot.
+            let is_numbered = matches!(self.next_to(spot, 1), Some(What::Number(..10)))
+                && self.next_part((spot.0, spot.1 + 1)).is_some_and(|next| next.after == Some(Mark::Colon));
+            self.parts[spot.0].pieces.truncate(if is_numbered { spot.1 + 1 } else { usize::MAX });
             self.cut_out(spot);
         }
     }
