@@ -91,11 +91,11 @@ fn a_campaign_takes_the_new_reader_from_its_next_turn_and_its_old_refusals_stand
         succeed(here, &["approve", data(here, &["status"])["draft"].as_str().unwrap()]);
     };
     let submit = || succeed(here, &["submit", "Ember Guard", "orders.txt"]);
-    assert_eq!((refused(), submit().contains("heavy, infantry")), (json!(2), true));
+    assert_eq!((refused(), submit().to_lowercase().contains("heavy, infantry")), (json!(2), true));
     while data(here, &["status"])["turn"] == 3 {
         play_a_stage();
     }
-    assert_eq!((submit().contains("heavy, vehicle"), refused()), (true, json!(0)));
+    assert_eq!((submit().to_lowercase().contains("heavy, vehicle"), refused()), (true, json!(0)));
     play_a_stage();
     let replays = data(here, &["verify"]);
     assert!(replays["stages"].as_array().unwrap().iter().all(|stage| stage["matches"] == true));

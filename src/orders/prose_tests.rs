@@ -192,7 +192,7 @@ fn any_order(camp: &Camp, random: &mut StdRng) -> Order {
     let army = &camp.setup.game.players[0];
     let group = army.groups.choose(random).unwrap().name.clone();
     let other = army.groups.iter().find(|other| other.name != group).unwrap().name.clone();
-    let unit = (*army.units().collect::<Vec<_>>().choose(random).unwrap()).name.clone();
+    let unit = army.units().collect::<Vec<_>>().choose(random).unwrap().name.clone();
     let name = Name::new(
         ["Новички", "Storm Troops", "Рота «Гром»", "3-й взвод", "Kill or Die", "B2", "T'au x2", "Не бойся, иди"]
             .choose(random)

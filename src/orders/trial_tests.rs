@@ -274,6 +274,18 @@ fn tally(name: &str) -> BTreeMap<(&'static str, Outcome), usize> {
     counts
 }
 
+#[test]
+fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
+    for number in 1..=8 {
+        let counts = tally(&format!("set{number}"));
+        let of = |wanted| {
+            counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum::<usize>()
+        };
+        assert_eq!(of(Outcome::Misunderstood), 0, "set {number}");
+        assert!(of(Outcome::Understood) >= 104, "set {number}: {counts:?}");
+    }
+}
+
 /// `TRIAL=set5 cargo test measure_a_trial -- --ignored --nocapture`
 #[test]
 #[ignore = "prints figures"]

@@ -154,8 +154,9 @@ fn begin(tag: &BytesStart, open: &mut Vec<Node>) -> Result<(), FileFault> {
 impl Node {
     /// Other costs stand beside the points.
     fn own_points(&self) -> f64 {
-        let is_points =
-            |cost: &&Cost| matches!(cost.name.trim().to_lowercase().as_str(), "pts" | "pt" | "points" | "очки");
+        let is_points = |cost: &&Cost| {
+            matches!(cost.name.trim().to_lowercase().as_str(), "pts" | "pt" | "points" | "point(s)" | "очки")
+        };
         self.costs.iter().filter(is_points).map(|cost| cost.value).sum()
     }
 

@@ -218,7 +218,10 @@ impl Reader<'_> {
         let typed = &text.words[words];
         let is_question = typed.last().is_some_and(|last| last.is(Mark::Question));
         let name_words = sketch.name.split_whitespace().count();
-        let is_wordy = name_words > LONGEST_NAME || sketch.name.chars().count() > MAX_NAME_CHARS;
+        // As a line made from a file is: a unit, however long its name or high its price.
+        let is_spelt_out =
+            typed.first().is_some_and(|first| first.quote.is_some()) && sketch.figure(Figure::Models).is_some();
+        let is_wordy = name_words > LONGEST_NAME && !is_spelt_out || sketch.name.chars().count() > MAX_NAME_CHARS;
         let Some(price) = sketch.figure(Figure::Points) else {
             if own_slot.is_some()
                 && (1..=4).contains(&name_words)
@@ -242,6 +245,7 @@ impl Reader<'_> {
         let says_total = has_word(&typed[..typed.len().min(3)], ListWord::Total)
             || has_word(typed, ListWord::Total) && name_words <= 2;
         if own_slot.is_none()
+            && !is_spelt_out
             && (says_total
                 || price >= LEAST_TOTAL && (self.heading.is_none() || name_words == 0 || sketch.models_guessed)
                 || is_a_sum(&self.list.units) && sketch.models_guessed
@@ -252,7 +256,12 @@ impl Reader<'_> {
         let is_in_a_story = matches!(self.field, Some(Field::History | Field::Character))
             && own_slot.is_none()
             && typed.last().is_some_and(|last| last.is(Mark::Stop));
-        if name_words == 0 || price < LEAST_PRICE && own_slot.is_none() || is_wordy || is_question || is_in_a_story {
+        if name_words == 0
+            || price < LEAST_PRICE && own_slot.is_none() && !is_spelt_out
+            || is_wordy
+            || is_question
+            || is_in_a_story
+        {
             return;
         }
         // «+ Рино = 40» under a squad.

@@ -165,7 +165,8 @@ fn battle<'a>(
     let is_alone = words
         .iter()
         .all(|word| word.is_mark() || word.number().is_some() || WORDS.find(std::slice::from_ref(word)).is_some());
-    if !is_reported && !(is_certain && is_alone) || (in_orders && !is_certain) {
+    let is_a_report = is_reported || is_certain && is_alone;
+    if !is_a_report || (in_orders && !is_certain) {
         return None;
     }
     let told_above = above

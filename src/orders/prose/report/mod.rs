@@ -172,16 +172,13 @@ impl Reader {
         let ends_the_line = clause.words().end + 1 >= clause.text.words.len();
         let has_colon = clause.text.words.get(clause.words().end).is_some_and(|next| next.is(Mark::Colon));
         let is_heading = has_colon || ends_the_line && clause.words().start == 0 && clause.unknown() == 0;
-        if is_label
-            && is_heading
-            && !clause.any(|item| {
-                item.is_harm()
-                    && !item.is(Sense::Lost)
-                    && !item.is(Sense::Died)
-                    && !item.is(Sense::Remain)
-                    && !(has_colon && item.is(Sense::Killed))
-            })
-        {
+        let heads_losses = |item: &Item| {
+            item.is(Sense::Lost)
+                || item.is(Sense::Died)
+                || item.is(Sense::Remain)
+                || has_colon && item.is(Sense::Killed)
+        };
+        if is_label && is_heading && !clause.any(|item| item.is_harm() && !heads_losses(item)) {
             let before_and_after = clause.text.words[clause.words()].iter().any(|word| word.key == "стало")
                 || clause.has(Sense::BeforeAndAfter);
             let side = if clause.has(Sense::Killed) { side.or(self.author).map(Role::other) } else { side };
