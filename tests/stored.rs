@@ -41,18 +41,29 @@ fn without_trailing_zeros(data: &Value) -> String {
     regex::Regex::new(r#"(\.\d+?)0+Z""#).unwrap().replace_all(&data.to_string(), "${1}Z\"").into_owned()
 }
 
+/// A waiting draft is worded anew by a later build, with the same dice keys, and the same units in each report.
+fn facts_of(draft: &Value) -> Value {
+    let fact = regex::Regex::new(r"\b[0-9a-f]{64}\b|\[[a-z0-9]{4}\][^,]*").unwrap();
+    let facts =
+        |text: &Value| json!(fact.find_iter(text.as_str().unwrap()).map(|found| found.as_str()).collect::<Vec<_>>());
+    let reports: serde_json::Map<_, _> =
+        draft["reports"].as_object().unwrap().iter().map(|(player, text)| (player.clone(), facts(text))).collect();
+    json!([draft["turn"], draft["phase"], facts(&draft["public"]), reports])
+}
+
 /// `recorded.json` holds what the release that stored the campaign said of it.
 fn opens_as_recorded(name: &str) {
     let folder = stored(name);
     let here = folder.path();
     let recorded: Value = serde_json::from_slice(&std::fs::read(here.join("recorded.json")).unwrap()).unwrap();
-    for command in ["status", "log", "verify", "draft", "console"] {
+    for command in ["status", "log", "verify", "console"] {
         assert_eq!(
             without_trailing_zeros(&data(here, &[command])),
             without_trailing_zeros(&recorded[command]),
             "{command}"
         );
     }
+    assert_eq!(facts_of(&data(here, &["draft"])), facts_of(&recorded["draft"]));
     let mut site = Site::start(here);
     assert_eq!(json!(site.players_pages()), recorded["links"]);
     for (path, digest) in recorded["reports"].as_object().unwrap() {
@@ -84,6 +95,7 @@ fn a_campaign_of_format_2_opens_as_it_was_and_goes_on() {
 fn a_campaign_takes_the_new_reader_from_its_next_turn_and_its_old_refusals_stand() {
     let folder = stored("format-1-refusals");
     let here = folder.path();
+    succeed(here, &["status"]);
     drop(Site::start(here));
     let refused = || data(here, &["status"])["players"][0]["refused"].clone();
     let play_a_stage = || {

@@ -20,7 +20,7 @@ fn campaign([guard, hammer, wolves, ghosts, captain, rifles, truck, boyz, nobz]:
     format!(
         "first_turn = 3\nmap = '''\n{rows}'''\n[[player]]\nname = '{guard}'\ncitadel = 'B3'\ngroup = [
         {{ name = '{hammer}', kind = 'line', units = ['{captain} hq 100 pts', '{rifles} troops 10 models 150 pts', '{truck} none vehicle 40 pts'] }},
-        {{ name = '{wolves}', kind = 'raider', units = ['A fast 1 pts'] }}, {{ name = '{ghosts}', kind = 'stealth', units = ['B fast 1 pts'] }}]
+        {{ name = '{wolves}', kind = 'raider', units = ['Outriders fast 1 pts'] }}, {{ name = '{ghosts}', kind = 'stealth', units = ['Watchers fast 1 pts'] }}]
         [[player]]\nname = 'Z'\ncitadel = 'C4'\ngroup = [{{ name = 'Z', kind = 'line', units = ['{boyz} troops 90 pts', '{nobz} elite 90 pts'] }}]"
     )
 }

@@ -25,7 +25,8 @@ pub struct PublicAnswer {
     pub questions: Value,
     /// The whole receipt has been sent privately.
     pub by_message: bool,
-    pub by_mail: bool,
+    #[serde(rename = "by_mail")]
+    pub by_letter: bool,
 }
 
 impl PublicAnswer {
@@ -40,7 +41,7 @@ impl PublicAnswer {
             questions: without_words(json!(receipt.questions)),
             faults: without_words(json!(faults)),
             by_message: false,
-            by_mail: false,
+            by_letter: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Text as such, with nothing of the game in it: bytes -> text, patterns, and documents in each markup.
 
+pub mod archive;
 pub mod decode;
 pub mod document;
 #[cfg(test)]

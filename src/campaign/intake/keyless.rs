@@ -1,4 +1,4 @@
-//! Letters that carry nobody's key: an application, a code that belongs on the forum, or a player's slip.
+//! Letters that carry nobody's key: an application, a code that belongs in the thread, or a player's slip.
 
 use anyhow::Result;
 

@@ -167,7 +167,7 @@ fn answer_in_thread(tx: &Transaction, application: &Application, sender: &Sender
     let Application { account: Some(account), receipt, language, .. } = application else { return Ok(false) };
     let is_partly_read = !receipt.units.is_empty() || (1..receipt.orders.lines.len()).contains(&receipt.orders.refused);
     let private = private_recipient(tx, application)?.filter(|_| is_partly_read);
-    let (by_message, by_mail) = (private.is_some(), matches!(private, Some(Recipient::Address { .. })));
+    let (by_message, by_letter) = (private.is_some(), matches!(private, Some(Recipient::Address { .. })));
     if let Some(to) = private {
         tx.outbox().send(label, to, *language, whole_receipt(tx, application)?)?;
     }
@@ -175,7 +175,7 @@ fn answer_in_thread(tx: &Transaction, application: &Application, sender: &Sender
     if !tx.store.was_queued(&post)? && !budget::may_post_to_an_applicant(tx)? {
         return Ok(by_message);
     }
-    let answer = PublicAnswer { by_message, by_mail, ..PublicAnswer::of(receipt, &sender.name) };
+    let answer = PublicAnswer { by_message, by_letter, ..PublicAnswer::of(receipt, &sender.name) };
     tx.outbox().post(&post, tx.campaign.texts.render(*language, applicant::LAYOUT, &answer)?)?;
     Ok(true)
 }
@@ -191,7 +191,7 @@ fn answer_unknown_address(tx: &Transaction, application: &Application, label: &L
     tx.outbox().send(label, Recipient::Address { name: email.clone(), email: email.clone() }, *language, answer)
 }
 
-/// Their account if the forum has messages, or else an address that they have confirmed.
+/// Their account if it can be written to, or else an address that they have confirmed.
 fn private_recipient(tx: &Transaction, application: &Application) -> Result<Option<Recipient>> {
     let Some(account) = &application.account else { return Ok(None) };
     let address = addresses::confirmed_for(tx, account)?

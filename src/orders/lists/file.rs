@@ -1,7 +1,5 @@
 //! A list in a file: text, BattleScribe's `.ros` and `.rosz`, or New Recruit's JSON.
 
-use std::io::{Cursor, Read};
-
 use quick_xml::events::{BytesStart, Event};
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +8,7 @@ use super::{MAX_UNITS, exported};
 use crate::orders::MAX_LINES;
 use crate::orders::plain::quoted;
 use crate::rules::unit::UnitKind;
+use crate::text::archive;
 use crate::text::decode::decode;
 
 /// Of a file, and of what is unpacked from it.
@@ -68,8 +67,7 @@ struct JsonFile {
 
 /// The list as lines of text, which is how every list is kept and read.
 pub fn lines(bytes: &[u8]) -> Result<Vec<String>, FileFault> {
-    let unpacked =
-        if bytes.starts_with(b"PK\x03\x04") && bytes.len() <= MAX_BYTES { Some(unpack(bytes)?) } else { None };
+    let unpacked = if archive::is_zip(bytes) && bytes.len() <= MAX_BYTES { Some(unpack(bytes)?) } else { None };
     let bytes = unpacked.as_deref().unwrap_or(bytes);
     if bytes.len() > MAX_BYTES {
         return Err(TOO_LARGE);
@@ -88,16 +86,7 @@ pub fn lines(bytes: &[u8]) -> Result<Vec<String>, FileFault> {
 }
 
 fn unpack(bytes: &[u8]) -> Result<Vec<u8>, FileFault> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|_| FileFault::Damaged)?;
-    let is_roster = |&at: &usize| {
-        let name = archive.name_for_index(at).and_then(Result::ok).unwrap_or_default().to_lowercase();
-        name.ends_with(".ros") && !name.starts_with("__macosx")
-    };
-    let at = (0..archive.len()).find(is_roster).or((archive.len() == 1).then_some(0)).ok_or(FileFault::NotAList)?;
-    let mut unpacked = Vec::new();
-    let file = archive.by_index(at).map_err(|_| FileFault::Damaged)?;
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut unpacked).map_err(|_| FileFault::Damaged)?;
-    Ok(unpacked)
+    archive::unpack(bytes, ".ros", MAX_BYTES + 1).map_err(|_| FileFault::Damaged)?.ok_or(FileFault::NotAList)
 }
 
 fn from_xml(text: &str) -> Result<Node, FileFault> {

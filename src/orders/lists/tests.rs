@@ -102,6 +102,15 @@ fn talk_about_prices_is_no_army() {
 }
 
 #[test]
+fn a_file_keeps_a_unit_of_any_price_and_any_name() {
+    let unit = |name: &str, points: u32| json!({ "name": name, "type": "model", "number": 1, "costs": [{ "name": "pts", "value": points }] });
+    let selections =
+        [unit("Colossus", 650), unit("The one who came back from the far side of it", 90), unit("Mule", 5)];
+    let list = list_in(json!({ "roster": { "forces": [{ "selections": selections }] } }).to_string().as_bytes());
+    assert_eq!((list.units.len(), list.points()), (3, 745));
+}
+
+#[test]
 fn the_questions_are_few_and_each_can_be_answered_alone() {
     let rules = ruleset::load(None).unwrap();
     let mut list = list_in(&[&sample("character-sheet.txt")[..], "\nИтого: 800".as_bytes()].concat());

@@ -11,7 +11,7 @@ use super::fault::Fault;
 use super::paging::{IDLE_PAGES, MAX_PAGES, Reach};
 use super::response::Response;
 use super::site::Site;
-use super::words::{Sent, Words, under_the_title};
+use super::words::{Sent, Words, place_picture};
 use super::{form, page};
 use crate::campaign::post::Post;
 use crate::i18n::phrase;
@@ -128,7 +128,7 @@ impl Forum {
                 self.http.call(Method::POST, &url, |request| scripted(request, &token).multipart(parts)).await?;
             picture = answer.json.and_then(|json| Some(format!("![map]({})", json["short_url"].as_str()?)));
         }
-        let raw = under_the_title(words.text, picture.as_deref());
+        let raw = place_picture(words.text, words.opening, picture.as_deref());
         let (method, url, body) = match words.edit {
             Some(post) => {
                 (Method::PUT, site.address("{root}posts/{post}.json", post)?, json!({ "post": { "raw": raw } }))

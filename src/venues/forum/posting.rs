@@ -7,7 +7,7 @@ use super::fault::Fault;
 use super::form::{self, Form};
 use super::response::Response;
 use super::site::Site;
-use super::words::{Sent, Words, under_the_title};
+use super::words::{Sent, Words, place_picture};
 use crate::i18n::phrase;
 
 /// Ready to go. Until it is sent, nothing can have been posted.
@@ -27,7 +27,7 @@ impl Forum {
         let mut form = self.open_form(&site, rules, words.edit.unwrap_or_default()).await?;
         let attached = site.engine.picture.as_ref().zip(words.picture).filter(|(at, png)| form.attach(&at.field, png));
         let inline = attached.and_then(|(picture, _)| picture.inline.as_deref());
-        form.set(&site.fill(&rules.text, ""), &under_the_title(words.text, inline));
+        form.set(&site.fill(&rules.text, ""), &place_picture(words.text, words.opening, inline));
         Ok(Reply::Form { form: Box::new(form), editing })
     }
 

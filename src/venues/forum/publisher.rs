@@ -9,7 +9,7 @@ use url::Url;
 use super::client::Forum;
 use super::fault::{Failed, Fault};
 use super::parts::{self, Part};
-use super::words::{Sent, Words, under_the_title};
+use super::words::{Sent, Words, place_picture};
 use crate::campaign::Campaign;
 use crate::campaign::outbox::parcel::Parcel;
 use crate::campaign::outbox::trouble::{self, Urgency};
@@ -102,7 +102,7 @@ impl Attempt<'_> {
         let limit = self.forum.post_limit().saturating_sub(image.as_ref().map_or(0, String::len));
         let mut parts = parts::split(self.campaign, markup, &self.parcel.document, &revised, limit)?;
         if let Some(first) = parts.first_mut().filter(|_| self.with_picture) {
-            first.text = under_the_title(&first.text, image.as_deref());
+            first.text = place_picture(&first.text, &self.opening(), image.as_deref());
         }
         match self.forum.may_post() {
             true => self.send_next(parts, is_minor && can_edit).await,
@@ -198,6 +198,13 @@ impl Attempt<'_> {
             .and_then(|one| site.join(&format!("stage-{}.png", one.stage)).ok()))
     }
 
+    /// What the document has above its map. Empty if it marks no place for one.
+    fn opening(&self) -> String {
+        let [above, below] = self.parcel.document.around_the_picture();
+        let engine = self.forum.engine().filter(|_| !below.is_empty());
+        engine.map(|engine| engine.markup.write(&above).trim_end().to_owned()).unwrap_or_default()
+    }
+
     fn picture(&self) -> Option<Vec<u8>> {
         let rules = self.forum.engine()?.picture.as_ref().filter(|_| self.with_picture)?;
         self.campaign.png(self.parcel.picture.as_ref(), self.parcel.language, rules.max_kb.saturating_mul(1000))
@@ -215,7 +222,10 @@ impl Attempt<'_> {
     async fn send(&mut self, mut posting: Posting, picture: Option<&[u8]>) -> Result<(), Failed> {
         let is_edit = posting.post.is_some();
         let text = self.whole_text(&posting)?;
-        let reply = self.forum.prepare(&Words { text: &text, edit: posting.post.as_deref(), picture }).await?;
+        let reply = self
+            .forum
+            .prepare(&Words { text: &text, edit: posting.post.as_deref(), picture, opening: &self.opening() })
+            .await?;
         if !is_edit {
             posting.sent_at = (self.clock)();
             self.save(&posting)?;

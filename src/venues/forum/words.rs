@@ -15,9 +15,22 @@ pub struct Words<'a> {
     pub edit: Option<&'a str>,
     /// A PNG. It is left out where the account may not attach one.
     pub picture: Option<&'a [u8]>,
+    /// The start of the text, which the picture goes under.
+    pub opening: &'a str,
 }
 
-pub(super) fn under_the_title(text: &str, picture: Option<&str>) -> String {
-    let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
-    picture.map_or_else(|| text.to_owned(), |picture| format!("{title}\n\n{picture}\n{rest}"))
+/// Under the opening, or under the title of a text that does not begin with it.
+pub(super) fn place_picture(text: &str, opening: &str, picture: Option<&str>) -> String {
+    let below = text.strip_prefix(opening).and_then(|rest| rest.strip_prefix('\n'));
+    let (above, below) = below.map(|below| (opening, below)).or(text.split_once('\n')).unwrap_or((text, ""));
+    picture.map_or_else(|| text.to_owned(), |picture| format!("{above}\n\n{picture}\n{below}"))
+}
+
+#[test]
+fn a_picture_goes_under_the_opening_or_else_the_title() {
+    let text = "Title\n\nNews\n\nMore";
+    assert_eq!(place_picture(text, "Title\n\nNews", Some("map")), "Title\n\nNews\n\nmap\n\nMore");
+    for opening in ["", "Another"] {
+        assert_eq!(place_picture(text, opening, Some("map")), "Title\n\nmap\n\nNews\n\nMore");
+    }
 }

@@ -296,6 +296,10 @@ fn fragments<'a>(text: &'a Text, items: Vec<Item>) -> Vec<Fragment<'a>> {
             _ if item.bracketed => false,
             // «Гарпию оттуда отдаю» is one clause.
             What::Sense(Sense::Then) if current.is_bare_name() => false,
+            // So is «На A7 пусть построят аванпост».
+            What::Sense(Sense::But) if fragments.len() == 1 && current.any(Item::is_place) && current.is_detail() => {
+                false
+            }
             What::Mark(Mark::Comma | Mark::Stop | Mark::Question)
             | What::Sense(Sense::And | Sense::But | Sense::Then) => true,
             What::Mark(Mark::Colon) => {

@@ -144,6 +144,7 @@ impl Reader<'_> {
                 true
             }
             What::Sense(Sense::Filler) if at == 0 && items[at].words.len() > 1 => true,
+            What::Sense(Sense::Sum(_)) => items.get(at + 1).is_some_and(|next| next.is_mark(Mark::Colon)),
             What::Sense(Sense::Act(act)) => matches!(act, Act::Recruit | Act::Buy | Act::Add | Act::Take),
             What::Sense(Sense::Pronoun | Sense::Citadel | Sense::Called) | What::Place(_) => {
                 !clause.is_quoted(&items[at])

@@ -295,7 +295,10 @@ impl<'a> Reader<'a> {
     fn note_names(&mut self, clause: &Clause) {
         let only = |names: Vec<&Name>| if let [name] = names[..] { Some(name.clone()) } else { None };
         if clause.any(Item::is_rather_a_group) {
-            self.last.group = only(clause.items.iter().flat_map(Item::groups).collect());
+            // «Туда» never means the group that something was taken from.
+            let is_kept = |&at: &usize| clause.link_to(at) != Some(items::Link::From);
+            self.last.group =
+                only((0..clause.items.len()).filter(is_kept).flat_map(|at| clause.items[at].groups()).collect());
         }
         if clause.any(Item::is_unit) {
             self.last.unit = only(clause.items.iter().flat_map(Item::units).collect());
@@ -349,7 +352,8 @@ impl<'a> Reader<'a> {
             .or(self.last.act.filter(|act| act.carries_over() && !adds))
             .or(self.section.filter(|act| act.carries_over()));
         self.last.act = own.or(self.last.act);
-        let has_upgrade = clause.any(|item| matches!(item.what, What::Upgrade(..)));
+        let is_aside = |item: &Item| item.bracketed && own == Some(Act::Leader);
+        let has_upgrade = clause.any(|item| matches!(item.what, What::Upgrade(..)) && !is_aside(item));
         match act {
             Some(Act::Rename) => self.rename(clause),
             Some(Act::Form) if clause.any(|item| matches!(item.what, What::Sense(Sense::Kind(_)))) => self.form(clause),

@@ -45,6 +45,12 @@ impl Reader<'_> {
             Some(Act::Enlarge) => Verb::Enlarge,
             Some(Act::Equip) if has_own_verb || has_price => Verb::Equip,
             Some(Act::Repair) if has_own_verb || !names_wargear => Verb::Repair,
+            // «Карнифексу отращиваю биоплазму за 20» buys something, whatever its verb.
+            Some(Act::Replenish | Act::Restore)
+                if has_own_verb && strays > 0 && has_price && targets.iter().all(|target| target.count.is_none()) =>
+            {
+                return Err(Mistake::WrongForm { verb: Verb::Equip });
+            }
             Some(Act::Replenish | Act::Restore) if has_own_verb || !names_wargear => Verb::Replenish,
             Some(Act::Disband) => Verb::Disband,
             Some(Act::Hero) => Verb::Hero,

@@ -36,6 +36,18 @@ impl Clause<'_> {
                 && last.iter().any(|word| ENDINGS.iter().any(|ending| word.key.ends_with(ending)))
     }
 
+    /// The numbers that may count models, which those of «за два залпа» and «(двое от своей плазмы)» do not.
+    fn counts(&self) -> Vec<u32> {
+        let is_an_aside = self.unknown() > 1 && !self.any(|item| item.is_unit() || item.is_harm());
+        let counts = |&(at, item): &(usize, &Item)| {
+            let before = item.words.start.checked_sub(1).map(|before| self.text.words[before].key.as_str());
+            let measures = matches!(before, Some("за" | "in" | "after"))
+                && self.items.get(at + 1).is_some_and(|next| next.what == What::Unknown);
+            !(measures || is_an_aside && item.bracketed)
+        };
+        self.items.iter().enumerate().filter(counts).filter_map(|(_, item)| item.number()).collect()
+    }
+
     fn follows_a_number(&self, at: usize) -> bool {
         self.items[..at]
             .iter()
@@ -113,7 +125,7 @@ impl Clause<'_> {
 impl Reader {
     pub(super) fn harm(&mut self, clause: &Clause) -> Reading {
         let unclear = || Mistake::UnclearLoss { typed: clause.typed() };
-        let numbers: Vec<u32> = clause.items.iter().filter_map(Item::number).collect();
+        let numbers = clause.counts();
         let has_unit = clause.any(Item::is_unit);
         let is_denied = clause.has(Sense::Not) && numbers.is_empty();
         if clause.has(Sense::Unharmed) && !clause.any(Item::is_harm)

@@ -89,7 +89,7 @@ async fn discourse_is_read_by_id_and_posted_to_as_a_member() {
         (texts(&snapshot), snapshot.gone),
         (vec!["498 Some(\"7\") own".into(), "500 Some(\"7\") own".into()], vec!["499".into()])
     );
-    let words = Words { text: "Title\nText", picture: Some(b"png"), edit: None };
+    let words = Words { text: "Title\nText", picture: Some(b"png"), ..Words::default() };
     assert_eq!(post(&mut forum, words).await, Ok(Sent::Posted(Some("501".into()))));
     assert!(sent_to(&asked, "POST /posts.json")[0].contains(r"Title\n\n![map](upload://abc.png)\nText"));
     let edited = post(&mut forum, Words { edit: Some("501"), ..Words::default() }).await;

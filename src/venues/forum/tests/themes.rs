@@ -120,7 +120,7 @@ async fn phpbb_is_sent_a_picture_tag_that_it_does_not_renumber() {
         }
     }
     let (mut forum, asked) = forum("viewtopic.php?t=1", "", answer).await;
-    post(&mut forum, Words { text: "Title\nText", picture: Some(b"png"), edit: None }).await.unwrap();
+    post(&mut forum, Words { text: "Title\nText", picture: Some(b"png"), ..Words::default() }).await.unwrap();
     let sent = asked.lock().unwrap().last().unwrap().1.clone();
     // It renumbers only the tags in lower case.
     assert!(sent.contains("[ATTACHMENT=0]") && !sent.contains("[attachment"), "{sent}");
