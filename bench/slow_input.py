@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fuzzes the order parser and the page reader for time: each input repeats a few random words or tags up to a limit.
+"""Fuzzes the readers of orders, lists and pages for time: each input repeats a few random words or tags up to a limit.
 
 usage: bench/slow_input.py BINARY
 
@@ -21,16 +21,25 @@ import stand
 SECONDS, ROUNDS = 2, 150
 # The most that one message of a player's may hold.
 BLOCK_BYTES = 256 << 10
-VERBS = (
+
+
+def choices(text: str) -> list[str]:
+    return text.split("|")
+
+
+VERBS = choices(
     "move|raid|sabotage|form|recruit|transfer|merge|disband|replenish|repair|equip|build|upgrade|hero|leader|fall back"
     "|evade|hold|движение|нанять|объединить|перевести|строить|улучшение"
-).split("|")
-WORDS = 'a|ab|я|group|the|to|in|в|Hammer|Lord|A1|B2|zz9|1|10 pts|models|troops|outpost|"|«|»|-|,|(|[b]|[quote]|~~'.split("|")
-TAGS = (
+)
+WORDS = choices(
+    'a|ab|я|group|the|to|in|в|Hammer|Lord|A1|B2|zz9|1|10 pts|models|troops|outpost|"|«|»|-|,|(|[b]|[quote]|~~'
+    "|и|на|не|если|потом|через|идёт|Kin|+|=|.|:|?|)|за 20|then|if beaten"
+)
+TAGS = choices(
     "<b>|</b>|<p>|</p>|<div>|</div>|<br>|<a href=x>|</a>|<table>|<td>|<li>|<blockquote>|</blockquote>|<pre>|<svg>"
     "|<select>|<form>|<!--|-->|<i a=N>|<b a=N>|<font size=N>|<nobr>|<button>|<template>|&amp;|x|ORDERS 1|[quote]|[s]"
     "|<div class=post id=pN>|<span class=username>"
-).split("|")
+)
 ARMY = """[[player]]
 name = "P"
 citadel = "A1"
@@ -45,6 +54,13 @@ def orders(dice: random.Random) -> tuple[str, str]:
     block = line * min(1000, BLOCK_BYTES // len(line.encode()))
     land = ("field " * 30 + "\n") * 30
     return f"{verb} {pattern}", f"map = '''\n{land}'''\n{ARMY}[[turn]]\norders.P = '''\n{block}'''\n"
+
+
+def army_list(dice: random.Random) -> tuple[str, str]:
+    """What repeats in it, and the list."""
+    pattern = " ".join(dice.choices(WORDS, k=dice.randint(1, 4)))
+    line = ((pattern + " ") * 250)[:499] + "\n"
+    return pattern, line * min(1000, BLOCK_BYTES // len(line.encode()))
 
 
 def page(dice: random.Random) -> tuple[str, str]:
@@ -75,7 +91,8 @@ def slowest(binary: Path, command: str, make: Callable[[random.Random], tuple[st
 
 def main() -> int:
     binary = stand.binary_to_measure(__doc__)
-    return int(max(slowest(binary, "simulate", orders), slowest(binary, "scan", page)) > SECONDS)
+    inputs = {"simulate": orders, "roster": army_list, "scan": page}
+    return int(max(slowest(binary, command, make) for command, make in inputs.items()) > SECONDS)
 
 
 if __name__ == "__main__":

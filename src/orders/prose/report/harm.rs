@@ -36,18 +36,6 @@ impl Clause<'_> {
                 && last.iter().any(|word| ENDINGS.iter().any(|ending| word.key.ends_with(ending)))
     }
 
-    /// The numbers that may count models, which those of «за два залпа» and «(двое от своей плазмы)» do not.
-    fn counts(&self) -> Vec<u32> {
-        let is_an_aside = self.unknown() > 1 && !self.any(|item| item.is_unit() || item.is_harm());
-        let counts = |&(at, item): &(usize, &Item)| {
-            let before = item.words.start.checked_sub(1).map(|before| self.text.words[before].key.as_str());
-            let measures = matches!(before, Some("за" | "in" | "after"))
-                && self.items.get(at + 1).is_some_and(|next| next.what == What::Unknown);
-            !(measures || is_an_aside && item.bracketed)
-        };
-        self.items.iter().enumerate().filter(counts).filter_map(|(_, item)| item.number()).collect()
-    }
-
     fn follows_a_number(&self, at: usize) -> bool {
         self.items[..at]
             .iter()
@@ -125,7 +113,7 @@ impl Clause<'_> {
 impl Reader {
     pub(super) fn harm(&mut self, clause: &Clause) -> Reading {
         let unclear = || Mistake::UnclearLoss { typed: clause.typed() };
-        let numbers = clause.counts();
+        let numbers: Vec<u32> = clause.items.iter().filter_map(Item::number).collect();
         let has_unit = clause.any(Item::is_unit);
         let is_denied = clause.has(Sense::Not) && numbers.is_empty();
         if clause.has(Sense::Unharmed) && !clause.any(Item::is_harm)
@@ -199,6 +187,12 @@ impl Reader {
         let doer = self.last.killer.clone().or(self.last.subject.clone());
         let killer =
             killer.or(doer.filter(|doer| is_active && doer.role != victim.role && self.goes_on_killing(clause)));
+        // In «потеряли 6 (двое от своей плазмы)» the two may be among the six.
+        let is_counted_again =
+            self.last.is_counted && self.last.victim.as_ref().is_some_and(|last| last.name == victim.name);
+        if is_counted_again && !says_harm && clause.items.iter().all(|item| item.bracketed) {
+            return Err(unclear());
+        }
         let is_whole = clause.has(Sense::Whole);
         let mut harm = Harm { fled: clause.has(Sense::Fled), absent: clause.has(Sense::Absent), ..Harm::default() };
         match (verb, &numbers[..]) {
@@ -237,6 +231,7 @@ impl Reader {
         }
         let killer_role = killer.as_ref().map(|killer| killer.role).filter(|_| is_destroyed);
         harm.by = killer.as_ref().filter(|_| is_destroyed).map(|killer| killer.name.clone());
+        self.last.is_counted = harm.lost > 0;
         let claim = Claim::Unit { role: victim.role, unit: victim.name.clone(), harm, killer_role };
         self.last.killer =
             killer.filter(|_| is_active).or(self.last.killer.take().filter(|_| cast.victim.is_none() || is_active));

@@ -54,6 +54,8 @@ struct Last {
     /// The unit that the sentence is about, which may go on to kill something.
     subject: Option<Fighter>,
     destroyed: bool,
+    /// A number was given for its losses.
+    is_counted: bool,
     /// The victim has been named, and what befell it has not.
     is_undescribed: bool,
 }
