@@ -177,7 +177,11 @@ fn a_header_is_found_however_it_is_worded() {
     }
     assert_eq!(read("Дополнение к заявке на 1 ход\nОрда на B1"), orders(true));
     assert_eq!(read("Ход 1: всё тихо у B2.\nORDERS 1\nОрда на B1"), orders(false));
+    assert_eq!(read("Орки, ход 1\nОрда на B1"), orders(false));
     for talk in [
+        "Turn 2 results\nAlpha holds B3",
+        "Map before turn 3\nsee above",
+        "I have been at this for a long while, and I think that nobody here has seen such a game in 5-10 years. I won.",
         "Заявку на 1 ход пришлю завтра",
         "Заявка на 1 ход будет вечером, не теряйте",
         "Когда сыграем бой 3-1?",

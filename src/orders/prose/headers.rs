@@ -15,6 +15,8 @@ use crate::orders::word_files::{self, COMMON};
 const LINES_SEARCHED: usize = 200;
 /// As in «Заявка 5-го полка на 3 ход».
 const OWN_WORDS: usize = 3;
+/// Further into a paragraph, a bare 5-10 is a range or a score.
+const OPENING_WORDS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -101,6 +103,8 @@ impl Heading {
         let role = |at: usize| WORDS.find(words.get(at..)?).map(|(role, _)| role);
         let (mut so_far, mut best, mut own_words) = (Self::default(), None, 0);
         let mut turn = None;
+        // Whether marks stand between the writer's own words and the header's.
+        let mut is_set_apart = true;
         for at in start..=words.len() {
             let word = words.get(at);
             // «ход 3 орда на б1» has no mark.
@@ -110,8 +114,8 @@ impl Heading {
                 && word.is_some_and(|word| !word.is_mark())
                 && is_like_an_order(&text.from(at), false);
             let ends = word.is_none_or(|word| word.is_mark() && !word.is(Mark::Hash)) || leads_to_an_order;
-            // «Орки, ход 6» is a line of its own.
-            let is_a_title = words[at.min(words.len())..].iter().all(Word::is_mark);
+            // «Орки, ход 6» is a line of its own. "Turn 2 results" is the title of something else.
+            let is_a_title = is_set_apart && words[at.min(words.len())..].iter().all(Word::is_mark);
             if let Some(turn) = turn.filter(|_| ends && (own_words == 0 || so_far.says_orders || is_a_title)) {
                 best = Some(Self { turn, end: at, ..so_far });
             }
@@ -138,6 +142,8 @@ impl Heading {
                         .find(&words[at..])
                         .is_none_or(|(sense, _)| !matches!(sense, Sense::Not | Sense::If | Sense::Doubt)) =>
                 {
+                    let is_the_headers = |at: usize| role(at) == Some(Role::Turn) || words[at].number().is_some();
+                    is_set_apart &= !(at > start && is_the_headers(at - 1) || role(at + 1) == Some(Role::Turn));
                     own_words += 1
                 }
                 _ => break,
@@ -166,7 +172,7 @@ fn battle<'a>(
         .iter()
         .all(|word| word.is_mark() || word.number().is_some() || WORDS.find(std::slice::from_ref(word)).is_some());
     let is_a_report = is_reported || is_certain && is_alone;
-    if !is_a_report || (in_orders && !is_certain) {
+    if !is_a_report || (!is_certain && (in_orders || at > OPENING_WORDS)) {
         return None;
     }
     let told_above = above
