@@ -12,7 +12,7 @@ use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::{Game, PlayerId};
 use crate::stage::{self, Inputs, Phase, Played};
-use crate::store::records::{Action, Cut, Draft, DraftState, Entry, Progress, Reason, Recipient, Stage};
+use crate::store::records::{Action, Cut, Draft, DraftState, Edition, Entry, Progress, Reason, Recipient, Stage};
 use crate::store::{Reader, Writer};
 use crate::time::Time;
 
@@ -92,6 +92,21 @@ impl<'a> Snapshot<'a> {
 
     pub fn recipient(&self, id: PlayerId) -> Recipient {
         Recipient::Player(self.game[id].name.clone())
+    }
+
+    /// A published edition, for a web page. The latest names the deadline as it is now, and everyone's latest has the
+    /// GM's corrections on its map.
+    pub fn edition_now(&self, reader: Option<&Name>, stage: i64) -> Result<Option<Edition>> {
+        let Some((_, id)) = self.store.find_edition(reader, Some(stage))? else { return Ok(None) };
+        if self.store.find_edition(reader, None)? != Some((stage, id)) {
+            return self.store.edition(id).map(Some);
+        }
+        let mut edition =
+            self.store.edition_due(id, |language| self.campaign.texts.when(language, Some(self.stage.deadline)))?;
+        if reader.is_none() {
+            edition.picture.chart = edition.picture.chart.corrected(self.world(), &self.game).into();
+        }
+        Ok(Some(edition))
     }
 
     pub fn waiting_draft(&self) -> Result<Option<Draft>> {

@@ -27,7 +27,7 @@ pub fn files(folder: &str) -> impl Iterator<Item = (&'static str, &'static str)>
 
 /// A web page's template, or a file that the pages load.
 pub fn web_file(name: &str) -> Option<&'static str> {
-    files(PAGES).find(|(file, _)| *file == name).map(|(_, text)| text)
+    TEMPLATES.get_file(format!("{PAGES}/{name}"))?.contents_utf8()
 }
 
 pub fn flatten(sections: Sections) -> impl Iterator<Item = (String, String)> {

@@ -28,6 +28,11 @@ impl Language {
         self.0.as_str()
     }
 
+    /// The spelling of an order that suits a reader of this language.
+    pub fn pick(self, spellings: crate::rules::ruleset::Bilingual) -> String {
+        if self == Self::RUSSIAN { spellings.ru } else { spellings.en }
+    }
+
     pub fn built_in() -> Vec<Self> {
         catalogue::language_codes().filter_map(Self::from_code).collect()
     }

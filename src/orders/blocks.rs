@@ -120,6 +120,16 @@ pub fn own_lines(body: &Body) -> Vec<String> {
     Sorted::of(body).own.iter().filter_map(Piece::line).map(str::to_owned).collect()
 }
 
+/// The author's lines that belong to no block: those above the first, and those further down.
+pub fn outside(body: &Body) -> [Vec<String>; 2] {
+    let sorted = Sorted::of(body);
+    let Cut { blocks, above, loose } = find_blocks(&sorted.own, Revision::LATEST);
+    // A report in free wording takes in the lines above its header.
+    let is_taken = |line: &str| blocks.first().is_some_and(|first| first.lines.iter().any(|own| own == line));
+    let above = above.into_iter().filter(|line| !is_taken(line)).map(str::to_owned).collect();
+    [above, loose.into_iter().map(str::to_owned).collect()]
+}
+
 pub fn read(body: &Body) -> Reading {
     read_under(Revision::LATEST, body)
 }
@@ -127,9 +137,9 @@ pub fn read(body: &Body) -> Reading {
 pub fn read_under(revision: Revision, body: &Body) -> Reading {
     let sorted = Sorted::of(body);
     let find_blocks = |pieces| find_blocks(pieces, revision);
-    let (found, loose) = find_blocks(&sorted.own);
+    let Cut { blocks: found, loose, .. } = find_blocks(&sorted.own);
     if let (true, &[only]) = (found.is_empty(), &loose[..])
-        && let Some(reading) = one_word(only, || find_blocks(&sorted.quoted).0)
+        && let Some(reading) = one_word(only, || find_blocks(&sorted.quoted).blocks)
     {
         return reading;
     }
@@ -145,11 +155,11 @@ pub fn read_under(revision: Revision, body: &Body) -> Reading {
         }
     }
     if reading.blocks.is_empty() {
-        let mut quoted = find_blocks(&sorted.quoted).0.into_iter().filter_map(|block| match block.header {
+        let mut quoted = find_blocks(&sorted.quoted).blocks.into_iter().filter_map(|block| match block.header {
             Header::Orders { turn, .. } => Some(Warning::OnlyQuoted { turn }),
             _ => None,
         });
-        let stray = (!find_blocks(&sorted.stray).0.is_empty()).then_some(Warning::StrayQuote);
+        let stray = (!find_blocks(&sorted.stray).blocks.is_empty()).then_some(Warning::StrayQuote);
         let in_prose = || headers::first_like_an_order(&loose).filter(|_| !revision.is_first());
         let headless = || {
             let report = headless_report(&loose).map(|line| Warning::NoBattleHeader { line: line.to_owned() });
@@ -160,7 +170,7 @@ pub fn read_under(revision: Revision, body: &Body) -> Reading {
             })
         };
         reading.warnings.extend(stray.or_else(headless).or(quoted.next_back()));
-    } else if !find_blocks(&sorted.stray).0.is_empty() {
+    } else if !find_blocks(&sorted.stray).blocks.is_empty() {
         reading.warnings.push(Warning::StrayQuote);
     } else if let Some(line) = headless_order(&loose) {
         reading.warnings.push(Warning::Outside { line: line.to_owned() });
@@ -222,14 +232,22 @@ pub fn is_end(line: &str) -> bool {
     HEADINGS.whole(&short_tokens(line)) == Some(Heading::End)
 }
 
-/// The blocks, and the lines outside them. What stands above the first block is story, and is left out.
-fn find_blocks(pieces: &[Piece], revision: Revision) -> (Vec<Block>, Vec<&str>) {
-    let found = cut(pieces, revision, false);
-    // «Ход 3» also begins a paragraph of story, so it is a header only where a message has no better one.
-    if found.0.is_empty() && !revision.is_first() { cut(pieces, revision, true) } else { found }
+struct Cut<'a> {
+    blocks: Vec<Block>,
+    /// What stands above the first block. In a post it is story.
+    above: Vec<&'a str>,
+    /// The other lines outside the blocks.
+    loose: Vec<&'a str>,
 }
 
-fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> (Vec<Block>, Vec<&str>) {
+fn find_blocks(pieces: &[Piece], revision: Revision) -> Cut<'_> {
+    let found = cut(pieces, revision, false);
+    // «Ход 3» also begins a paragraph of story, so it is a header only where a message has no better one.
+    if found.blocks.is_empty() && !revision.is_first() { cut(pieces, revision, true) } else { found }
+}
+
+fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> Cut<'_> {
+    let mut above = Vec::new();
     let mut blocks = Vec::<Block>::new();
     let mut loose = Vec::new();
     let mut open = false;
@@ -260,7 +278,7 @@ fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> (Vec<Block>
             open = !matches!(block.header, Header::Approve { .. });
             began_in_code = in_code;
             if blocks.is_empty() {
-                loose.clear();
+                above = std::mem::take(&mut loose);
             }
             blocks.push(block);
         } else if HEADINGS.whole(&tokens) == Some(Heading::End) {
@@ -275,7 +293,7 @@ fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> (Vec<Block>
     for block in blocks.iter_mut().filter(|block| !revision.is_first() && block.header != Header::Roster) {
         block.lines = block.lines.iter().flat_map(|line| within_the_limit(line)).collect();
     }
-    (blocks, loose)
+    Cut { blocks, above, loose }
 }
 
 /// The beginning of a block whose header is worded freely.

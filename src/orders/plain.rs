@@ -1,15 +1,28 @@
 //! Writes an order in the plain form, which reads back as the same order.
 
 use super::prose;
-use super::words::{FIGURES, Figure, GROUP_KINDS, Lexicon, SLOTS, TRAITS, Trait, VERBS, Verb};
+use super::statement::Statement;
+use super::words::{
+    ANSWERS, Answer, FIGURES, Figure, GROUP_KINDS, LOSSES, Lexicon, Loss, SLOTS, TRAITS, Trait, VERBS, Verb,
+};
 use crate::rules::World;
+use crate::rules::battle::report::Claim;
+use crate::rules::battle::{Battle, Role};
 use crate::rules::name::{Name, is_quote_mark};
 use crate::rules::order::{Aim, Order, Recruit};
 use crate::rules::ruleset::{Bilingual, Ruleset};
+use crate::rules::state::Game;
 use crate::rules::unit::{Description, Slot, UnitKind};
 
 pub fn write(world: World, order: &Order) -> Bilingual {
     let [en, ru] = [false, true].map(|russian| Writer { world, russian }.order(order).join(" "));
+    Bilingual { en, ru }
+}
+
+/// The same for a line of a battle block.
+pub fn write_statement(world: World, game: &Game, battle: &Battle, statement: &Statement) -> Bilingual {
+    let player = |role| quoted(game[battle.side(role).player].name.as_str());
+    let [en, ru] = [false, true].map(|russian| Writer { world, russian }.statement(statement, &player).join(" "));
     Bilingual { en, ru }
 }
 
@@ -131,6 +144,33 @@ impl Writer<'_> {
             Order::Sums(_) | Order::Remark => return Vec::new(),
         };
         [self.verb(verb)].into_iter().chain(rest.into_iter().flatten()).collect()
+    }
+
+    fn statement(&self, statement: &Statement, player: &dyn Fn(Role) -> String) -> Vec<String> {
+        let answer = |answer| self.word(&ANSWERS, answer);
+        let (role, unit, harm) = match statement {
+            Statement::Claim(Claim::Unit { role, unit, harm, .. }) => (*role, unit, harm),
+            Statement::Claim(Claim::Result(Some(winner))) => return vec![answer(Answer::Winner), player(*winner)],
+            Statement::Claim(Claim::Result(None)) => return vec![answer(Answer::Draw)],
+            Statement::Confirm(code) => return vec![answer(Answer::Confirm), code.clone()],
+            Statement::Dispute(why) => return vec![answer(Answer::Dispute), why.clone()],
+            Statement::Concede => return vec![answer(Answer::Concede)],
+            Statement::Log(address) => return vec![answer(Answer::Log), address.clone()],
+            Statement::Prose => return Vec::new(),
+        };
+        let mut words =
+            vec![player(role), quoted(unit.as_str()), self.word(&LOSSES, Loss::Lost), harm.lost.to_string()];
+        let fates = [
+            (harm.fled, Loss::Fled),
+            (harm.damaged, Loss::Damaged),
+            (harm.absent, Loss::Absent),
+            (harm.destroyed, Loss::Destroyed),
+        ];
+        words.extend(fates.into_iter().filter(|&(befell, _)| befell).map(|(_, loss)| self.word(&LOSSES, loss)));
+        if let Some(killer) = harm.by.as_ref().filter(|_| harm.destroyed) {
+            words.extend([self.either("by", "отрядом"), player(role.other()), quoted(killer.as_str())]);
+        }
+        words
     }
 
     /// Figures that are the usual ones are left out.

@@ -23,8 +23,8 @@ pub struct LineView {
     /// The treasury after this line and those above it.
     left: Points,
     replaced: bool,
-    refusal: Option<Refusal>,
-    mistake: Option<Mistake>,
+    pub refusal: Option<Refusal>,
+    pub mistake: Option<Mistake>,
     /// It is refused only because another line is.
     pub follows: bool,
 }

@@ -43,6 +43,22 @@ pub enum Condition {
     Building(String),
 }
 
+impl Condition {
+    /// How far the player has come, and how far they must.
+    pub fn progress(&self, world: World, game: &Game, id: PlayerId, goal: &Goal) -> (u64, u64) {
+        let owned = |counts: &dyn Fn(Place) -> bool| game.owned_by(id).filter(|&place| counts(place)).count() as u64;
+        match self {
+            Self::Hold { turns, .. } => (goal.turns_held.into(), (*turns).max(1).into()),
+            Self::Terrain { terrain, count } => {
+                (owned(&|place| world.map.territory(place).terrain == *terrain), *count as u64)
+            }
+            Self::Income(income) => (game.income(world, id), *income),
+            Self::Wins(wins) => (game[id].battles_won.into(), (*wins).into()),
+            Self::Building(building) => (owned(&|place| game[place].buildings.contains(building)), 1),
+        }
+    }
+}
+
 /// Counts one more end of turn towards each goal, and returns the unawarded medals whose conditions are met.
 pub fn advance(world: World, game: &mut Game, id: PlayerId) -> Vec<Medal> {
     let mut quest = std::mem::take(&mut game[id].quest);
@@ -50,14 +66,9 @@ pub fn advance(world: World, game: &mut Game, id: PlayerId) -> Vec<Medal> {
     for (&medal, goal) in &mut quest {
         let holds = |condition: &Condition| matches!(condition, Condition::Hold { places, .. } if places.iter().all(|&place| game[place].owner == Some(id)));
         goal.turns_held = if goal.conditions.iter().any(holds) { goal.turns_held + 1 } else { 0 };
-        let is_met = |condition: &Condition| match condition {
-            Condition::Hold { turns, .. } => goal.turns_held >= *turns.max(&1),
-            Condition::Terrain { terrain, count } => {
-                game.owned_by(id).filter(|&place| world.map.territory(place).terrain == *terrain).count() >= *count
-            }
-            Condition::Income(income) => game.income(world, id) >= *income,
-            Condition::Wins(wins) => game[id].battles_won >= *wins,
-            Condition::Building(building) => game.owned_by(id).any(|place| game[place].buildings.contains(building)),
+        let is_met = |condition: &Condition| {
+            let (reached, needed) = condition.progress(world, game, id, goal);
+            reached >= needed
         };
         if !goal.awarded && !goal.conditions.is_empty() && goal.conditions.iter().all(is_met) {
             met.push(medal);

@@ -104,6 +104,25 @@ impl Game {
         self.players.iter().position(|player| player.name == *name).map(PlayerId)
     }
 
+    /// With all left out that one player may not know (section 9). A rival's visible groups are there, but empty.
+    pub fn as_known_to(&self, id: PlayerId) -> Self {
+        let outline = |group: &Group| Some(Group::new(group.name.clone(), group.kind, group.visible_at()?));
+        let known = |(other, player): (usize, &Player)| {
+            if other == id.0 {
+                return player.clone();
+            }
+            let mut groups: Vec<Group> = player.groups.iter().filter_map(outline).collect();
+            groups.sort_by(|one, other| one.name.cmp(&other.name));
+            Player { groups, out: player.out, ..Player::new(player.name.clone(), player.citadel, 0) }
+        };
+        Self {
+            players: self.players.iter().enumerate().map(known).collect(),
+            land: self.land.clone(),
+            battles: self.battles.clone(),
+            ..*self
+        }
+    }
+
     pub fn owned_by(&self, id: PlayerId) -> impl Iterator<Item = Place> {
         self.land.iter().enumerate().filter(move |(_, land)| land.owner == Some(id)).map(|(at, _)| Place(at))
     }

@@ -1,7 +1,10 @@
 //! Plays one stage: state + inputs + dice -> what happened. Drafts, scenarios and `verify` all come through here.
 
 mod decisions;
+pub mod forming;
+pub mod offers;
 mod suggestions;
+pub mod worksheet;
 
 use std::collections::BTreeMap;
 

@@ -57,6 +57,19 @@ impl Reader {
         })
     }
 
+    /// The id and the secrets of each of a player's reports, the latest first.
+    pub fn secrets_filed_for(&self, player: &Name) -> Result<Vec<(i64, Secrets)>> {
+        let sql = format!("SELECT id, secrets FROM editions WHERE {STANDING} AND secrets NOT NULL ORDER BY stage DESC");
+        self.all(&sql, [player.key()], |row| Ok((row.get("id")?, row.json("secrets")?)))
+    }
+
+    /// The same as [`Self::edition`], but naming another deadline than the one that it was published with.
+    pub fn edition_due(&self, id: i64, deadline: impl FnOnce(Language) -> String) -> Result<Edition> {
+        let mut edition = self.edition(id)?;
+        edition.document = self.data_and_document(id)?.1.with_deadline(&deadline(edition.language));
+        Ok(edition)
+    }
+
     /// From a player's report on the moves of the turn that `current` is a later stage of.
     pub fn secrets_earlier_in_turn(&self, player: &Name, current: &Stage) -> Result<Option<Secrets>> {
         let sql = format!(
@@ -86,16 +99,20 @@ impl Reader {
                 charts.entry(chart).or_insert(Arc::new(read)).clone()
             }
         };
-        let body = String::from_utf8(self.body(id)?)?;
-        let (data, document) = body.split_once('\n').context("an edition has no document")?;
-        let document = Document::new(document.to_owned());
+        let (data, document) = self.data_and_document(id)?;
         Ok(Edition {
             language,
             document: deadline.map(|deadline| document.with_deadline(&deadline)).unwrap_or(document),
             picture: Picture { chart, secrets },
             ledger,
-            data: data.to_owned(),
+            data,
         })
+    }
+
+    pub fn data_and_document(&self, id: i64) -> Result<(String, Document)> {
+        let body = String::from_utf8(self.body(id)?)?;
+        let (data, document) = body.split_once('\n').context("an edition has no document")?;
+        Ok((data.to_owned(), Document::new(document.to_owned())))
     }
 
     fn body(&self, id: i64) -> Result<Vec<u8>> {

@@ -21,7 +21,9 @@ mod replacing;
 mod spending;
 mod stages;
 mod submissions;
+mod tickets;
 
 pub use connection::{Reader, Writer};
 pub use database::Store;
 pub use failure::explain;
+pub use tickets::Ticket;

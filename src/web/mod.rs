@@ -4,6 +4,8 @@
 
 mod connections;
 mod console;
+mod fields;
+mod join;
 mod lanes;
 mod login;
 mod page;
@@ -13,9 +15,11 @@ mod public;
 mod server;
 mod session;
 mod site;
+mod uploads;
 
 #[cfg(test)]
-pub use console::forms::Fields;
+pub use fields::Fields;
+pub use page::stage_file;
 pub use public::static_site;
 #[cfg(test)]
 pub use server::MAX_FORM_BYTES;

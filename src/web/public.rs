@@ -1,4 +1,4 @@
-//! The pages that anyone may see. They are made only from what has been posted in the thread.
+//! The pages that anyone may see. They hold what has been posted in the thread, with the deadline and the map as they are now.
 
 use std::sync::Arc;
 
@@ -8,19 +8,22 @@ use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::page::{Page, file, stage_file};
 use super::plot::plot;
 use super::site::{Site, Web};
-use crate::campaign::Campaign;
+use crate::campaign::{Campaign, Snapshot};
 use crate::i18n::catalogue;
 use crate::report::picture::{Captions, Chart, Realm};
 use crate::rules::World;
 use crate::store::Reader;
 use crate::store::records::{Edition, Filed};
+use crate::time::Time;
 
-const ASSETS: [&str; 3] = ["style.css", "page.js", "icon.svg"];
+const ASSETS: [&str; 4] = ["style.css", "page.js", "zoom.js", "icon.svg"];
+/// No exported page needs these.
+const LIVE_ASSETS: [&str; 3] = ["play.css", "play.js", "upload.js"];
 const PICTURE_BYTES: usize = 400 << 10;
 const INDEX: &str = "index.html";
 
@@ -29,12 +32,17 @@ pub fn routes() -> Router<Web> {
 }
 
 async fn show(State(web): State<Web>, Path(name): Path<String>) -> Response {
-    web.answer(move |site, _| {
+    web.answer(move |site, now| {
         let page = site.page(site.campaign.settings.language, "");
         if let Some(stage) = name.strip_prefix("stage-").and_then(|rest| rest.strip_suffix(".png")?.parse().ok()) {
             return site.campaign.store.read(|store| map_for_a_post(site, page, store, stage));
         }
-        let text = site.campaign.store.read(|store| text_of(page, store, &name))?;
+        if let Some(text) =
+            catalogue::web_file(&name).filter(|_| ASSETS.iter().chain(&LIVE_ASSETS).any(|own| *own == name))
+        {
+            return Ok(file(&name, text.to_owned()));
+        }
+        let text = site.campaign.look(now, |snapshot| text_of(page, snapshot, &name, true))?;
         text.map_or_else(|| page.not_found(), |text| Ok(file(&name, text)))
     })
     .await
@@ -52,35 +60,46 @@ fn map_for_a_post(site: &Site, page: Page, store: &Reader, stage: i64) -> Result
 }
 
 /// Each file's name, and its text.
-pub fn static_site(campaign: &Campaign) -> Result<Vec<(String, String)>> {
+pub fn static_site(campaign: &Campaign, now: Time) -> Result<Vec<(String, String)>> {
     let texts = Arc::new(campaign.texts.for_console());
     let page = Page { campaign, texts: &texts, language: campaign.settings.language, root: "" };
-    campaign.store.read(|store| {
-        let stages = store.editions_filed_for(None)?.into_iter().map(|filed| filed.stage);
+    let assets = ASSETS.map(|name| Ok((name.to_owned(), catalogue::web_file(name).unwrap_or_default().to_owned())));
+    campaign.look(now, |snapshot| {
+        let stages = snapshot.store.editions_filed_for(None)?.into_iter().map(|filed| filed.stage);
         let files = stages.flat_map(|stage| ["html", "svg", "json"].map(|ending| format!("stage-{stage}.{ending}")));
-        let names = ASSETS.into_iter().chain([INDEX]).map(str::to_owned).chain(files);
-        names.map(|name| Ok((name.clone(), text_of(page, store, &name)?.unwrap_or_default()))).collect()
+        let write = |name: String| Ok((name.clone(), text_of(page, snapshot, &name, false)?.unwrap_or_default()));
+        assets.into_iter().chain([INDEX.to_owned()].into_iter().chain(files).map(write)).collect()
     })
 }
 
-fn text_of(page: Page, store: &Reader, name: &str) -> Result<Option<String>> {
-    let (wanted, ending) = match stage_file(name) {
-        Some((stage, ending)) => (Some(stage), ending),
-        None if name == INDEX => (None, "html"),
-        None => return Ok(catalogue::web_file(name).filter(|_| ASSETS.contains(&name)).map(str::to_owned)),
+/// `is_live` unless the page is being exported.
+fn text_of(page: Page, snapshot: &Snapshot, name: &str, is_live: bool) -> Result<Option<String>> {
+    let Snapshot { store, stage: current, progress, .. } = snapshot;
+    let now = json!({
+        "turn": current.turn,
+        "phase": current.phase,
+        // Not the end of anyone's grace, which would tell that somebody has sent nothing.
+        "deadline": current.closes_at(progress).map(|_| current.deadline).filter(|&deadline| deadline > snapshot.now),
+        "paused": snapshot.is_paused(),
+        "signing_up": progress.signing_up,
+        "over": snapshot.is_over(),
+        "may_join": is_live && !snapshot.is_over(),
+    });
+    let (stage, ending) = match (stage_file(name), store.find_edition(None, None)?) {
+        (Some(asked), _) => asked,
+        (None, Some((latest, _))) if name == INDEX => (latest, "html"),
+        (None, None) if name == INDEX => return page.text("public.html", json!({ "now": now })).map(Some),
+        (None, _) => return Ok(None),
     };
-    let Some((stage, id)) = store.find_edition(None, wanted)? else {
-        return wanted.is_none().then(|| page.text("public.html", json!({}))).transpose();
-    };
-    let edition = store.edition(id)?;
+    let Some(edition) = snapshot.edition_now(None, stage)? else { return Ok(None) };
     Ok(Some(match ending {
         "svg" => page.campaign.svg(store, &edition.picture, page.language)?,
         "json" => edition.data,
-        _ => stage_page(page, stage, &edition, &store.editions_filed_for(None)?)?,
+        _ => stage_page(page, stage, &edition, &store.editions_filed_for(None)?, now)?,
     }))
 }
 
-fn stage_page(page: Page, stage: i64, edition: &Edition, history: &[Filed]) -> Result<String> {
+fn stage_page(page: Page, stage: i64, edition: &Edition, history: &[Filed], now: Value) -> Result<String> {
     let standing = |(id, realm): (usize, &Realm)| json!({ "id": id, "name": realm.name, "out": realm.out, "territories": realm.land.len(), "income": realm.income });
     let link = |filed: &Filed| json!({ "id": filed.stage, "turn": filed.chart.turn, "phase": filed.chart.phase });
     // One point for each turn: its end. The start is turn 0.
@@ -91,6 +110,7 @@ fn stage_page(page: Page, stage: i64, edition: &Edition, history: &[Filed]) -> R
     let plots =
         || [plot("territories", &ends, |realm| realm.land.len() as u64), plot("income", &ends, |realm| realm.income)];
     let values = json!({
+        "now": now,
         "stage": stage,
         "stages": history.iter().map(link).collect::<Vec<_>>(),
         "standings": edition.picture.chart.realms.iter().enumerate().map(standing).collect::<Vec<_>>(),

@@ -14,7 +14,7 @@ use tokio::net::TcpListener;
 
 use super::lanes::Lanes;
 use super::site::{Site, Web};
-use super::{connections, console, login, page, player, public};
+use super::{connections, console, join, login, page, player, public};
 use crate::campaign::Campaign;
 use crate::daemon::alarm::Alarm;
 use crate::i18n::{Phrase, phrase};
@@ -54,6 +54,7 @@ pub fn serve(
         said: Mutex::default(),
         lanes: Lanes::default(),
         painter: Painter::default(),
+        tabletop: Default::default(),
         is_demo,
     };
     let router = axum::Router::new()
@@ -62,6 +63,7 @@ pub fn serve(
         .merge(login::routes())
         .merge(console::routes())
         .merge(player::routes())
+        .merge(join::routes())
         .merge(public::routes())
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
         .layer(from_fn(guard))

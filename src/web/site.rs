@@ -1,6 +1,6 @@
 //! What every handler is given.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 use axum::http::StatusCode;
@@ -12,7 +12,7 @@ use crate::campaign::Campaign;
 use crate::campaign::secrets::{self, Holder};
 use crate::daemon::alarm::{Alarm, Worker};
 use crate::i18n::{Language, Texts, phrase};
-use crate::report::picture::Painter;
+use crate::report::picture::{Painter, Tabletop};
 use crate::time::{Clock, Time};
 
 pub type Web = Arc<Site>;
@@ -28,6 +28,7 @@ pub struct Site {
     pub lanes: Lanes,
     /// Apart from the campaign's, so that no visitor holds up a mail.
     pub painter: Painter,
+    pub tabletop: OnceLock<Tabletop>,
     pub is_demo: bool,
 }
 
@@ -35,6 +36,10 @@ impl Site {
     /// `root` is the way from the page up to the site's top.
     pub fn page(&self, language: Language, root: &'static str) -> Page<'_> {
         Page { campaign: &self.campaign, texts: &self.texts, language, root }
+    }
+
+    pub fn tabletop(&self) -> &Tabletop {
+        self.tabletop.get_or_init(|| Tabletop::of(&self.campaign.map))
     }
 
     /// For a request that may be anybody's.

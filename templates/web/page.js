@@ -1,42 +1,52 @@
-// Everything works without this script. It only saves clicks.
+// What every page has. Each works without it.
+"use strict";
 
-// A link can carry the password after its #, which a browser never sends to a server.
-const password = document.querySelector("input[name=password]");
-if (password && location.hash.length > 1) {
-  password.value = location.hash.slice(1);
-  history.replaceState(null, "", location.pathname + location.search);
-  password.form.submit();
-}
+document.documentElement.classList.add("scripted");
 
-const box = document.querySelector("#orders");
-if (box) {
-  const verdict = document.querySelector("#verdict");
-  let timer;
-  const check = async () => {
-    const text = box.value;
-    const answer = await fetch("check", { method: "POST", body: new URLSearchParams({ text }) });
-    const html = await answer.text();
-    if (answer.ok && text === box.value) verdict.innerHTML = html;
-  };
-  box.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(check, 350);
-  });
-}
+{
+  // A link can carry the password after its #, which a browser never sends to a server.
+  const password = document.querySelector("input[name=password]");
+  if (password instanceof HTMLInputElement && location.hash.length > 1) {
+    password.value = location.hash.slice(1);
+    history.replaceState(null, "", location.pathname + location.search);
+    password.form?.submit();
+  }
 
-// The current turn may lie beyond the edge of its strip.
-const strip = document.querySelector("nav.turns");
-if (strip) strip.scrollLeft = strip.querySelector("[aria-current]").offsetLeft - strip.clientWidth / 2;
+  /** @type {Intl.DateTimeFormatOptions} */
+  const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
+  for (const time of document.querySelectorAll("time")) {
+    time.title = time.textContent ?? "";
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, parts);
+  }
 
-// The draft comes a few seconds after a stage closes.
-if (document.querySelector("[data-waiting]")) {
-  setInterval(() => document.querySelector("details[open], :focus") || location.replace(location.pathname), 3000);
-}
+  // The current turn may lie beyond the edge of its strip.
+  const current = document.querySelector("nav.turns [aria-current]");
+  if (current instanceof HTMLElement && current.parentElement) {
+    current.parentElement.scrollLeft = current.offsetLeft - current.parentElement.clientWidth / 2;
+  }
 
-// A chosen file travels in a field of its form.
-for (const chooser of document.querySelectorAll("input[data-into]")) {
-  chooser.addEventListener("change", async () => {
-    const bytes = new Uint8Array((await chooser.files[0]?.arrayBuffer()) ?? []);
-    chooser.form.elements[chooser.dataset.into].value = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  // The draft comes a few seconds after a stage closes.
+  if (document.querySelector("[data-waiting]")) {
+    setInterval(() => document.querySelector("details[open], :focus") || location.replace(location.pathname), 3000);
+  }
+
+  // A chosen file travels in a field of its form.
+  for (const chooser of document.querySelectorAll("input")) {
+    const into = chooser.form?.elements.namedItem(chooser.dataset.into ?? "");
+    if (!(into instanceof HTMLInputElement)) continue;
+    chooser.addEventListener("change", async () => {
+      const bytes = new Uint8Array((await chooser.files?.[0]?.arrayBuffer()) ?? new ArrayBuffer(0));
+      into.value = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+    });
+  }
+
+  // A page that is not on HTTPS may not use the clipboard, so there the text is only selected.
+  document.addEventListener("click", async ({ target: button }) => {
+    const source = button instanceof HTMLElement && document.getElementById(button.dataset.copy ?? "");
+    if (!source) return;
+    getSelection()?.selectAllChildren(source);
+    if (!navigator.clipboard) return;
+    await navigator.clipboard.writeText(source.textContent ?? "");
+    button.textContent = button.dataset.done ?? "";
   });
 }

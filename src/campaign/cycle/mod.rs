@@ -11,6 +11,7 @@ pub mod draft;
 pub mod editions;
 mod grace;
 pub mod opening;
+pub mod outlook;
 mod queries;
 pub mod receipts;
 pub mod reminders;

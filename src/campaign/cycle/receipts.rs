@@ -1,6 +1,6 @@
 //! Where a player's orders stand. A receipt is made from what its player knows, with no dice.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
@@ -129,21 +129,17 @@ pub fn deadline_for(snapshot: &Snapshot, log: &Log, id: PlayerId) -> Option<Time
     snapshot.stage.closes_at(&snapshot.progress).map(|_| own).filter(|&own| own > snapshot.now)
 }
 
-/// The hidden groups that a line in the thread names.
-fn exposed_groups(army: &Player, judged: &Judged) -> Vec<Name> {
-    let hidden = |order: &Order| match order {
-        Order::Form { group, kind } => (!kind.is_visible()).then(|| group.clone()),
-        Order::Move { group, .. }
-        | Order::Hold { group: Some(group) }
-        | Order::Recruit { group, .. }
-        | Order::Transfer { group, .. } => {
-            army.group(group).filter(|group| !group.kind.is_visible()).map(|group| group.name.clone())
-        }
+/// The hidden groups that a line in the thread names, or names a unit of.
+pub fn exposed_groups(army: &Player, judged: &Judged) -> Vec<Name> {
+    let orders = judged.lines.iter().filter_map(|line| Some((line.private, line.reading.as_ref().ok()?)));
+    let formed = orders.clone().filter_map(|(_, order)| match order {
+        Order::Form { group, kind } => Some((group, kind)),
         _ => None,
-    };
-    let public = judged.lines.iter().filter(|line| !line.private);
-    let mut exposed: Vec<Name> = public.filter_map(|line| hidden(line.reading.as_ref().ok()?)).collect();
-    exposed.sort();
-    exposed.dedup();
-    exposed
+    });
+    let groups = army.groups.iter().map(|group| (&group.name, &group.kind)).chain(formed);
+    let hidden: BTreeSet<&Name> = groups.filter(|(_, kind)| !kind.is_visible()).map(|(name, _)| name).collect();
+    let home = |order: &Order| Some(&army.groups[army.locate(order.unit()?)?.0].name);
+    let public = orders.filter(|&(private, _)| !private);
+    let named: BTreeSet<&Name> = public.flat_map(|(_, order)| order.groups().into_iter().chain(home(order))).collect();
+    hidden.into_iter().filter(|group| named.contains(group)).cloned().collect()
 }

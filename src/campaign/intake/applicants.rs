@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::tickets;
 use crate::campaign::people::applications;
 use crate::campaign::snapshot::Transaction;
 use crate::orders::blocks::{self, Block, Header};
@@ -10,7 +11,7 @@ use crate::orders::{MAX_LINES, lists, roster};
 use crate::store::records::Submission;
 
 /// More than any list takes, and no more than a stranger may have stored.
-const MAX_BYTES: usize = 60 << 10;
+pub const MAX_BYTES: usize = 60 << 10;
 
 /// During sign-up a list needs no header. It is kept whole, with the sheet's fields that stand above any header.
 pub fn recognise(tx: &Transaction, new: &mut Submission, body: &Body) -> Result<()> {
@@ -18,6 +19,10 @@ pub fn recognise(tx: &Transaction, new: &mut Submission, body: &Body) -> Result<
     let headed = roster_in(new);
     let is_plain = headed.is_some_and(|at| roster::is_plain(&new.reading.blocks[at].lines));
     if !new.sender.is_stranger() || is_plain || body.bytes() > MAX_BYTES {
+        return Ok(());
+    }
+    if let Some(lines) = if headed.is_none() { tickets::redeem(tx, new, body)? } else { None } {
+        new.reading.blocks = vec![Block { header: Header::Roster, lines }];
         return Ok(());
     }
     // What was an application stays one when sign-up ends, and what was an answer when it has been acted on.

@@ -25,6 +25,7 @@ const ORDINARY_BYTES: usize = 8 << 10;
 const EXCERPT_BYTES: usize = 1000;
 const NOTICES_OF_STRANGERS_A_DAY: usize = 20;
 const POSTS_TO_APPLICANTS_A_DAY: usize = 30;
+const TICKETS_A_DAY: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Excess {
@@ -83,4 +84,8 @@ pub fn may_tell_gm_of_a_stranger(tx: &Transaction) -> Result<bool> {
 
 pub fn may_post_to_an_applicant(tx: &Transaction) -> Result<bool> {
     tx.store.spend(&[("posts to applicants", POSTS_TO_APPLICANTS_A_DAY)], 1, tx.now)
+}
+
+pub fn may_issue_a_ticket(tx: &Transaction) -> Result<bool> {
+    tx.store.spend(&[("tickets", TICKETS_A_DAY)], 1, tx.now)
 }

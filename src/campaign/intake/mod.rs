@@ -1,6 +1,6 @@
 //! Turns what a venue, a page or the GM has brought into submissions.
 
-mod applicants;
+pub mod applicants;
 pub mod arrivals;
 pub mod budget;
 mod keyless;
@@ -11,3 +11,4 @@ mod private;
 mod skipped;
 pub mod submissions;
 mod thread;
+pub mod tickets;

@@ -9,7 +9,7 @@ use crate::campaign::intake::budget;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::values;
 use crate::i18n::{Language, phrase};
-use crate::orders::blocks::{Block, Header};
+use crate::orders::blocks::{Block, Header, Reading};
 use crate::orders::{lists, roster};
 use crate::report::applicant::{self, PublicAnswer};
 use crate::report::roster::RosterReceipt;
@@ -99,6 +99,23 @@ impl Papers {
             from: from.map(|_| sender.name.clone()),
         })
     }
+}
+
+/// What an applicant would be told of a list, were it sent under this forum name.
+pub fn preview(snapshot: &Snapshot, nick: &str, lines: &[String]) -> Option<RosterReceipt> {
+    let roster = Submission {
+        id: 0,
+        channel: Channel::Page,
+        source: String::new(),
+        sender: Sender { name: nick.to_owned(), ..Sender::default() },
+        seen_at: snapshot.now,
+        counts_at: snapshot.now,
+        reading: Reading {
+            blocks: vec![Block { header: Header::Roster, lines: lines.to_vec() }],
+            warnings: Vec::new(),
+        },
+    };
+    Some(Papers { roster, answers: Vec::new() }.read(snapshot)?.receipt)
 }
 
 /// Whether these lines add anything to a list that their author sent before them, and that is still waiting.

@@ -92,6 +92,7 @@ fn take_over(live: &Reader, copy: &Writer, now: Time, was_rolled_back: bool) -> 
     copy.take_daemon_from(live)?;
     copy.take_people_from(live)?;
     copy.take_messages_from(live)?;
+    copy.take_tickets_from(live)?;
     let stage = copy.current_stage()?;
     for (turn, rules) in live.rulesets_after(stage.turn)? {
         copy.set_rules_from(turn, &rules)?;

@@ -60,7 +60,7 @@ async fn no_order_that_arrives_during_a_restore_is_lost() {
         for number in 0..100 {
             let player = Name::new(["Guard", "Orks"][number % 2]);
             let reading = order_box::read(&player, 1, &format!("build outpost Z{number}")).unwrap();
-            changes::make(campaign, now, |tx| order_box::take(tx, &player, reading, now)).unwrap().unwrap();
+            changes::make(campaign, now, |tx| order_box::take(tx, &player, reading, None, now)).unwrap().ok().unwrap();
         }
     });
     assert_eq!(table.read(|store| store.submissions_after(0)).len(), 100);

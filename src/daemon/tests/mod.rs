@@ -274,7 +274,7 @@ impl Table {
         let player = Name::new(player);
         let reading = order_box::read(&player, turn, text).unwrap();
         assert!(
-            changes::make(&self.process.campaign, self.now(), |tx| order_box::take(tx, &player, reading, tx.now))
+            changes::make(&self.process.campaign, self.now(), |tx| order_box::take(tx, &player, reading, None, tx.now))
                 .unwrap()
                 .is_ok()
         );

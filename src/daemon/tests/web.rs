@@ -173,7 +173,7 @@ async fn a_players_link_opens_only_their_own_and_can_be_revoked() {
         }
     }
     assert!(
-        crate::web::static_site(&table.process.campaign)
+        crate::web::static_site(&table.process.campaign, table.now())
             .unwrap()
             .iter()
             .all(|(_, text)| !text.is_empty() && !text.contains("Ghosts"))

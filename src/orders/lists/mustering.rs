@@ -106,22 +106,30 @@ pub fn orders(world: World, list: &ArmyList, first_group: &str) -> Vec<Line<Orde
             formed.push((unit.group, group));
         }
         let Some((_, group)) = formed.iter().find(|(group, _)| *group == unit.group) else { continue };
-        for mut member in squadron(unit) {
-            let details = &mut member.sketch.details;
-            if hero == Some(at) {
-                details.tags.insert(Tag::Hero);
-            } else if unit.slot() == Slot::Hq && unit.models() == 1 && unit.kind() != UnitKind::Vehicle {
-                details.tags.insert(Tag::Character);
-            }
-            member.sketch.mistake = None;
-            let described = member.sketch.into_unit(world.rules).map(|unit| Recruit::Described(unit.description));
-            add(unit.line, &unit.sketch.name, described.map(|unit| Order::Recruit { group: group.clone(), unit }));
+        for order in recruit(world, unit, group, hero == Some(at)) {
+            add(unit.line, &unit.sketch.name, order);
         }
     }
     if let Some((unit, (upgrade, detail))) = hero.map(|at| &list.units[at]).zip(list.upgrade.clone()) {
         add(unit.line, &unit.sketch.name, Ok(Order::Upgrade { unit: Name::new(&unit.sketch.name), upgrade, detail }));
     }
     lines
+}
+
+/// The orders that add one entry of a list to a group.
+pub fn recruit(world: World, unit: &Entry, group: &Name, is_hero: bool) -> Vec<Result<Order, Mistake>> {
+    let order = |mut member: Entry| {
+        let details = &mut member.sketch.details;
+        if is_hero {
+            details.tags.insert(Tag::Hero);
+        } else if unit.slot() == Slot::Hq && unit.models() == 1 && unit.kind() != UnitKind::Vehicle {
+            details.tags.insert(Tag::Character);
+        }
+        member.sketch.mistake = None;
+        let described = member.sketch.into_unit(world.rules)?.description;
+        Ok(Order::Recruit { group: group.clone(), unit: Recruit::Described(described) })
+    };
+    squadron(unit).into_iter().map(order).collect()
 }
 
 /// A squadron is entered vehicle by vehicle, and only its first takes a slot (1.3).

@@ -11,8 +11,9 @@ use crate::rules::ruleset::Ruleset;
 
 /// More groups than this on one territory are left to the legend.
 const MAX_TOKENS: usize = 3;
+const BORDER: &str = "#857c68";
 
-fn shifted(at: Point, across: f64, down: f64) -> Point {
+pub fn shifted(at: Point, across: f64, down: f64) -> Point {
     (at.0 + across, at.1 + down)
 }
 
@@ -91,7 +92,7 @@ pub fn draw_secrets(svg: &mut Svg, chart: &Chart, secrets: &Secrets, layout: &La
     }
 }
 
-fn march(svg: &mut Svg, layout: &Layout, route: &[Place], gait: Gait, player: usize) {
+pub fn march(svg: &mut Svg, layout: &Layout, route: &[Place], gait: Gait, player: usize) {
     let points: Vec<Point> = route.iter().map(|&place| layout.centre(place)).collect();
     // One that runs straight up or down is set beside the labels, or they would hide its head.
     let aside = if points.windows(2).all(|leg| (leg[0].0 - leg[1].0).abs() < 1.0) { 22.0 } else { 0.0 };
@@ -99,7 +100,7 @@ fn march(svg: &mut Svg, layout: &Layout, route: &[Place], gait: Gait, player: us
 }
 
 fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &[Option<usize>]) {
-    let shape = if layout.is_hexes { "hex" } else { "disc" };
+    let shape = layout.shape();
     for here in world.map.places().filter(|_| !layout.is_hexes) {
         for &there in world.map.neighbours(here).iter().filter(|&&there| there > here) {
             let (x, y) = layout.centre(here);
@@ -113,11 +114,11 @@ fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &
         let owner = owner.map(|player| colours(player).0);
         let fill = owner.map_or(terrain.to_owned(), |owner| tinted(terrain, owner));
         let ring = match owner {
-            _ if layout.is_hexes => String::new(),
+            _ if layout.is_hexes => format!(r#"stroke="{BORDER}" stroke-width="1.4""#),
             Some(colour) => format!(r#"stroke="{colour}" stroke-width="5""#),
-            None => format!(r#"stroke="{PAPER}" stroke-width="2""#),
+            None => format!(r#"stroke="{BORDER}" stroke-width="2""#),
         };
-        svg.symbol(shape, layout.centre(place), 0.98, &format!(r#"fill="{fill}" {ring}"#));
+        svg.symbol(shape, layout.centre(place), 1.0, &format!(r#"fill="{fill}" {ring}"#));
     }
     for &place in &chart.struck {
         svg.symbol(shape, layout.centre(place), 0.97, r#"fill="url(#hatching)""#);

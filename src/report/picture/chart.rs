@@ -9,7 +9,7 @@ use crate::rules::event::{IntelLevel, PrivateEvent, PublicEvent};
 use crate::rules::group::GroupKind;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
-use crate::rules::state::PlayerId;
+use crate::rules::state::{Game, PlayerId};
 use crate::stage::{Phase, Played};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +96,14 @@ impl Chart {
         }
     }
 
+    /// A stage's chart, with what the GM has changed in the game since.
+    pub fn corrected(&self, world: World, game: &Game) -> Self {
+        let now = Self::public(world, &Played::nothing(game.clone(), Phase::Battles));
+        let mut chart = Self { turn: self.turn, phase: self.phase, ..now };
+        chart.realms.iter_mut().zip(&self.realms).for_each(|(now, then)| now.routes.clone_from(&then.routes));
+        chart
+    }
+
     /// The same as the position that a turn starts from.
     pub fn at_the_start(self) -> Self {
         Self { phase: None, ..self }
@@ -134,6 +142,11 @@ impl Secrets {
             routes: chronicle.private.get(&id).into_iter().flatten().filter_map(route).collect(),
             findings,
         }
+    }
+
+    /// Where something was found out.
+    pub fn scouted(&self) -> impl Iterator<Item = Place> {
+        self.findings.iter().map(|&(place, _)| place)
     }
 
     /// Scouting is done with the moves, and still holds after that turn's battles.

@@ -50,6 +50,11 @@ impl Layout {
         Self { centres, is_hexes, size: (most.0 + margin.0, most.1 + margin.1) }
     }
 
+    /// The symbol that a territory is drawn with.
+    pub fn shape(&self) -> &'static str {
+        if self.is_hexes { "hex" } else { "disc" }
+    }
+
     pub fn centre(&self, place: Place) -> Point {
         self.centres[place.0]
     }

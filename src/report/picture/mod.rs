@@ -9,6 +9,7 @@ mod palette;
 mod raster;
 mod sheet;
 mod svg;
+mod tabletop;
 #[cfg(test)]
 mod tests;
 
@@ -16,3 +17,4 @@ pub use chart::{Chart, Picture, Realm, Secrets};
 pub use legend::Captions;
 pub use painter::Painter;
 pub use svg::colours;
+pub use tabletop::{Marks, Tabletop};

@@ -1,14 +1,30 @@
 //! Making and reshaping groups: form, recruit, transfer, merge and disband (1.6, 3.2, 3.3).
 
-use super::Planner;
+use super::{Common, Planner};
 use crate::rules::Points;
 use crate::rules::composition::{check_growth, check_shrinking, check_whole};
 use crate::rules::group::{Group, GroupKind};
 use crate::rules::name::{Name, closest};
 use crate::rules::order::{Order, Recruit};
-use crate::rules::state::{Essential, Player};
+use crate::rules::state::{Essential, Player, PlayerId};
 use crate::rules::unit::{Slot, Tag, Unit};
 use crate::rules::verdict::{Effect, Judgement, Refusal, Verdict};
+
+impl Common<'_> {
+    /// Whether units can be raised where a group of this army stands.
+    pub fn check_may_recruit(&self, id: PlayerId, army: &Player, group: &Group) -> Result<(), Refusal> {
+        let place = army.station(group);
+        let land = &self.land[place.0];
+        let recruits = |id: &String| self.world.rules.buildings.get(id).is_some_and(|building| building.recruits);
+        if land.owner != Some(id) || !(place == army.citadel || land.buildings.iter().any(recruits)) {
+            Err(Refusal::CannotRecruitHere { group: group.name.clone(), place: self.world.map.name(place) })
+        } else if land.inactive {
+            Err(Refusal::LandInactive { place: self.world.map.name(place) })
+        } else {
+            Ok(())
+        }
+    }
+}
 
 impl Planner<'_> {
     /// Runs a `form` line together with every line that fills the new group.
@@ -116,15 +132,7 @@ impl Planner<'_> {
                 })?
             }
         };
-        let group = &self.army.groups[index];
-        let place = self.army.station(group);
-        let land = self.land(place);
-        let recruits = |id: &String| self.world.rules.buildings.get(id).is_some_and(|building| building.recruits);
-        if land.owner != Some(self.id) || !(place == self.army.citadel || land.buildings.iter().any(recruits)) {
-            return Err(Refusal::CannotRecruitHere { group: group.name.clone(), place: self.world.map.name(place) });
-        } else if land.inactive {
-            return Err(Refusal::LandInactive { place: self.world.map.name(place) });
-        }
+        self.common.check_may_recruit(self.id, &self.army, &self.army.groups[index])?;
         let unit = self.army.with_new_id(Unit::new(description.clone()));
         if unit.is(Tag::Hero) {
             self.check_may_be_hero(&unit)?;

@@ -71,6 +71,7 @@ impl<'a> Common<'a> {
 }
 
 /// How one player's orders were judged, and what they did to the treasury.
+#[derive(Clone)]
 pub struct Account {
     pub opening: Points,
     pub income: Points,

@@ -212,6 +212,15 @@ CREATE TABLE address_claims (
     claim TEXT NOT NULL -- JSON
 ) STRICT;
 
+-- An army list from the public page, and the code that makes it an application.
+CREATE TABLE tickets (
+    code TEXT PRIMARY KEY,
+    nick TEXT NOT NULL,
+    lines BLOB NOT NULL, -- packed
+    expires INTEGER NOT NULL,
+    used_by TEXT -- the source of the submission that brought the code
+) STRICT;
+
 CREATE TABLE idle_runs (
     sender TEXT PRIMARY KEY, -- the key of a player's name, or '' for the GM
     run TEXT NOT NULL -- JSON

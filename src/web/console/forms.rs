@@ -1,47 +1,17 @@
 //! Builds a command from a form. The form's `command` says which, and each other field is named as its label is.
 
-use std::str::FromStr;
-
 use super::old_forms;
 use crate::campaign::gm::{ContactChange, Correction, GmCommand, Settlement, Terms};
 use crate::files::source::Source;
 use crate::i18n::{Phrase, phrase};
 use crate::orders::lists::file;
-
-pub struct Fields(Vec<(String, String)>);
+use crate::web::fields::Fields;
 
 impl Fields {
+    /// A form of the console. One from a page of an earlier release is given today's names.
     pub fn new(mut fields: Vec<(String, String)>) -> Self {
         fields.extend(old_forms::named_fields(&fields));
         Self(fields)
-    }
-
-    /// As it was typed, or empty.
-    pub fn text(&self, name: &str) -> &str {
-        self.0.iter().find(|(field, _)| field == name).map_or("", |(_, value)| value)
-    }
-
-    fn optional(&self, name: &str) -> Option<String> {
-        Some(self.text(name).trim().to_owned()).filter(|value| !value.is_empty())
-    }
-
-    fn required(&self, name: &str) -> Result<String, Phrase> {
-        self.optional(name).ok_or_else(|| phrase!("form.empty", field = label(name)))
-    }
-
-    fn is_ticked(&self, name: &str) -> bool {
-        self.optional(name).is_some()
-    }
-
-    /// A value that the page itself put there.
-    fn offered<T: FromStr>(&self, name: &str) -> Result<T, Phrase> {
-        self.text(name).parse().map_err(|_| phrase!("form.garbled"))
-    }
-
-    fn bonus(&self) -> Result<Option<u32>, Phrase> {
-        let parse =
-            |typed: String| typed.parse().map_err(|_| phrase!("form.not_a_number", field = label("bonus"), typed));
-        self.optional("bonus").map(parse).transpose()
     }
 
     fn source(&self) -> Source {
@@ -102,7 +72,9 @@ impl Fields {
             "application decline" => GmCommand::DeclineApplication { number: self.offered("number")? },
             "contact" => GmCommand::ChangeContact(self.contact()?),
             "replace" => GmCommand::ReplacePlayer(self.contact()?),
-            "award" => GmCommand::Award { player: player()?, medal: self.offered("level")?, bonus: self.bonus()? },
+            "award" => {
+                GmCommand::Award { player: player()?, medal: self.offered("level")?, bonus: self.number("bonus")? }
+            }
             "retire" => GmCommand::Retire { player: player()? },
             "resend" => GmCommand::Resend { player: player()? },
             "revoke" => GmCommand::Revoke { player: self.optional("player") },
@@ -150,8 +122,4 @@ impl Fields {
             confirmed: self.is_ticked("understood"),
         })
     }
-}
-
-fn label(field: &str) -> Phrase {
-    Phrase::named(&format!("page.{field}"))
 }

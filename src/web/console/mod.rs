@@ -1,7 +1,7 @@
 //! The GM's console.
 
 mod changes;
-pub mod forms;
+mod forms;
 mod old_forms;
 mod routes;
 mod views;

@@ -11,7 +11,6 @@ use axum::routing::{get, post};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::forms::Fields;
 use super::views;
 use crate::campaign::cycle::draft;
 use crate::campaign::gm::{self, Failure, Outcome, Refusal};
@@ -21,6 +20,7 @@ use crate::campaign::{Snapshot, changes};
 use crate::store::explain;
 use crate::store::records::Reason;
 use crate::time::Time;
+use crate::web::fields::Fields;
 use crate::web::page::{Page, file};
 use crate::web::session;
 use crate::web::site::{Site, Web};
