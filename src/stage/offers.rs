@@ -48,32 +48,32 @@ impl Worksheet<'_> {
         near.take(MAX_CHOICES).filter(|&place| self.march(group, place).is_some()).collect()
     }
 
-    /// Going there, striking it, falling back on it and building on it.
+    /// Building on it, going there, striking it and falling back on it.
     pub fn offers_at(&self, place: Place) -> Vec<Offer> {
-        let mut orders = Vec::new();
-        for group in self.army().groups.iter().take(MAX_CHOICES) {
-            let ordered = self.plan.marches.get(&group.name).filter(|_| self.destination(group) == Some(place));
-            let mut routes = self.routes(group, place);
-            // Other ways there matter only once the group is going.
-            let other_routes = routes.split_off(routes.len().min(1));
-            let usual = ordered.map(|march| march.path.clone()).or(routes.first().cloned());
-            let aims =
-                usual.iter().flat_map(|path| [Aim::Move, Aim::Raid, Aim::Sabotage].map(|aim| (path.clone(), aim)));
-            let mut marches: Vec<(Vec<Place>, Aim)> = aims.collect();
-            if let Some(march) = ordered {
-                marches.extend(routes.into_iter().chain(other_routes).map(|path| (path, march.aim)));
-                marches.retain(|(path, aim)| (path, *aim) != (&march.path, march.aim));
-            }
-            marches.retain(|(path, aim)| !path.is_empty() || *aim != Aim::Move);
-            orders.extend(marches.into_iter().map(|(path, aim)| Order::Move { group: group.name.clone(), path, aim }));
-            let is_behind = self.destination(group).is_some_and(|end| self.world.map.neighbours(end).contains(&place));
-            if is_behind && self.game[place].owner == Some(self.id) && group.fallback != Some(place) {
-                orders.push(Order::Fallback { group: group.name.clone(), place });
-            }
-        }
-        let buildings = self.world.rules.buildings.iter();
-        orders.extend(buildings.map(|building| Order::Build { building: building.id.clone(), place }));
-        self.offers(orders)
+        let groups = || self.army().groups.iter().take(MAX_CHOICES);
+        let builds = self.world.rules.buildings.iter().map(|row| Order::Build { building: row.id.clone(), place });
+        let is_behind = |group: &&Group| {
+            let is_next = self.destination(group).is_some_and(|end| self.world.map.neighbours(end).contains(&place));
+            is_next && self.game[place].owner == Some(self.id) && group.fallback != Some(place)
+        };
+        let fallbacks = groups().filter(is_behind).map(|group| Order::Fallback { group: group.name.clone(), place });
+        self.offers(builds.chain(groups().flat_map(|group| self.marches_to(group, place))).chain(fallbacks))
+    }
+
+    /// Each aim by one route. Once the group is going there, the other routes too.
+    fn marches_to(&self, group: &Group, place: Place) -> Vec<Order> {
+        let ordered = self.plan.marches.get(&group.name).filter(|_| self.destination(group) == Some(place));
+        let routes = self.routes(group, place);
+        let usual = ordered.map(|march| &march.path).or(routes.first());
+        let aims = usual.into_iter().flat_map(|path| [Aim::Move, Aim::Raid, Aim::Sabotage].map(|aim| (path, aim)));
+        let other_routes = ordered.into_iter().flat_map(|march| routes.iter().map(|path| (path, march.aim)));
+        let is_a_change = |&(path, aim): &(&Vec<Place>, Aim)| {
+            (!path.is_empty() || aim != Aim::Move)
+                && ordered.is_none_or(|march| (path, aim) != (&march.path, march.aim))
+        };
+        let order =
+            |(path, aim): (&Vec<Place>, Aim)| Order::Move { group: group.name.clone(), path: path.clone(), aim };
+        aims.chain(other_routes).filter(is_a_change).map(order).collect()
     }
 
     /// All but its marches.

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::worksheet::{Offer, Worksheet};
 use super::*;
 use crate::demo::rival::Rival;
 use crate::files::campaign::CampaignFile;
@@ -218,6 +219,11 @@ impl Campaign {
             for id in played.game.player_ids() {
                 let own = chart.with(Secrets::of(self.world(), &played, id));
                 *all.entry(played.game[id].name.to_string()).or_default() += &draw(&own);
+                *all.entry(played.game[id].name.to_string()).or_default() += &if with_maps {
+                    serde_json::json!(played.game.as_known_to(id)).to_string()
+                } else {
+                    String::new()
+                };
                 let view = PlayerView::of(&Common::of(self.world(), &played.game), &played, id);
                 *all.entry(played.game[id].name.to_string()).or_default() +=
                     &texts.render(language, "report.txt", &view).unwrap().plain();
@@ -339,4 +345,70 @@ fn one_players_undetected_secrets_change_nothing_for_anyone_else() {
         assert_ne!(plain.remove(CITADELS[0].0), secretive.remove(CITADELS[0].0));
         assert!(plain == secretive, "seed {seed}");
     }
+}
+
+/// All that a player's page could offer, whatever they touched.
+fn all_offers(sheet: &Worksheet) -> Vec<Offer> {
+    let mut offers = sheet.offers_for_army();
+    offers.extend(sheet.world.map.places().flat_map(|place| sheet.offers_at(place)));
+    for group in &sheet.army().groups {
+        offers.extend(sheet.reach(group).into_iter().map(|place| sheet.march(group, place).unwrap()));
+        offers.extend(sheet.offers_for_group(group));
+        offers.extend(sheet.recruits_for(group));
+        offers.extend(group.units.iter().flat_map(|unit| sheet.offers_for_unit(group, unit)));
+    }
+    offers
+}
+
+#[test]
+fn every_action_offered_is_read_back_and_accepted_by_the_turn_at_its_price() {
+    let mut kinds = BTreeSet::new();
+    each_stage(3, |campaign, before, inputs, _| {
+        let Some((&id, sent)) = inputs.orders.iter().nth(before.turn as usize % 4) else { return };
+        let mut random = random(campaign.seed, &format!("offers {}", before.turn));
+        let world = campaign.world();
+        let known = before.as_known_to(id);
+        let mut sheet = Worksheet::new(world, &known, id, if before.turn % 2 == 0 { sent.clone() } else { Standing::default() });
+        // Each round tries one offer of every kind, and keeps one of them.
+        for _ in 0..3 {
+            let mut offers = all_offers(&sheet);
+            offers.shuffle(&mut random);
+            let mut tried = HashSet::new();
+            offers.retain(|offer| tried.insert(std::mem::discriminant(&offer.effect)));
+            let mut lines = Vec::new();
+            for offer in offers {
+                let plain = crate::orders::plain::write(world, &offer.order);
+                lines = vec![if random.random_bool(0.5) { plain.en } else { plain.ru }];
+                let judged = rehearse(world, before, id, &sheet.with(&lines).standing);
+                assert_eq!(judged.lines.last().unwrap().reading, Ok(offer.order), "{lines:?}");
+                kinds.insert(serde_json::json!(offer.effect)["id"].to_string());
+                let accepted = Verdict::Accepted { effect: offer.effect, cost: offer.cost };
+                assert_eq!(judged.account.verdicts.last(), Some(&accepted), "{lines:?}");
+                assert!(OrdersView::of(&judged).refused <= OrdersView::of(&sheet.judged()).refused, "{lines:?}");
+            }
+            sheet = sheet.with(&lines);
+        }
+    });
+    assert!(kinds.len() >= 15, "{kinds:?}");
+}
+
+#[test]
+fn a_group_made_of_the_units_offered_is_never_at_fault_and_is_formed_once_it_is_whole() {
+    let mut formed = 0;
+    for campaign in (0..8).map(Campaign::usual) {
+        let mut random = random(campaign.seed, "forming");
+        let sheet = Worksheet::new(campaign.world(), &campaign.start, PlayerId(1), Standing::default());
+        let mut lines = vec![format!("form New {}", ["line", "raider", "stealth", "patrol"][campaign.seed as usize % 4])];
+        loop {
+            let forming = forming::Forming::new(&sheet, &lines).unwrap();
+            assert_eq!(forming.fault(), None, "{lines:?}");
+            if forming.refusal.is_none() {
+                assert_eq!(OrdersView::of(&forming.sheet.judged()).refused, 0, "{lines:?}");
+                formed += 1;
+            }
+            let Some((order, ..)) = forming.candidates(&sheet).choose(&mut random).cloned() else { break };
+            lines.push(crate::orders::plain::write(campaign.world(), &order).ru);
+        }
+    }
+    assert!(formed > 0);
 }

@@ -53,7 +53,8 @@
 
   /** One request at a time, each with the text as it then is, so no answer can overtake a newer one. @param {string} command */
   function ask(command) {
-    queue = queue.then(async () => {
+    form.ariaBusy = "true";
+    const asking = queue.then(async () => {
       const body = new URLSearchParams({ do: command });
       new FormData(form).forEach((value, name) => typeof value === "string" && body.append(name, value));
       const asked = box?.value;
@@ -67,7 +68,8 @@
       show(parts);
       keepText();
     });
-    return queue;
+    queue = asking;
+    return asking.then(() => void (queue === asking && (form.ariaBusy = null)));
   }
 
   // What has not been sent is kept in the browser, so that a reload loses nothing.
@@ -191,7 +193,7 @@
     const effort = (place) => {
       const [x, y] = [at(place).e - at(cursor).e, at(place).f - at(cursor).f];
       const ahead = x * across + y * down;
-      return ahead > 1 ? ahead + 2 * Math.abs(x * down + y * across) : Infinity;
+      return ahead > 1 ? ahead + Math.abs(x * down + y * across) : Infinity;
     };
     return places.reduce((best, place) => (effort(place) < effort(best) ? place : best), cursor);
   }

@@ -9,46 +9,22 @@ It needs chromium and nginx on the PATH, and installs Playwright with pip. All t
 from __future__ import annotations
 
 import contextlib
-import email
-import email.policy
 import json
-import os
 import re
 import shutil
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import forums
+from campaigns import CONFIG, link_in, mails, with_a_forum
 from mailpit import certificates
-from processes import HERE, background, free_port, python_with, run, wait_for, wait_for_port
+from processes import HERE, background, free_port, run, wait_for, wait_for_port
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
 
 ODD_NAME = "<script>[/code]=1+1"
-
-CONFIG = """
-[gm]
-email = "gm@example.org"
-[forum]
-thread = "{thread}"
-username = "bot"
-password = "{password}"
-poll_seconds = 1
-pause_seconds = 0
-[schedule]
-deadlines = "0 20 * * 5"
-zone = "UTC"
-[web]
-listen = {port}
-public_url = "{public_url}"
-[mail]
-from = "Campaign <campaign@example.org>"
-folder = "mail"
-"""
 
 
 @contextlib.contextmanager
@@ -67,34 +43,18 @@ def nginx(folder: Path, outside: int, inside: int) -> Iterator[None]:
         yield
 
 
-def mails(folder: Path, kind: str) -> list[tuple[str, str]]:
-    """The text and the HTML of each."""
-    found = []
-    for path in sorted(folder.glob(f"mail/*-{kind}.eml")):
-        mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
-        parts = {part.get_content_type(): part for part in mail.walk()}
-        assert "image/png" in parts or kind.endswith("receipt"), "a report carries its map"
-        text, html = (parts[name].get_payload(decode=True) for name in ("text/plain", "text/html"))
-        assert isinstance(text, bytes) and isinstance(html, bytes)
-        found.append((text.decode(), html.decode()))
-    return found
-
-
-def link_in(folder: Path, kind: str) -> str:
-    return str(re.findall(r"https://\S+", wait_for(kind, lambda: mails(folder, kind))[-1][0])[0])
-
-
 def shows_the_name(page: Page) -> None:
     assert ODD_NAME in (page.locator(":root").text_content() or ""), page.url
-    assert page.locator("script:not([src$='page.js'])").count() == 0, page.url
+    assert page.locator("script:not([src])").count() == 0, page.url
 
 
 def send_orders(page: Page, link: str) -> None:
     page.goto(link)
+    page.get_by_role("button", name="Orders", exact=True).click()
     page.fill("#orders", "ORDERS 1\nbuild spaceport A1")
     page.locator("#verdict", has_text="It costs 800 pts").wait_for()
     page.fill("#orders", f'ORDERS 1\nrecruit Hammer "{ODD_NAME}" fast 50 pts\nmove Hammer A2\nEND')
-    page.locator("#verdict", has_text="200 will be left").wait_for()
+    page.locator("#purse", has_text="Left 200").wait_for()
     page.get_by_role("button", name="Send privately").click()
     page.locator(".said").wait_for()
     shows_the_name(page)
@@ -163,20 +123,6 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
         assert player.evaluate("document.querySelector('.map img').naturalWidth") > 0
 
 
-def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    python = python_with("browser") / "python"
-    if Path(sys.prefix) != python.parents[1]:
-        os.execv(python, [str(python), *sys.argv])
-    with tempfile.TemporaryDirectory() as scratch, forums.Machina(Path(scratch) / "forum").running() as forum:
-        try:
-            play(Path(sys.argv[1]).resolve(), Path(scratch), forum)
-        except Exception:
-            print(*(path.read_text()[-3000:] for path in Path(scratch).glob("*log")), sep="\n")
-            raise
-    print("console: a turn played in the browser")
-
-
 if __name__ == "__main__":
-    main()
+    with_a_forum(play, __doc__)
+    print("console: a turn played in the browser")

@@ -11,13 +11,16 @@ mod losses;
 mod mail_servers;
 mod ordeal;
 mod orders;
+mod player_page;
 mod players;
 mod private;
 mod recovery;
 mod rhythm;
 mod sign_up;
 mod strangers;
+mod tickets;
 mod unseen;
+mod visitor;
 mod web;
 mod wording;
 

@@ -71,7 +71,7 @@ async fn no_units_id_can_be_worked_out_from_its_name() {
     for army in &armies {
         assert!(army.units().all(|unit| unit.id != crate::rules::unit::short_id("", &army.name, &unit.name, 0)));
         assert!(
-            crate::web::static_site(&table.process.campaign)
+            crate::web::static_site(&table.process.campaign, table.now())
                 .unwrap()
                 .iter()
                 .all(|(_, page)| !page.contains(&army.id_salt))

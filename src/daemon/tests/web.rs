@@ -1,73 +1,7 @@
 //! The console and the players' pages, over HTTP. `tests/live/console.py` uses them in a browser.
 
-use reqwest::header::{COOKIE, LOCATION, SET_COOKIE};
-
+use super::visitor::Visitor;
 use super::*;
-
-struct Visitor {
-    client: reqwest::Client,
-    site: String,
-    cookie: String,
-}
-
-impl Table {
-    async fn visitor(&self) -> Visitor {
-        let listener = crate::web::listen(Some(([127, 0, 0, 1], 0).into())).await.unwrap();
-        let Process { config, campaign, daemon } = &self.process;
-        let site = crate::web::serve(
-            listener,
-            campaign.clone(),
-            self.clock.clone(),
-            daemon.alarm.clone(),
-            config.forum.poll,
-            false,
-        )
-        .unwrap();
-        let client =
-            reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
-        Visitor { client: client.build().unwrap(), site, cookie: String::new() }
-    }
-
-    fn writes(&self) -> u64 {
-        self.process.campaign.store.tamper(|database| Ok(database.total_changes()))
-    }
-}
-
-impl Visitor {
-    async fn send(&mut self, request: reqwest::RequestBuilder) -> (u16, String) {
-        let response = request.header(COOKIE, &self.cookie).send().await.unwrap();
-        let header = |name| response.headers().get(name).map(|value| value.to_str().unwrap().to_owned());
-        self.cookie = header(SET_COOKIE).map_or(self.cookie.clone(), |cookie| cookie.split(';').next().unwrap().into());
-        let status = response.status().as_u16();
-        let location = header(LOCATION);
-        (status, location.unwrap_or(response.text().await.unwrap()))
-    }
-
-    async fn get(&mut self, path: &str) -> (u16, String) {
-        self.send(self.client.get(format!("{}{path}", self.site))).await
-    }
-
-    fn form(&self, path: &str, fields: &[(&str, &str)]) -> reqwest::RequestBuilder {
-        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.client
-            .post(format!("{}{path}", self.site))
-            .header("content-type", "application/x-www-form-urlencoded")
-            .body(body)
-    }
-
-    async fn post(&mut self, path: &str, fields: &[(&str, &str)]) -> (u16, String) {
-        self.send(self.form(path, fields)).await
-    }
-
-    /// Returns the forms' token.
-    async fn log_in(&mut self, table: &Table) -> String {
-        assert_eq!(
-            self.post("login", &[("password", &table.secrets("gm").pass), ("next", "//evil")]).await,
-            (303, "gm/".into())
-        );
-        self.get("gm/powers").await.1.split("name=\"token\" value=\"").nth(1).unwrap()[..64].to_owned()
-    }
-}
 
 #[tokio::test]
 async fn the_console_needs_the_gms_login_and_its_forms_their_token() {
@@ -326,6 +260,7 @@ async fn on_a_full_disk_health_fails_and_the_order_box_gives_the_text_back() {
     assert_eq!(visitor.get("health").await.0, 200);
     table.process.campaign.store.tamper(|database| database.pragma_update(None, "max_page_count", 1));
     let text: String = (0..900).map(|number| format!("move Hammer Z{number}\n")).collect();
+    let text = format!("hold\n{text}");
     let (status, page) = visitor.post(&format!("p/{}/", table.secrets("Guard").pass), &[("text", &text)]).await;
     assert!(status == 503 && page.contains(text.trim()) && page.contains("disk is full"), "{status} {page}");
     assert_eq!(visitor.get("health").await.0, 503);

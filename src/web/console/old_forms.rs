@@ -61,7 +61,7 @@ pub fn named_fields(fields: &[(String, String)]) -> Vec<(String, String)> {
 
 #[cfg(test)]
 mod tests {
-    use crate::web::console::forms::Fields;
+    use crate::web::fields::Fields;
 
     #[test]
     fn they_build_the_commands_that_they_did() {

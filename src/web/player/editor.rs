@@ -105,7 +105,7 @@ impl<'a> Editor<'a> {
             "equip" => self.add(&[self.line(&writing::equipment(about, fields)?)])?,
             "enlarge" => self.add(&[self.line(&writing::enlargement(about, fields)?)])?,
             "upgrade" => self.add(&[self.line(&writing::upgrade(&self.focus.unit, about, fields)?)])?,
-            "describe" => self.recruit(&[writing::recruit(&self.sheet(), about, fields)?])?,
+            "describe" => self.recruit(&[writing::recruit(&self.sheet().with(&self.forming), about, fields)?])?,
             "list" => self.recruit(&writing::recruits(world, about, fields)?)?,
             "form" => {
                 self.gather(vec![self.line(&writing::new_group(fields)?)])?;

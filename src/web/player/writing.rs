@@ -3,7 +3,6 @@
 use crate::i18n::{Phrase, phrase};
 use crate::orders::lists::{self, mustering};
 use crate::orders::plain::{self, quoted};
-use crate::orders::{self, sheet};
 use crate::report::lines::LineView;
 use crate::rules::World;
 use crate::rules::name::Name;
@@ -34,7 +33,7 @@ pub fn upgrade(unit: &str, id: &str, fields: &Fields) -> Result<Order, Phrase> {
 }
 
 pub fn new_group(fields: &Fields) -> Result<Order, Phrase> {
-    let kind = orders::group_kind(fields.text("group_kind")).ok_or_else(|| phrase!("form.garbled"))?;
+    let kind = crate::orders::group_kind(fields.text("group_kind")).ok_or_else(|| phrase!("form.garbled"))?;
     Ok(Order::Form { group: Name::new(&fields.required("group_name")?), kind })
 }
 
@@ -51,8 +50,7 @@ pub fn recruit(sheet: &Worksheet, group: &str, fields: &Fields) -> Result<Order,
     words.extend(fields.optional("transport").map(|name| format!("in {}", quoted(&name))));
     let wargear = fields.text("wargear").split(',').map(str::trim).filter(|item| !item.is_empty());
     words.extend(plain::wargear(&wargear.map(str::to_owned).collect::<Vec<_>>()));
-    let read = sheet::read(sheet.world, sheet.army(), &sheet::Standing::public(&words.join(" ")));
-    let reading = read.into_iter().next().ok_or_else(|| phrase!("form.garbled"))?.reading;
+    let reading = sheet.with(&[words.join(" ")]).lines.pop().ok_or_else(|| phrase!("form.garbled"))?.reading;
     reading.map_err(|mistake| Phrase::of("mistake", &mistake))
 }
 
