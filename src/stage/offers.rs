@@ -95,9 +95,9 @@ impl Worksheet<'_> {
         orders.push(Order::Repair { unit: name() });
         let upgrades = self.world.rules.upgrades.iter().filter(|row| row.class == unit.class());
         orders.extend(upgrades.map(|row| Order::Upgrade { unit: name(), upgrade: row.id.clone(), detail: None }));
-        // These two are accepted for nothing where they are open, and tell what the points are multiplied by.
-        orders.push(Order::Equip { unit: name(), points: 0, text: None });
-        orders.extend((unit.description.size > 1).then(|| Order::Enlarge { unit: name(), models: 1, points: 0 }));
+        // The player gives the points for these two. One point shows whether they are open, and at what factor.
+        orders.push(Order::Equip { unit: name(), points: 1, text: None });
+        orders.extend((unit.description.size > 1).then(|| Order::Enlarge { unit: name(), models: 1, points: 1 }));
         orders
             .extend(self.others_beside(group).map(|other| Order::Transfer { unit: name(), group: other.name.clone() }));
         orders.push(Order::Hero { unit: name() });

@@ -219,11 +219,8 @@ impl Campaign {
             for id in played.game.player_ids() {
                 let own = chart.with(Secrets::of(self.world(), &played, id));
                 *all.entry(played.game[id].name.to_string()).or_default() += &draw(&own);
-                *all.entry(played.game[id].name.to_string()).or_default() += &if with_maps {
-                    serde_json::json!(played.game.as_known_to(id)).to_string()
-                } else {
-                    String::new()
-                };
+                *all.entry(played.game[id].name.to_string()).or_default() +=
+                    &if with_maps { serde_json::json!(played.game.as_known_to(id)).to_string() } else { String::new() };
                 let view = PlayerView::of(&Common::of(self.world(), &played.game), &played, id);
                 *all.entry(played.game[id].name.to_string()).or_default() +=
                     &texts.render(language, "report.txt", &view).unwrap().plain();
@@ -368,7 +365,8 @@ fn every_action_offered_is_read_back_and_accepted_by_the_turn_at_its_price() {
         let mut random = random(campaign.seed, &format!("offers {}", before.turn));
         let world = campaign.world();
         let known = before.as_known_to(id);
-        let mut sheet = Worksheet::new(world, &known, id, if before.turn % 2 == 0 { sent.clone() } else { Standing::default() });
+        let mut sheet =
+            Worksheet::new(world, &known, id, if before.turn % 2 == 0 { sent.clone() } else { Standing::default() });
         // Each round tries one offer of every kind, and keeps one of them.
         for _ in 0..3 {
             let mut offers = all_offers(&sheet);
@@ -397,8 +395,11 @@ fn a_group_made_of_the_units_offered_is_never_at_fault_and_is_formed_once_it_is_
     let mut formed = 0;
     for campaign in (0..8).map(Campaign::usual) {
         let mut random = random(campaign.seed, "forming");
-        let sheet = Worksheet::new(campaign.world(), &campaign.start, PlayerId(1), Standing::default());
-        let mut lines = vec![format!("form New {}", ["line", "raider", "stealth", "patrol"][campaign.seed as usize % 4])];
+        let mut game = campaign.start.clone();
+        game[PlayerId(1)].treasury = 1500;
+        let sheet = Worksheet::new(campaign.world(), &game, PlayerId(1), Standing::default());
+        let mut lines =
+            vec![format!("form New {}", ["line", "raider", "stealth", "patrol"][campaign.seed as usize % 4])];
         loop {
             let forming = forming::Forming::new(&sheet, &lines).unwrap();
             assert_eq!(forming.fault(), None, "{lines:?}");

@@ -78,7 +78,8 @@ impl<'a> Worksheet<'a> {
     pub(super) fn verdicts_with(&self, order: &Order) -> Option<Vec<Verdict>> {
         // A private line that says what a public one does is taken for that one.
         let repeats = |line: &Line<Order>| !line.private && !order.is_movement() && line.reading.as_ref() == Ok(order);
-        let is_unreadable = self.world.rules.revision.is_first() && matches!(order, Order::RepairAll | Order::Enlarge { .. });
+        let is_unreadable =
+            self.world.rules.revision.is_first() && matches!(order, Order::RepairAll | Order::Enlarge { .. });
         if self.is_too_long() || is_unreadable || self.lines.iter().any(repeats) {
             return None;
         }

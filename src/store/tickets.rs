@@ -4,13 +4,15 @@ use anyhow::Result;
 
 use super::columns::{At, Columns, Packed};
 use super::connection::{Reader, Writer};
+use crate::orders::blocks::Reading;
 use crate::time::Time;
 
 pub struct Ticket {
     pub code: String,
     /// The forum name that the code must come from.
     pub nick: String,
-    pub lines: Vec<String>,
+    /// The list, and the answers to its questions.
+    pub reading: Reading,
     pub expires: Time,
     /// The source of the post or the message that brought the code.
     pub used_by: Option<String>,
@@ -26,7 +28,7 @@ impl Reader {
             Ok(Ticket {
                 code: row.get("code")?,
                 nick: row.get("nick")?,
-                lines: row.packed("lines")?,
+                reading: row.packed("reading")?,
                 expires: row.time("expires")?,
                 used_by: row.get("used_by")?,
             })
@@ -35,8 +37,8 @@ impl Reader {
 }
 
 impl Writer {
-    pub fn save_ticket(&self, Ticket { code, nick, lines, expires, used_by }: &Ticket) -> Result<()> {
-        let values = (code, nick, Packed(lines), At(*expires), used_by);
+    pub fn save_ticket(&self, Ticket { code, nick, reading, expires, used_by }: &Ticket) -> Result<()> {
+        let values = (code, nick, Packed(reading), At(*expires), used_by);
         self.run("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?, ?, ?)", values)
     }
 

@@ -17,8 +17,9 @@ use crate::campaign::intake::{applicants, tickets};
 use crate::campaign::people::applications;
 use crate::campaign::{Snapshot, changes};
 use crate::i18n::{Phrase, phrase};
-use crate::orders::MAX_NAME_CHARS;
+use crate::orders::blocks::{Block, Header, Reading};
 use crate::orders::lists::file;
+use crate::orders::{MAX_LINE_CHARS, MAX_NAME_CHARS};
 use crate::report::roster::RosterReceipt;
 use crate::store::records::Channel;
 
@@ -47,15 +48,16 @@ fn show(site: &Site, snapshot: &Snapshot, fields: &Fields) -> Result<Response> {
         "typed": fields.typed(),
         "thread": site.campaign.settings.thread,
         "account": site.campaign.settings.account_name.as_ref().filter(|_| snapshot.store.channel(Channel::Account).is_ok_and(|channel| channel.in_use)),
+        "upgrades": snapshot.rules.upgrades,
         "points": snapshot.rules.army.starting_points,
     });
     let mut problem = None;
     match fields.is_ticked("do").then(|| read(snapshot, fields)) {
-        Some(Ok((nick, lines, receipt))) => {
+        Some(Ok((nick, reading, receipt))) => {
             values["receipt"] = page.html("page.join_receipt", &receipt)?.into();
             values["is_sound"] = receipt.sound.into();
             if fields.text("do") == "apply" && receipt.sound {
-                match changes::make(&site.campaign, snapshot.now, |tx| tickets::issue(tx, &nick, lines))? {
+                match changes::make(&site.campaign, snapshot.now, |tx| tickets::issue(tx, &nick, reading))? {
                     Some(ticket) => {
                         values["ticket"] =
                             json!({ "code": ticket.code, "nick": ticket.nick, "expires": ticket.expires })
@@ -72,16 +74,23 @@ fn show(site: &Site, snapshot: &Snapshot, fields: &Fields) -> Result<Response> {
     Ok((status.unwrap_or(StatusCode::OK), page.show("join.html", values)?).into_response())
 }
 
-/// The nick, the list's lines, and what is made of them.
-fn read(snapshot: &Snapshot, fields: &Fields) -> Result<(String, Vec<String>, RosterReceipt), Phrase> {
+/// The nick, the application, and what is made of it.
+fn read(snapshot: &Snapshot, fields: &Fields) -> Result<(String, Reading, RosterReceipt), Phrase> {
     let nick: String = fields.required("nick")?.chars().take(MAX_NAME_CHARS).collect();
     let list = fields.required("list")?;
     let fault = |fault| Phrase::of("file_fault", &fault);
     if list.len() > applicants::MAX_BYTES {
         return Err(fault(file::TOO_LONG));
     }
-    let lines = file::lines(list.as_bytes()).map_err(fault)?;
-    let receipt = applications::preview(snapshot, &nick, &lines)
-        .filter(|receipt| receipt.orders.lines.len() > receipt.orders.refused || !receipt.units.is_empty());
-    Ok((nick, lines, receipt.ok_or_else(|| phrase!("page.no_units"))?))
+    let upgrade = snapshot.rules.upgrades.get(fields.text("hero_upgrade")).map(|row| format!("upgrade {}", row.en));
+    let typed = fields.optional("answers").map(|answers| answers.chars().take(MAX_LINE_CHARS).collect());
+    let blocks = vec![
+        Block { header: Header::Roster, lines: file::lines(list.as_bytes()).map_err(fault)? },
+        Block { header: Header::Answers, lines: upgrade.into_iter().chain(typed).collect() },
+    ];
+    let reading = Reading { blocks, warnings: Vec::new() };
+    let is_an_army =
+        |receipt: &RosterReceipt| receipt.orders.lines.len() > receipt.orders.refused || !receipt.units.is_empty();
+    let receipt = applications::preview(snapshot, &nick, reading.clone()).filter(is_an_army);
+    Ok((nick, reading, receipt.ok_or_else(|| phrase!("page.no_units"))?))
 }

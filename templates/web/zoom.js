@@ -13,6 +13,8 @@ function makeZoomable(frame) {
   /** @type {Map<number, {x: number, y: number}>} */
   const fingers = new Map();
   const view = { x: 0, y: 0, scale: 1 };
+  // How far an edge can be pulled in, to get it out from under the buttons.
+  const slack = Number(frame.dataset.slack ?? 0);
   let travelled = 0;
 
   const least = () => Math.min(1, frame.clientHeight / sheet.offsetHeight);
@@ -21,7 +23,7 @@ function makeZoomable(frame) {
   function draw() {
     if (!frame.clientWidth) return;
     /** @type {(offset: number, spare: number) => number} */
-    const within = (offset, spare) => (spare > 0 ? spare / 2 : Math.min(0, Math.max(spare, offset)));
+    const within = (offset, spare) => (spare >= 0 ? spare / 2 : Math.min(slack, Math.max(spare - slack, offset)));
     view.x = within(view.x, frame.clientWidth - sheet.offsetWidth * view.scale);
     view.y = within(view.y, frame.clientHeight - sheet.offsetHeight * view.scale);
     sheet.style.transform = `translate(${view.x}px, ${view.y}px) scale(${view.scale})`;

@@ -63,7 +63,9 @@ class Phone:
         session = self.page.context.new_cdp_session(self.page)
         for delay in (0, 0.15):
             for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
-                session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began + delay})
+                session.send(
+                    "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began + delay}
+                )
             self.page.wait_for_timeout(100)
             self.settle()
         session.detach()
@@ -90,7 +92,9 @@ class Phone:
             self.tap(summary)
 
     def fill(self, label: str, value: str) -> None:
-        self.page.locator("label:visible", has_text=self.word(label)).locator("input, textarea").first.fill(self.word(value))
+        self.page.locator("label:visible", has_text=self.word(label)).locator("input, textarea").first.fill(
+            self.word(value)
+        )
 
     def shows(self, selector: str, text: str) -> None:
         self.page.locator(selector, has_text=self.word(text)).first.wait_for()
@@ -111,7 +115,9 @@ class Phone:
                 {"id": at, "x": x + (to_x - x) * step / 8, "y": y + (to_y - y) * step / 8}
                 for at, ((x, y), (to_x, to_y)) in enumerate(fingers)
             ]
-            session.send("Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": points})
+            session.send(
+                "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": points}
+            )
         # A finger that is still moving as it lifts starts a fling, which takes the next tap for itself.
         time.sleep(0.2)
         session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

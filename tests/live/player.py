@@ -37,8 +37,10 @@ class Table:
         return json.loads(run(self.binary, *command, "--json", cwd=self.folder))
 
     def finish_stage(self) -> None:
+        """Battles close by themselves once all are agreed."""
         reports = len(mails(self.folder, "report"))
-        run(self.binary, "resolve", cwd=self.folder)
+        if self.ask("status")["phase"] == "orders":
+            run(self.binary, "resolve", cwd=self.folder)
         run(self.binary, "approve", wait_for("a draft", lambda: self.ask("status")["draft"]), cwd=self.folder)
         wait_for("the reports", lambda: len(mails(self.folder, "report")) == reports + 2)
 
@@ -141,6 +143,7 @@ def looks_after_the_army(me: Phone, folder: Path) -> None:
     me.page.select_option("[name=slot]", "hq")
     me.fill("Points|Очки", "120")
     me.fill("Wargear|Снаряжение", "sword, pistol|клешня, пистолет")
+    me.tap(me.page.get_by_label(me.word("character|персонаж")))
     me.look("recruit")
     me.press("Recruit it|Нанять отряд")
     me.press("Form the group|Готово, создать")
@@ -171,7 +174,7 @@ def types_copies_and_sends(me: Phone) -> None:
 
 def finds_it_in_the_report(me: Phone, folder: Path) -> None:
     report = mails(folder, me.word("guard-report|орки-report"))[-1][0]
-    assert "✗" not in report and report.count("✓") == 18, report
+    assert "✗" not in report and report.count("✓") == 19, report
     for deed in [
         "C2 → D2|E2 → D2",
         "C4 → D4|E4 → D4",
@@ -252,6 +255,7 @@ def signs_up(browser: Browser, site: str, forum: forums.Forum, table: Table) -> 
     me.page.set_input_files("[data-list]", table.folder / "campaign.db")
     me.page.locator("output:not(:empty)").wait_for()
     me.fill("Список армии", "Раса: Эльдары\nШтаб: Провидец 100\nВойска: 10 Мстителей 200\nВойска: 10 Стражей 200")
+    me.page.select_option("[name=hero_upgrade]", index=1)
     me.send("Проверить список")
     me.shows("#receipt", "Провидец")
     me.look("join")

@@ -21,8 +21,8 @@ pub fn recognise(tx: &Transaction, new: &mut Submission, body: &Body) -> Result<
     if !new.sender.is_stranger() || is_plain || body.bytes() > MAX_BYTES {
         return Ok(());
     }
-    if let Some(lines) = if headed.is_none() { tickets::redeem(tx, new, body)? } else { None } {
-        new.reading.blocks = vec![Block { header: Header::Roster, lines }];
+    if let Some(entered) = if headed.is_none() { tickets::redeem(tx, new, body)? } else { None } {
+        new.reading = entered;
         return Ok(());
     }
     // What was an application stays one when sign-up ends, and what was an answer when it has been acted on.

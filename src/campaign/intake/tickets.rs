@@ -8,7 +8,8 @@ use regex::Regex;
 use super::budget;
 use crate::campaign::cycle::answers;
 use crate::campaign::snapshot::Transaction;
-use crate::i18n::{Language, phrase};
+use crate::i18n::phrase;
+use crate::orders::blocks::Reading;
 use crate::orders::body::Body;
 use crate::rules::name::Name;
 use crate::store::Ticket;
@@ -22,43 +23,42 @@ const KEPT_AFTER_EXPIRY: Span = Span::from_hours(24 * 14);
 
 /// The same list under the same name gets the same code within an hour, so that a reload makes no second one.
 /// None if the day's codes have all been given.
-pub fn issue(tx: &Transaction, nick: &str, lines: Vec<String>) -> Result<Option<Ticket>> {
-    let signed = format!("ticket\n{}\n{nick}\n{}", tx.now.strftime("%F %H"), lines.join("\n"));
+pub fn issue(tx: &Transaction, nick: &str, reading: Reading) -> Result<Option<Ticket>> {
+    let signed = format!("ticket\n{}\n{nick}\n{}", tx.now.strftime("%F %H"), serde_json::json!(reading));
     let digits: Vec<String> = tx.campaign.keys.secret.sign(signed.as_bytes()).as_chunks().0[..3]
         .iter()
         .map(|&bytes| format!("{:03}", u32::from_be_bytes(bytes) % 1000))
         .collect();
     let code = digits.join("-");
     if let Some(same) = tx.store.ticket(&code)? {
-        return Ok(Some(same).filter(|same| same.nick == nick && same.lines == lines));
+        return Ok(Some(same).filter(|same| same.nick == nick && same.reading == reading));
     }
     if !budget::may_issue_a_ticket(tx)? {
         return Ok(None);
     }
     tx.store.drop_tickets_unused_by(tx.now - KEPT_AFTER_EXPIRY)?;
-    let ticket = Ticket { code, nick: nick.to_owned(), lines, expires: tx.now + LIFE, used_by: None };
+    let ticket = Ticket { code, nick: nick.to_owned(), reading, expires: tx.now + LIFE, used_by: None };
     tx.store.save_ticket(&ticket)?;
     Ok(Some(ticket))
 }
 
 /// The list whose code this post or message brings. The thread is read again and again, so a code stays good for the
 /// post that first brought it.
-pub fn redeem(tx: &Transaction, new: &Submission, body: &Body) -> Result<Option<Vec<String>>> {
+pub fn redeem(tx: &Transaction, new: &Submission, body: &Body) -> Result<Option<Reading>> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b([0-9]{3})[-–— ]?([0-9]{3})[-–— ]?([0-9]{3})\b"));
     let text = body.text();
     let Some((account, found)) = new.sender.account.as_ref().zip(CODE.captures(&text)) else { return Ok(None) };
     let ticket = tx.store.ticket(&found.extract::<3>().1.join("-"))?;
     let is_meant = ticket.is_some() || text.trim() == &found[0];
-    let language =
-        ticket.as_ref().map_or(tx.campaign.settings.language, |ticket| Language::of_text(&ticket.lines.join(" ")));
+    let language = tx.campaign.settings.language;
     match ticket {
-        Some(ticket) if ticket.used_by.as_ref() == Some(&new.source) => return Ok(Some(ticket.lines)),
+        Some(ticket) if ticket.used_by.as_ref() == Some(&new.source) => return Ok(Some(ticket.reading)),
         Some(ticket @ Ticket { used_by: None, .. })
             if new.counts_at <= ticket.expires && Name::new(&ticket.nick) == Name::new(&new.sender.name) =>
         {
             let used = Ticket { used_by: Some(new.source.clone()), ..ticket };
             tx.store.save_ticket(&used)?;
-            return Ok(Some(used.lines));
+            return Ok(Some(used.reading));
         }
         _ => {}
     }

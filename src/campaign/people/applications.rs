@@ -75,11 +75,8 @@ impl Papers {
     fn read(&self, snapshot: &Snapshot) -> Option<Application> {
         let Submission { sender, channel, .. } = &self.roster;
         let lines = &block_in(&self.roster, &Header::Roster)?.lines;
-        let answers: Vec<String> = self
-            .answers
-            .iter()
-            .flat_map(|answer| answer.reading.blocks.iter().flat_map(|block| block.lines.clone()))
-            .collect();
+        let answers = [&self.roster].into_iter().chain(&self.answers).filter_map(|one| block_in(one, &Header::Answers));
+        let answers: Vec<String> = answers.flat_map(|block| block.lines.clone()).collect();
         let language = Language::of_text(&lines.join(" "));
         let first_group = snapshot.campaign.texts.word(language, &phrase!("roster.first_group"));
         let mut roster = roster::read(snapshot.world(), lines, &answers, &first_group);
@@ -102,7 +99,7 @@ impl Papers {
 }
 
 /// What an applicant would be told of a list, were it sent under this forum name.
-pub fn preview(snapshot: &Snapshot, nick: &str, lines: &[String]) -> Option<RosterReceipt> {
+pub fn preview(snapshot: &Snapshot, nick: &str, reading: Reading) -> Option<RosterReceipt> {
     let roster = Submission {
         id: 0,
         channel: Channel::Page,
@@ -110,10 +107,7 @@ pub fn preview(snapshot: &Snapshot, nick: &str, lines: &[String]) -> Option<Rost
         sender: Sender { name: nick.to_owned(), ..Sender::default() },
         seen_at: snapshot.now,
         counts_at: snapshot.now,
-        reading: Reading {
-            blocks: vec![Block { header: Header::Roster, lines: lines.to_vec() }],
-            warnings: Vec::new(),
-        },
+        reading,
     };
     Some(Papers { roster, answers: Vec::new() }.read(snapshot)?.receipt)
 }

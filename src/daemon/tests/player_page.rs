@@ -14,7 +14,9 @@ impl Table {
     }
 
     fn private_lines(&self, player: &str) -> Vec<String> {
-        self.look(|snapshot| Ok(crate::campaign::cycle::outlook::sent(snapshot, &snapshot.log()?, &Name::new(player)).private))
+        self.look(|snapshot| {
+            Ok(crate::campaign::cycle::outlook::sent(snapshot, &snapshot.log()?, &Name::new(player)).private)
+        })
     }
 }
 
@@ -152,12 +154,31 @@ async fn the_battle_form_writes_what_was_chosen_and_gives_a_wrong_one_back() {
         let [own, theirs] = ["Guard", "Orks"].map(|player| {
             let army = table.army(player);
             let role = table.look(|now| Ok(now.game.battles[0].role_of(now.game.find_player(&army.name).unwrap())));
-            format!("{}-{}", role.unwrap() as usize, army.units().find(|unit| unit.name.as_str() == "First").unwrap().id)
+            format!(
+                "{}-{}",
+                role.unwrap() as usize,
+                army.units().find(|unit| unit.name.as_str() == "First").unwrap().id
+            )
         });
-        let [lost, fled, fate, by] = [("lost", &own), ("fate", &own), ("fate", &theirs), ("by", &theirs)].map(|(field, key)| format!("{field}-{key}"));
-        let form = |count| [("battle", "1-1"), ("act", "report"), ("winner", "draw"), (&*lost, count), (&*fled, "fled"), (&*fate, "destroyed"), (&*by, "First")];
+        let [lost, fled, fate, by] = [("lost", &own), ("fate", &own), ("fate", &theirs), ("by", &theirs)]
+            .map(|(field, key)| format!("{field}-{key}"));
+        let form = |count| {
+            [
+                ("battle", "1-1"),
+                ("act", "report"),
+                ("winner", "draw"),
+                (&*lost, count),
+                (&*fled, "fled"),
+                (&*fate, "destroyed"),
+                (&*by, "First"),
+            ]
+        };
         let page = guard.post("battle", &form("11")).await;
-        assert!(texts_of(&page, ".alarm").contains("10") && value_of(&page, "battle") == "1-1" && page.contains("value=\"11\""));
+        assert!(
+            texts_of(&page, ".alarm").contains("10")
+                && value_of(&page, "battle") == "1-1"
+                && page.contains("value=\"11\"")
+        );
         guard.post("battle", &form("3")).await;
         let told = texts_of(&table.tab("Orks").await.open("").await, ".versions");
         assert!(["A draw", "lost 3, fled", "destroyed by First"].iter().all(|words| told.contains(words)), "{told}");
@@ -166,19 +187,17 @@ async fn the_battle_form_writes_what_was_chosen_and_gives_a_wrong_one_back() {
 
 #[tokio::test]
 async fn a_scouted_territory_shows_what_was_found_and_how_long_ago() {
-    let mut table = Table::with(&CAMPAIGN.replace("kind = \"stealth\",", "kind = \"stealth\", at = \"C1\","), |_| ()).await;
-    let is_scouted = |table: &Table| table.read(|store| Ok(store.secrets_filed_for(&Name::new("Guard"))?[0].1.scouted().count() > 0));
-    let mut place = "";
-    while !is_scouted(&table) {
-        place = if place == "B1" { "C1" } else { "B1" };
-        table.send_from_page("Guard", table.status().turn, &format!("move Ghosts {place}"));
-        table.finish_stage().await;
+    let unguarded = CAMPAIGN.replace("at = \"D1\"", "at = \"E1\"");
+    let mut table = Table::with(&unguarded.replace("\"stealth\",", "\"stealth\", at = \"D1\","), |_| ()).await;
+    while table.read(|store| Ok(store.secrets_filed_for(&Name::new("Guard"))?[0].1.scouted().count() == 0)) {
         assert!(table.status().turn < 9);
+        table.finish_stage().await;
     }
     let turn = table.status().turn - 1;
     let mut tab = table.tab("Guard").await;
     let found = format!("Scouted in turn {turn}, the last one");
-    assert!(texts_of(&tab.post("plan?parts", &[("do", &format!("touch {place}"))]).await, "#place").contains(&found));
+    assert!(texts_of(&tab.post("plan?parts", &[("do", "touch D1")]).await, "#place").contains(&found));
+    tab.send("move Ghosts C1").await;
     table.finish_stage().await;
     assert!(tab.open("").await.contains(&format!("Scouted in turn {turn}, 2 turns ago")));
 }
@@ -200,7 +219,8 @@ async fn all_that_others_see(campaign: &str, secret_orders: &str) -> Vec<String>
             seen.push(tab.visitor.get(name).await.1);
         }
         let touches = ["A1", "B1", "C1", "D1", "E1"].map(|place| format!("touch {place}"));
-        let others = ["group Horde", "group Ghosts", "unit Boyz", "unit Snipers", "recruiting Horde", "add disband Snipers"];
+        let others =
+            ["group Horde", "group Ghosts", "unit Boyz", "unit Snipers", "recruiting Horde", "add disband Snipers"];
         for command in touches.iter().map(String::as_str).chain(others) {
             seen.push(tab.post("plan?parts", &[("text", "move Horde B1"), ("group", "Horde"), ("do", command)]).await);
         }
@@ -220,7 +240,7 @@ async fn one_players_secrets_change_no_answer_that_anyone_else_can_get() {
         .replace("Snipers elite 5 models 500", "Spies elite 9 models 900")
         .replace("Take the far city.", "Another goal.");
     let plain = all_that_others_see(CAMPAIGN, "hold Ghosts").await;
-    let other = all_that_others_see(&secretive, "move Ghosts B1\nequip Spies 50 pts").await;
+    let other = all_that_others_see(&secretive, "evade Ghosts\nequip Spies 50 pts").await;
     assert!(plain.iter().any(|page| page.contains("Battle 1-1")));
     plain.iter().zip(&other).for_each(|(one, other)| assert_eq!(one, other));
 }

@@ -6,7 +6,12 @@ const LIST: &str = "Codex: Eldar\nHQ: Seer 100 pts\nTroops: 10 Avengers 200 pts\
 
 impl Table {
     async fn code_for(&self, nick: &str, list: &str) -> Option<String> {
-        let page = self.visitor().await.post("join", &[("do", "apply"), ("nick", nick), ("list", list)]).await.1;
+        let page = self
+            .visitor()
+            .await
+            .post("join", &[("do", "apply"), ("nick", nick), ("list", list), ("hero_upgrade", "outwitted")])
+            .await
+            .1;
         Some(page.split("id=\"code\">").nth(1)?[..11].to_owned())
     }
 

@@ -68,4 +68,3 @@ impl Visitor {
         self.get("gm/powers").await.1.split("name=\"token\" value=\"").nth(1).unwrap()[..64].to_owned()
     }
 }
-

@@ -216,7 +216,7 @@ CREATE TABLE address_claims (
 CREATE TABLE tickets (
     code TEXT PRIMARY KEY,
     nick TEXT NOT NULL,
-    lines BLOB NOT NULL, -- packed
+    reading BLOB NOT NULL, -- packed
     expires INTEGER NOT NULL,
     used_by TEXT -- the source of the submission that brought the code
 ) STRICT;

@@ -67,6 +67,7 @@ pub fn views(snapshot: &Snapshot, log: &Log, id: PlayerId, fields: &Fields) -> V
                 "models": unit.models(),
                 "is_vehicle": unit.is_vehicle(),
                 "versions": versions.map(|report| report.map(harm)),
+                "is_harmed": versions.iter().flatten().any(|report| report.of(role, &unit.name).is_some()),
                 "form": if is_refused { harm_in(fields, &key) } else { start_from.map(harm).unwrap_or_default() },
                 "key": key,
             })
