@@ -3,6 +3,7 @@
 use super::offers::MAX_CHOICES;
 use super::worksheet::Worksheet;
 use crate::rules::Points;
+use crate::rules::composition::check_shrinking;
 use crate::rules::group::Group;
 use crate::rules::order::{Order, Recruit};
 use crate::rules::unit::Unit;
@@ -54,7 +55,7 @@ impl<'a> Forming<'a> {
         let army = before.army();
         let at_home = army.groups.iter().filter(|group| army.station(group) == army.citadel);
         let transfer = |unit: &Unit| Order::Transfer { unit: unit.name.clone(), group: self.group.name.clone() };
-        let transfers = at_home.flat_map(Group::fighters).map(transfer).take(MAX_CHOICES);
+        let transfers = at_home.flat_map(|group| self.spare_units(group)).map(transfer).take(MAX_CHOICES);
         let fitting = |order: Order| {
             let (unit, cost) = member(before, &self.group, &order)?;
             let verdicts = self.sheet.verdicts_with(&order)?;
@@ -62,6 +63,17 @@ impl<'a> Forming<'a> {
             fits.then_some((order, unit, cost))
         };
         before.repeats(&self.group.name).chain(transfers).filter_map(fitting).collect()
+    }
+
+    /// The rules look at what a group is left with only once the new one is whole, which is too late to say so.
+    fn spare_units<'g>(&self, source: &'g Group) -> Vec<&'g Unit> {
+        let is_taken = |unit: &Unit| self.group.units.iter().any(|member| member.id == unit.id);
+        let is_spare = |unit: &&Unit| {
+            let mut left = source.clone();
+            left.units.retain(|other| other.id != unit.id && !is_taken(other));
+            !is_taken(unit) && check_shrinking(source, &left, self.sheet.world.rules).is_ok()
+        };
+        source.fighters().filter(is_spare).collect()
     }
 }
 

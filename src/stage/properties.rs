@@ -378,7 +378,7 @@ fn every_action_offered_is_read_back_and_accepted_by_the_turn_at_its_price() {
                 let plain = crate::orders::plain::write(world, &offer.order);
                 lines = vec![if random.random_bool(0.5) { plain.en } else { plain.ru }];
                 let judged = rehearse(world, before, id, &sheet.with(&lines).standing);
-                assert_eq!(judged.lines.last().unwrap().reading, Ok(offer.order), "{lines:?}");
+                assert_eq!(judged.lines.last().unwrap().reading, Ok(offer.order), "{:?} {lines:?}", sheet.standing);
                 kinds.insert(serde_json::json!(offer.effect)["id"].to_string());
                 let accepted = Verdict::Accepted { effect: offer.effect, cost: offer.cost };
                 assert_eq!(judged.account.verdicts.last(), Some(&accepted), "{lines:?}");

@@ -118,6 +118,9 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
             shows_the_name(gm)
             assert ODD_NAME in text
         run(binary, "export", "site", cwd=folder)
+        run(binary, "rollback", "1", "orders", "--yes", cwd=folder)
+        run(binary, "export", "site", cwd=folder)
+        assert sorted(path.stem for path in folder.glob("site/stage-*.html")) == ["stage-0"], "a voided turn is removed"
         player.goto((folder / "site" / "index.html").as_uri())
         shows_the_name(player)
         assert player.evaluate("document.querySelector('.map img').naturalWidth") > 0

@@ -136,11 +136,11 @@ class Phone:
         self.settle()
 
     def text(self) -> str:
-        return self.page.input_value("#orders")
+        return str(self.page.input_value("#orders"))
 
     def look(self, name: str) -> None:
         """Nothing may stick out sideways. With TURNWARDEN_SCREENSHOTS naming a folder, a picture is kept there."""
-        too_wide = "[document.documentElement, ...document.querySelectorAll('.panels')].some(e => e.scrollWidth > e.clientWidth)"
+        too_wide = "[...document.querySelectorAll('html, .panels')].some(e => e.scrollWidth > e.clientWidth)"
         if folder := os.environ.get("TURNWARDEN_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder) / f"{self.word('en|ru')}-{name}.png")
         assert not self.page.evaluate(too_wide), name

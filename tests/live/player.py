@@ -23,7 +23,7 @@ from phone import Phone, open_phone
 from processes import HERE, background, free_port, run, wait_for
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser
+    from playwright.sync_api import Browser, Route
 
 ZONE = "Asia/Novosibirsk"
 
@@ -151,8 +151,23 @@ def looks_after_the_army(me: Phone, folder: Path) -> None:
     me.press("Transfer to Second Wave|Перевести в «Вторая волна»")
 
 
-def types_copies_and_sends(me: Phone) -> None:
+def sees_the_newest_verdict(me: Phone) -> None:
+    """The answer to one text is held back until another has been typed."""
     me.tab("orders")
+    touched = me.text()
+    held: list[Route] = []
+    me.page.route("**/plan?parts", lambda route: held.append(route), times=1)
+    me.page.fill("#orders", "build base Z8")
+    while not held:
+        me.page.wait_for_timeout(50)
+    me.page.fill("#orders", touched)
+    me.page.wait_for_timeout(600)
+    held[0].continue_()
+    me.settle()
+    assert "Z8" not in me.page.inner_text("#verdict") and me.text() == touched
+
+
+def types_copies_and_sends(me: Phone) -> None:
     routes, touched = me.page.locator(".route").count(), me.text()
     me.page.fill("#orders", touched + me.word("\nReserve goes to B2\nfly away|\nСклад идёт на F2\nстроить базу на Z9"))
     me.page.locator(".route").nth(routes).wait_for(state="attached")
@@ -263,7 +278,8 @@ def signs_up(browser: Browser, site: str, forum: forums.Forum, table: Table) -> 
     me.look("code")
     assert not table.ask("status")["applications"], "the code opens nothing by itself"
     forum.reply("eldar", f"Мой код: {me.page.inner_text('#code')}")
-    assert "eldar" in str(wait_for("the application", lambda: table.ask("status")["applications"]))
+    wait_for("the application", lambda: table.ask("status")["applications"])
+    assert "eldar" in run(table.binary, "application", "list", cwd=table.folder)
 
 
 def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
@@ -286,6 +302,7 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
             orders_on_the_map(me)
             orders_by_keyboard(me)
             looks_after_the_army(me, folder)
+            sees_the_newest_verdict(me)
             types_copies_and_sends(me)
         table.finish_stage()
         for me in players:

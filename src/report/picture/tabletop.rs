@@ -55,7 +55,9 @@ impl Tabletop {
         let layout = &self.0;
         let mut svg = Svg::default();
         for &place in &marks.in_reach {
-            svg.symbol(layout.shape(), layout.centre(place), 0.88, r#"class="in-reach""#);
+            for class in ["in-reach", "in-reach-edge"] {
+                svg.symbol(layout.shape(), layout.centre(place), 0.9, &format!(r#"class="{class}""#));
+            }
         }
         if let Some(place) = marks.chosen {
             svg.symbol(layout.shape(), layout.centre(place), 0.96, r#"class="chosen""#);

@@ -10,6 +10,7 @@ use crate::orders::prose::mentions::{Known, Mention};
 use crate::orders::prose::scan::{Form, Mark, Text};
 use crate::orders::prose::sketch::{KEYWORDS, Keyword};
 use crate::orders::word_files::{self, ORDERS};
+use crate::orders::words::Figure;
 use crate::rules::World;
 use crate::rules::group::GroupKind;
 use crate::rules::map::{Map, Place};
@@ -242,7 +243,11 @@ impl<'a> Tagger<'a> {
             && text.words[at - 1].number().is_some();
         let is_a_turn = matches!(words[0].key.as_str(), "ход" | "turn")
             && words.get(1).is_some_and(|next| next.number() < Some(100) && next.number().is_some());
+        // In "1 model" the number is no group, even if one is called "One".
+        let is_counted =
+            matches!(KEYWORDS.find(&words[1..]), Some((Keyword::Figure(Figure::Models | Figure::Points), _)));
         let readings = [
+            words[0].number().filter(|_| is_counted).map(|number| (What::Number(number), 1)),
             is_a_turn.then_some((What::Sense(Sense::Filler), 2)),
             name(true),
             place(self.map, text, at),
