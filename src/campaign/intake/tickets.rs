@@ -1,4 +1,4 @@
-//! Sign-up from the public page. A list entered there is nobody's until its code comes from the forum name given with it.
+//! Sign-up from the public page. A list entered there is nobody's until its code comes from the account named with it.
 
 use std::sync::LazyLock;
 
@@ -18,7 +18,7 @@ use crate::text::pattern::pattern;
 use crate::time::Span;
 
 const LIFE: Span = Span::from_hours(48);
-/// A forum that was down may show a post long after it was made.
+/// A venue that was down may show a post long after it was made.
 const KEPT_AFTER_EXPIRY: Span = Span::from_hours(24 * 14);
 
 /// The same list under the same name gets the same code within an hour, so that a reload makes no second one.

@@ -98,7 +98,7 @@ impl Papers {
     }
 }
 
-/// What an applicant would be told of a list, were it sent under this forum name.
+/// What an applicant would be told of a list, were it sent from an account of this name.
 pub fn preview(snapshot: &Snapshot, nick: &str, reading: Reading) -> Option<RosterReceipt> {
     let roster = Submission {
         id: 0,
