@@ -54,7 +54,7 @@ def send_orders(page: Page, link: str) -> None:
     page.fill("#orders", "ORDERS 1\nbuild spaceport A1")
     page.locator("#verdict", has_text="It costs 800 pts").wait_for()
     page.fill("#orders", f'ORDERS 1\nrecruit Hammer "{ODD_NAME}" fast 50 pts\nmove Hammer A2\nEND')
-    page.locator("#purse", has_text="Left 200").wait_for()
+    page.locator("#purse", has_text="200 of").wait_for()
     page.get_by_role("button", name="Send privately").click()
     page.locator(".said").wait_for()
     shows_the_name(page)
