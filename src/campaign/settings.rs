@@ -32,7 +32,8 @@ pub struct Settings {
 #[derive(Clone)]
 pub struct Gm {
     pub account: Option<String>,
-    pub email: String,
+    /// None in a campaign that sends no letters, where everyone is written to at their account.
+    pub email: Option<String>,
     pub language: Language,
 }
 
@@ -53,6 +54,10 @@ pub struct Rhythm {
 
 impl Settings {
     /// The wording, which knows what ways this campaign gives its players.
+    pub fn sends_letters(&self) -> bool {
+        self.gm.email.is_some()
+    }
+
     pub fn texts(&self, campaign: &str) -> Texts {
         let globals = Globals {
             campaign: campaign.to_owned(),

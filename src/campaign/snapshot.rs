@@ -7,12 +7,15 @@ use anyhow::Result;
 use super::inputs::log::{self, Log};
 use super::state::Campaign;
 use crate::rules::World;
+use crate::rules::decree::Decree;
 use crate::rules::dice::Dice;
 use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::{Game, PlayerId};
 use crate::stage::{self, Inputs, Phase, Played};
-use crate::store::records::{Action, Cut, Draft, DraftState, Edition, Entry, Progress, Reason, Recipient, Stage};
+use crate::store::records::{
+    Action, Cut, Draft, DraftState, Edition, Entry, Logged, Progress, Reason, Recipient, Stage,
+};
 use crate::store::{Reader, Writer};
 use crate::time::Time;
 
@@ -116,6 +119,17 @@ impl<'a> Snapshot<'a> {
     /// The game that a change made now would be checked against: the draft's, if one is waiting.
     pub fn latest_game(&self) -> Result<Game> {
         self.waiting_draft()?.map_or_else(|| Ok(self.game.clone()), |draft| self.store.result_of(&draft))
+    }
+
+    /// The armies that land with the coming results, each with its citadel.
+    pub fn arriving(&self) -> Result<Vec<(Name, String)>> {
+        let arrival = |logged: Logged| match logged.action {
+            Action::Decree { decree: Decree::Join { army, citadel }, after: true } => {
+                Some((army.name, self.campaign.map.name(citadel)))
+            }
+            _ => None,
+        };
+        Ok(log::actions(self.store, self.stage.id, self.store.cut()?)?.into_iter().filter_map(arrival).collect())
     }
 
     /// How much of the log the current stage is to see. A restored campaign holds later stages' submissions too.

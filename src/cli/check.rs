@@ -143,12 +143,13 @@ impl Findings {
     }
 
     async fn in_mail(&mut self, config: &Config, campaign: &str) -> Result<()> {
-        if let Some(server) = &config.mail.imap {
+        let Some(settings) = &config.mail else { return Ok(()) };
+        if let Some(server) = &settings.imap {
             Mailbox::new(server)?.check(Time::now()).await.map_err(|problem| problem.at("[mail.imap]"))?;
             self.facts.push(phrase!("check.mailbox_read", host = server.host));
         }
         let mail = Mail::test(&config.settings, campaign, Time::now())?;
-        Mailer::new(&config.mail)?.send(&mail).await.map_err(Phrase::from)?;
+        Mailer::new(settings)?.send(&mail).await.map_err(Phrase::from)?;
         self.facts.push(phrase!("check.mail_sent", email = mail.address));
         Ok(())
     }

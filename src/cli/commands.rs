@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::context::{Common, Context, Misuse};
 use super::{backup, check, console, demo, draft, export, gm, help, init, log};
-use super::{manual, map, roll, roster, run, scan, schedule, simulate, status, verify};
+use super::{manual, map, roll, roster, run, scan, schedule, setup, simulate, status, verify};
 use crate::i18n::phrase;
 use crate::store::explain;
 
@@ -23,6 +23,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Setup(setup::Args),
     Demo(demo::Args),
     Init(init::Args),
     Check(check::Args),
@@ -52,7 +53,11 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Ok(Cli { command, common }) = Cli::try_parse() else { return help::answer(Cli::command()) };
+    let Ok(Cli { command, common }) =
+        Cli::try_parse_from(setup::words_of_a_double_click().unwrap_or_else(|| std::env::args_os().collect()))
+    else {
+        return help::answer(Cli::command());
+    };
     let context = Context::new(common);
     let Err(error) = dispatch(&context, command) else { return ExitCode::SUCCESS };
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
@@ -68,6 +73,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(context: &Context, command: Command) -> Result<()> {
     match command {
+        Command::Setup(args) => setup::run(context, &args),
         Command::Demo(args) => demo::run(context, &args),
         Command::Init(args) => init::run(context, &args),
         Command::Check(args) => check::run(context, &args),

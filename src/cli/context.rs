@@ -29,7 +29,7 @@ pub struct Common {
 }
 
 pub struct Context {
-    config: PathBuf,
+    pub config: PathBuf,
     pub json: bool,
     pub reason: String,
     speech: OnceCell<Speech>,

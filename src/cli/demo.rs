@@ -15,7 +15,7 @@ use crate::daemon::Daemon;
 use crate::daemon::presence::{Presence, stop_signal};
 use crate::demo::director::Director;
 use crate::demo::{self, Board};
-use crate::files::{campaign, ruleset};
+use crate::files::{campaign, ruleset, source};
 use crate::i18n::{Language, phrase};
 use crate::rules::dice::Key;
 use crate::time::{Clock, Time};
@@ -38,11 +38,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    context.speak_only(args.language.unwrap_or_else(Language::of_system));
+    let as_before = || Some(Config::load(&args.dir.as_ref()?.join("config.toml")).ok()?.settings.language);
+    context.speak_only(args.language.or_else(as_before).unwrap_or_else(Language::of_system));
     run::log_to_stderr(Level::WARN, false);
     let scratch = tempfile::Builder::new().prefix("turnwarden-demo-").tempdir()?;
     let dir = args.dir.as_deref().unwrap_or(scratch.path());
-    ensure!(!dir.join("campaign.db").exists(), phrase!("demo.folder_taken", dir));
     block_on(play(context, args, dir))
 }
 
@@ -51,16 +51,28 @@ async fn play(context: &Context, args: &Args, dir: &Path) -> Result<()> {
     let clock: Clock = Arc::new(Time::now);
     let language = context.speech().language;
     let board = Board::new(clock.clone(), language, dir.join("mail"));
-    let forum = demo::serve(demo::router(board.clone()), args.port).await?;
-    let listener = web::listen(Some(([127, 0, 0, 1], 0).into())).await?;
+    let is_resumed = board.load(dir)?;
+    ensure!(is_resumed || !dir.join("campaign.db").exists(), phrase!("demo.folder_taken", dir));
+    let config_file = dir.join("config.toml");
+    // At another port it would be another thread.
+    let earlier_port =
+        is_resumed.then(|| Config::load(&config_file)).transpose()?.and_then(|config| config.forum.thread.port());
+    let forum = demo::serve(demo::router(board.clone()), earlier_port.unwrap_or(args.port)).await?;
+    let listener = web::listen(Some(([127, 0, 0, 1], 0).into()))?;
 
     let mut config = demo::config(&forum, language, if args.auto { 0.1 } else { 1.0 });
     if !args.auto {
         config += &format!("\n[web]\npublic_url = \"http://{}/\"\n", listener.local_addr()?);
     }
     let starter = campaign::starter(language);
-    init::write_new(dir, &[("config.toml", &config), ("campaign.toml", &starter), ("rules.toml", ruleset::BUILT_IN)])?;
-    let config_file = dir.join("config.toml");
+    if is_resumed {
+        source::write(&config_file, config)?;
+    } else {
+        init::write_new(
+            dir,
+            &[("config.toml", &config), ("campaign.toml", &starter), ("rules.toml", ruleset::BUILT_IN)],
+        )?;
+    }
     let config = Config::load(&config_file)?;
 
     let presence = Presence::claim(&config.settings.database)?;
@@ -68,8 +80,14 @@ async fn play(context: &Context, args: &Args, dir: &Path) -> Result<()> {
     presence.advertise(&campaign.store)?;
     let daemon = Daemon::new(&config, &campaign, clock.clone())?;
     if !args.auto {
-        let site =
-            web::serve(listener, campaign.clone(), clock.clone(), daemon.alarm.clone(), config.forum.poll, true)?;
+        let site = web::serve(
+            &listener,
+            campaign.clone(),
+            clock.clone(),
+            daemon.alarm.clone(),
+            config.forum.poll,
+            web::Hosting::Demo,
+        )?;
         let password = campaign.store.read(|store| secrets::of(&campaign.keys, store, Holder::Gm))?.pass;
         let console = format!("{site}login#{password}");
         say!("{}\n", context.word(phrase!("demo.welcome", console, forum, config = config_file)));
@@ -85,6 +103,7 @@ async fn play(context: &Context, args: &Args, dir: &Path) -> Result<()> {
     };
     daemon.run(presence, played).await?;
     board.save_thread(dir)?;
+    board.save(dir)?;
     if args.dir.is_some() {
         context.say(phrase!("demo.kept", thread = dir.join("thread.html"), mail = dir.join("mail")))?;
     }

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::arguments::number_in;
 use super::context::Context;
 use crate::config;
-use crate::files::{campaign, generate, ruleset, source};
+use crate::files::{campaign, comments, generate, ruleset, source};
 use crate::i18n::{Language, catalogue, phrase};
 
 #[derive(clap::Args)]
@@ -45,7 +45,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         None if args.sign_up => starter.split("\n# Four armies").next().unwrap_or_default().to_owned(),
         None => starter,
     };
-    write_new(&args.dir, &[("config.toml", &config), ("campaign.toml", &campaign), ("rules.toml", ruleset::BUILT_IN)])?;
+    let [config, campaign, rules] =
+        [&config, &campaign, ruleset::BUILT_IN].map(|text| comments::translated(text, language));
+    write_new(&args.dir, &[("config.toml", &config), ("campaign.toml", &campaign), ("rules.toml", &rules)])?;
     context.say(phrase!("cli.founded", dir = args.dir, is_private = args.private_orders))
 }
 

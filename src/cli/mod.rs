@@ -28,6 +28,7 @@ mod roster;
 mod run;
 mod scan;
 mod schedule;
+mod setup;
 mod simulate;
 mod status;
 mod verify;

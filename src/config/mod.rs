@@ -1,5 +1,6 @@
 //! `config.toml`: where the campaign is played, when its deadlines fall, and how mail is sent.
 
+pub mod editing;
 mod forum;
 mod mail;
 mod schedule;
@@ -33,7 +34,7 @@ pub const EXAMPLE: &str = include_str!("../../config.toml.example");
 pub struct Config {
     pub settings: Settings,
     pub forum: ForumConfig,
-    pub mail: MailConfig,
+    pub mail: Option<MailConfig>,
     /// Where the web pages are served.
     pub listen: Option<SocketAddr>,
 }
@@ -54,7 +55,7 @@ struct ConfigFile {
     forum: forum::ForumSection,
     engine: Option<toml::Table>,
     schedule: schedule::ScheduleSection,
-    mail: mail::MailSection,
+    mail: Option<mail::MailSection>,
     #[serde(default)]
     web: web::WebSection,
 }
@@ -63,7 +64,7 @@ struct ConfigFile {
 #[serde(deny_unknown_fields)]
 struct GmSection {
     account_id: Option<Spanned<Loose>>,
-    email: Spanned<String>,
+    email: Option<Spanned<String>>,
     language: Option<Spanned<String>>,
 }
 
@@ -90,12 +91,21 @@ impl Config {
         let language = language_of(&file.language)?;
         let gm = Gm {
             account: file.gm.account_id.map(|id| source.check(&id, |id| account(&id.0))).transpose()?,
-            email: source.check(&file.gm.email, |typed| email(typed))?,
+            email: file
+                .gm
+                .email
+                .filter(|_| file.mail.is_some())
+                .map(|typed| source.check(&typed, |typed| email(typed)))
+                .transpose()?,
             language: language_of(&file.gm.language)?.or(language).unwrap_or_else(Language::of_system),
         };
         let forum = file.forum.build(source, file.engine)?;
         let rhythm = file.schedule.build(source)?;
-        let mail = file.mail.build(source)?;
+        let mail = file.mail.map(|mail| mail.build(source)).transpose()?;
+        let has_messages = gm.account.is_some() && forum.login.is_some() && forum.messages && !forum.post_by_hand;
+        if gm.email.is_none() && (mail.is_some() || !has_messages) {
+            return Err(phrase!("config.no_way_to_the_gm").at(&source.path));
+        }
         let Web { listen, public_url } = file.web.build(source)?;
         let settings = Settings {
             campaign_file: path(&file.campaign).unwrap_or_else(|| source.beside("campaign.toml")),
@@ -110,7 +120,7 @@ impl Config {
             rhythm,
             thread: forum.thread.clone(),
             account_name: forum.login.as_ref().map(|login| login.username.clone()),
-            reads_replies: mail.imap.is_some(),
+            reads_replies: mail.as_ref().is_some_and(|mail| mail.imap.is_some()),
             public_url,
         };
         Ok(Self { settings, forum, mail, listen })
@@ -118,20 +128,24 @@ impl Config {
 
     /// The thread's is first. `heartbeat` is called at each request to it.
     pub fn venues(&self, campaign: &Campaign, heartbeat: fn()) -> anyhow::Result<Vec<Box<dyn Venue>>> {
-        let mut venues: Vec<Box<dyn Venue>> = vec![
-            Box::new(ForumVenue::new(&self.forum, campaign, heartbeat)?),
-            Box::new(MailVenue::sending(&self.mail)?),
-        ];
-        if let Some(mailbox) = MailVenue::receiving(&self.mail, self.forum.poll)? {
-            venues.push(Box::new(mailbox));
-        }
+        let mut venues: Vec<Box<dyn Venue>> = vec![Box::new(ForumVenue::new(&self.forum, campaign, heartbeat)?)];
+        venues.extend(self.mail_sender()?.into_iter().chain(self.mailbox()?));
         Ok(venues)
+    }
+
+    pub fn mail_sender(&self) -> Result<Option<Box<dyn Venue>>, Phrase> {
+        let Some(mail) = &self.mail else { return Ok(None) };
+        Ok(Some(Box::new(MailVenue::sending(mail)?)))
+    }
+
+    fn mailbox(&self) -> Result<Option<Box<dyn Venue>>, Phrase> {
+        let Some(mail) = &self.mail else { return Ok(None) };
+        Ok(MailVenue::receiving(mail, self.forum.poll)?.map(|venue| Box::new(venue) as _))
     }
 
     /// The passwords and certificates that cannot be had.
     pub fn missing_credentials(&self) -> impl Iterator<Item = Phrase> {
-        let mailbox = MailVenue::receiving(&self.mail, self.forum.poll);
-        [Forum::new(&self.forum).err(), MailVenue::sending(&self.mail).err(), mailbox.err()].into_iter().flatten()
+        [Forum::new(&self.forum).err(), self.mail_sender().err(), self.mailbox().err()].into_iter().flatten()
     }
 }
 
@@ -143,7 +157,10 @@ mod tests {
     fn the_example_is_valid_with_or_without_its_optional_keys() {
         Config::parse(&Source::new("config.toml", EXAMPLE)).unwrap();
         let with_mailbox = EXAMPLE.replace("#[", "[").replace("#h", "h").replace("#u", "u").replace("#p", "p");
-        assert_eq!(Config::parse(&Source::new("config.toml", &with_mailbox)).unwrap().mail.imap.unwrap().port, 993);
+        assert_eq!(
+            Config::parse(&Source::new("config.toml", &with_mailbox)).unwrap().mail.unwrap().imap.unwrap().port,
+            993
+        );
         let is_optional = |line: &&str| line.starts_with("# ") && line.split(' ').nth(2) == Some("=");
         let alternative =
             |line: &&str| line.contains("password") || line.contains("folder") || line.contains("templates");

@@ -30,15 +30,15 @@ pub enum Worker {
 pub struct Alarm {
     campaign: Arc<Campaign>,
     clock: Clock,
-    /// It carries letters to addresses.
-    venue: tokio::sync::Mutex<Box<dyn Venue>>,
+    /// It carries letters to addresses, if the campaign sends any.
+    venue: tokio::sync::Mutex<Option<Box<dyn Venue>>>,
     /// Those whose last step failed, and when. The trouble is over only once none is left.
     failing: Mutex<BTreeMap<Worker, Time>>,
     is_told_directly: AtomicBool,
 }
 
 impl Alarm {
-    pub fn new(campaign: Arc<Campaign>, clock: Clock, venue: Box<dyn Venue>) -> Self {
+    pub fn new(campaign: Arc<Campaign>, clock: Clock, venue: Option<Box<dyn Venue>>) -> Self {
         Self { campaign, clock, venue: venue.into(), failing: Mutex::default(), is_told_directly: false.into() }
     }
 
@@ -53,13 +53,13 @@ impl Alarm {
         tracing::error!("{error:#}; and cannot write to the database: {worse:#}");
         let mut venue = self.venue.lock().await;
         if !self.is_told_directly.load(Ordering::SeqCst) {
-            self.is_told_directly.store(self.tell_directly(venue.as_mut(), &detail, now).await, Ordering::SeqCst);
+            self.is_told_directly.store(self.tell_directly(&mut venue, &detail, now).await, Ordering::SeqCst);
         }
     }
 
     /// Why the daemon is stopping.
     pub async fn give_last_word(&self, error: &anyhow::Error) {
-        self.tell_directly(self.venue.lock().await.as_mut(), &explain(error), (self.clock)()).await;
+        self.tell_directly(&mut *self.venue.lock().await, &explain(error), (self.clock)()).await;
     }
 
     /// Some worker's last step failed. This is known even when nothing can be stored.
@@ -67,7 +67,8 @@ impl Alarm {
         !self.failing.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
     }
 
-    async fn tell_directly(&self, venue: &mut dyn Venue, detail: &Phrase, now: Time) -> bool {
+    async fn tell_directly(&self, venue: &mut Option<Box<dyn Venue>>, detail: &Phrase, now: Time) -> bool {
+        let Some(venue) = venue else { return false };
         let campaign = &self.campaign;
         let notice = Notice::Trouble {
             topic: Topic::Daemon,

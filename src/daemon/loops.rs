@@ -13,7 +13,6 @@ use super::runner::Runner;
 use crate::campaign::Campaign;
 use crate::config::Config;
 use crate::time::{Clock, Time};
-use crate::venues::mail::MailVenue;
 
 /// A sleep is cut short this often, to notice a changed clock and to feed the watchdog.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
@@ -42,7 +41,7 @@ struct Threads {
 
 impl Daemon {
     pub fn new(config: &Config, campaign: &Arc<Campaign>, clock: Clock) -> Result<Self> {
-        let alarm = Arc::new(Alarm::new(campaign.clone(), clock.clone(), Box::new(MailVenue::sending(&config.mail)?)));
+        let alarm = Arc::new(Alarm::new(campaign.clone(), clock.clone(), config.mail_sender()?));
         let runner =
             |(index, venue)| Runner::new(Worker::Venue(index), venue, campaign.clone(), clock.clone(), alarm.clone());
         let runners = config.venues(campaign, presence::heartbeat)?.into_iter().enumerate().map(runner).collect();
@@ -73,7 +72,6 @@ impl Daemon {
             () = presence.listen(|| bell.send_modify(|_| ())) => true,
             _ = endings.recv() => false,
         };
-        presence::stopping();
         bell.send_replace(true);
         let _ = tokio::time::timeout(STOP_WITHIN, async { while endings.recv().await.is_some() {} }).await;
         if campaign.store.is_gone() {

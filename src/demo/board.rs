@@ -1,9 +1,10 @@
 //! The practice forum's accounts, posts and messages.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::i18n::{Language, Phrase, Texts, phrase};
 use crate::time::{Clock, Time};
@@ -12,6 +13,8 @@ pub const GM: u32 = 1;
 pub const DAEMON: u32 = 2;
 /// Every account has this password; the forum listens on loopback only and holds nothing of value.
 pub const PASSWORD: &str = "practice";
+
+const SAVED: &str = "forum.json";
 
 /// The ids from 101 up are those of the starter campaign.
 pub const ACCOUNTS: [(u32, &str); 7] = [
@@ -52,7 +55,7 @@ pub struct Contents {
 }
 
 /// What the visitor is told to do next, and the post that would do it.
-#[derive(Clone, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Default, PartialEq, Serialize)]
 pub struct Hint {
     pub advice: String,
     pub account: u32,
@@ -60,12 +63,13 @@ pub struct Hint {
     pub may_skip: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Post {
     pub id: u32,
     pub account: u32,
     pub time: Time,
     pub text: String,
+    #[serde(skip)]
     pub picture: Option<axum::body::Bytes>,
 }
 
@@ -75,6 +79,26 @@ impl Board {
             Self { clock, language, texts: Texts::built_in().for_console().into(), mail, state: Arc::default() };
         board.post(GM, &board.texts.word(language, &phrase!("demo.greeting")));
         board
+    }
+
+    /// So that the next start can go on where this one stopped.
+    pub fn save(&self, dir: &Path) -> Result<()> {
+        let contents = self.contents();
+        Ok(std::fs::write(
+            dir.join(SAVED),
+            serde_json::to_vec(&(&contents.posts, &contents.messages, contents.last_id))?,
+        )?)
+    }
+
+    /// False if the folder holds no saved forum.
+    pub fn load(&self, dir: &Path) -> Result<bool> {
+        let Ok(saved) = std::fs::read(dir.join(SAVED)) else { return Ok(false) };
+        let contents = &mut *self.contents();
+        (contents.posts, contents.messages, contents.last_id) = serde_json::from_slice(&saved)?;
+        for post in &mut contents.posts {
+            post.picture = std::fs::read(dir.join(format!("maps/{}.png", post.id))).ok().map(Into::into);
+        }
+        Ok(true)
     }
 
     pub fn contents(&self) -> MutexGuard<'_, Contents> {

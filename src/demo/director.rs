@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tokio::time::Instant;
 
 use super::board::{Board, GM, Hint, visitor};
@@ -77,7 +77,11 @@ impl Director {
     fn act(&mut self, snapshot: &Snapshot) -> Result<Option<String>> {
         let turn = snapshot.stage.turn;
         let is_unattended = self.last_turn.is_some();
-        if snapshot.is_over() || self.last_turn.is_some_and(|last| turn > last) {
+        if snapshot.is_over() && !is_unattended {
+            // The pages stay up, to be looked at.
+            self.board.contents().hint = Hint { advice: self.word(phrase!("page.state_over")), ..Hint::default() };
+            return Ok(Some(self.word(phrase!("page.state_over"))));
+        } else if snapshot.is_over() || self.last_turn.is_some_and(|last| turn > last) {
             return Ok(None);
         }
         let log = snapshot.log()?;
@@ -128,19 +132,24 @@ impl Director {
         }
     }
 
-    fn part<'a>(&self, snapshot: &'a Snapshot, id: PlayerId) -> Result<Part<'a>> {
+    /// None for an army with no account on the practice forum, which the script leaves alone.
+    fn part<'a>(&self, snapshot: &'a Snapshot, id: PlayerId) -> Result<Option<Part<'a>>> {
         let contact = snapshot.store.contact(&snapshot.game[id].name)?;
-        let account = contact.account.and_then(|id| id.parse().ok()).context(phrase!("demo.no_account"))?;
+        let Some(account) = contact.account.and_then(|id| id.parse().ok()) else { return Ok(None) };
         let language = contact.language.unwrap_or(Language::ENGLISH);
         let is_visitors = self.last_turn.is_none() && account == visitor(self.campaign.settings.language).0;
-        Ok(Part { rival: Rival { world: snapshot.world(), game: &snapshot.game, id, language }, account, is_visitors })
+        Ok(Some(Part {
+            rival: Rival { world: snapshot.world(), game: &snapshot.game, id, language },
+            account,
+            is_visitors,
+        }))
     }
 
     fn give_orders(&mut self, snapshot: &Snapshot, log: &Log) -> Result<Hint> {
         let stage = snapshot.stage.id;
         let mut hint = Hint { may_skip: true, ..Hint::default() };
         for (id, name) in snapshot.active_players() {
-            let Part { rival, account, is_visitors } = self.part(snapshot, id)?;
+            let Some(Part { rival, account, is_visitors }) = self.part(snapshot, id)? else { continue };
             let standing = log.orders_of(name, None);
             let (public, private) = rival.orders();
             if let Some(text) = private
@@ -168,8 +177,11 @@ impl Director {
         for battle in &snapshot.game.battles {
             let dossier = log.dossier(snapshot.world(), &snapshot.game, battle);
             for role in Role::BOTH.into_iter().filter(|_| dossier.ruling().is_none()) {
-                let Part { rival, account, is_visitors } = self.part(snapshot, battle.side(role).player)?;
-                let faces_visitor = self.part(snapshot, battle.side(role.other()).player)?.is_visitors;
+                let Some(Part { rival, account, is_visitors }) = self.part(snapshot, battle.side(role).player)? else {
+                    continue;
+                };
+                let faces_visitor =
+                    self.part(snapshot, battle.side(role.other()).player)?.is_none_or(|other| other.is_visitors);
                 match (dossier.to_confirm(battle, role), is_visitors) {
                     (Some(code), false) => self.post_once(account, &code, &rival.confirmation(battle, &code)),
                     (None, false) if role == Role::Attacker || faces_visitor => {

@@ -6,6 +6,7 @@ use axum::extract::{Form, FromRequest, Multipart, Path, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
+use mail_parser::MimeHeaders;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -29,6 +30,7 @@ pub fn router(board: Board) -> axum::Router {
         .route("/maps/{name}", get(picture))
         .route("/visitor", post(visitor))
         .route("/mail/{name}", get(mail))
+        .route("/mail/{name}/{picture}", get(picture_in_mail))
         .with_state(board)
 }
 
@@ -202,10 +204,22 @@ async fn visitor(State(board): State<Board>, Form(fields): Form<Fields>) -> Redi
     Redirect::to("/thread#end")
 }
 
+async fn picture_in_mail(State(board): State<Board>, Path((name, id)): Path<(String, String)>) -> Response {
+    let png = || {
+        let bytes = std::fs::read(board.mail.join(std::path::Path::new(&name).file_name()?)).ok()?;
+        let mail = mail_parser::MessageParser::default().parse(&bytes)?;
+        Some(mail.parts.iter().find(|part| part.content_id() == Some(&id))?.contents().to_vec())
+    };
+    png().map(|png| ([(header::CONTENT_TYPE, "image/png")], png)).ok_or(StatusCode::NOT_FOUND).into_response()
+}
+
 async fn mail(State(board): State<Board>, Path(name): Path<String>) -> Response {
     let html = || {
         let bytes = std::fs::read(board.mail.join(std::path::Path::new(&name).file_name()?)).ok()?;
-        Some(mail_parser::MessageParser::default().parse(&bytes)?.body_html(0)?.into_owned())
+        let html = mail_parser::MessageParser::default().parse(&bytes)?.body_html(0)?.into_owned();
+        // A browser does not know a picture by its id in the mail.
+        let file: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+        Some(html.replace("src=\"cid:", &format!("src=\"{file}/")))
     };
     html().map(Html).ok_or(StatusCode::NOT_FOUND).into_response()
 }

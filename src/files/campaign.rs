@@ -16,7 +16,7 @@ use crate::orders::roster;
 use crate::rules::World;
 use crate::rules::dice::Purpose;
 use crate::rules::group::Group;
-use crate::rules::map::Map;
+use crate::rules::map::{Map, Place};
 use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::{Game, Player, PlayerId};
@@ -41,6 +41,9 @@ pub struct CampaignFile {
     territory: Vec<TerritoryEntry>,
     #[serde(default)]
     player: Vec<PlayerEntry>,
+    /// Offered as citadels to those who join.
+    #[serde(default)]
+    starts: Vec<Spanned<String>>,
 
     // The rest is for scenarios.
     pub language: Option<Spanned<String>>,
@@ -109,6 +112,7 @@ pub struct Setup {
     pub map: Map,
     pub game: Game,
     pub contacts: Vec<Contact>,
+    pub starts: Vec<Place>,
 }
 
 impl CampaignFile {
@@ -157,7 +161,8 @@ impl CampaignFile {
                 }
             }
         }
-        Ok(Setup { map, game, contacts })
+        let starts = self.starts.iter().map(|name| source.check(name, |typed| place(&map, typed)));
+        Ok(Setup { starts: starts.collect::<Result<_, _>>()?, map, game, contacts })
     }
 }
 

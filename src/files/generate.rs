@@ -45,7 +45,9 @@ pub fn campaign(starter: &str, players: usize, seed: u64, with_armies: bool) -> 
     let rows: String = planet.rows.iter().map(|one| row(one).trim_end().to_owned() + "\n").collect();
     let heading = starter.split("map = ").next().unwrap_or_default();
     let citadels = planet.map().names(&planet.citadels);
-    let mut file = format!("{heading}map = \"\"\"\n{rows}\"\"\"\n\n# The fair starts are {}.\n", citadels.join(", "));
+    let mut file =
+        format!("{heading}map = \"\"\"\n{rows}\"\"\"\n\n# The fair starts, which are offered to those who join.\n");
+    file += &format!("starts = {citadels:?}\n");
     for (number, citadel) in (1..).zip(citadels).filter(|_| with_armies) {
         file += &format!(
             "\n[[player]]\nname = \"Player {number}\"\n# account_id = 0\n# email = \"player{number}@example.org\"\n"

@@ -1,6 +1,7 @@
 //! What a GM types, but for the config: campaign, ruleset, quest, scenario and templates; and the map generator.
 
 pub mod campaign;
+pub mod comments;
 pub mod fairness;
 pub mod generate;
 mod map;

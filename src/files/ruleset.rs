@@ -23,7 +23,7 @@ pub fn load(path: Option<&Path>) -> Result<Ruleset, Phrase> {
     Ok(Ruleset { revision: Revision::LATEST, ..rules })
 }
 
-fn parse(source: &Source) -> Result<Ruleset, Phrase> {
+pub fn parse(source: &Source) -> Result<Ruleset, Phrase> {
     let rules: Ruleset = source.parse()?;
     if let Some(number) = too_large(&serde_json::to_value(&rules).unwrap_or_default()) {
         return Err(source.error_near(&number.to_string(), phrase!("ruleset.too_large", number, limit = MAX_NUMBER)));

@@ -32,6 +32,31 @@ pub fn read_unit(text: &str, rules: &Ruleset) -> Result<Unit, Mistake> {
     })
 }
 
+/// The same for the GM, who may name one of an army's `units` and give only what is to change in it.
+pub fn read_amendment<'a>(
+    text: &str,
+    units: impl Iterator<Item = &'a Unit> + Clone,
+    rules: &Ruleset,
+) -> Result<Unit, Mistake> {
+    let tokens = tokenize(&format!("unit {}", &text[..text.floor_char_boundary(4 * super::MAX_LINE_CHARS)]));
+    let called = |name: &Name| units.clone().find(|unit| unit.name == *name);
+    let amended = (2..tokens.len()).rev().find_map(|at| {
+        let old = called(&new_name(&tokens[1..at]).ok()?)?;
+        let (slot, rest) = SLOTS.prefix(&tokens[at..]).unwrap_or((old.description.slot, &tokens[at..]));
+        let given = Reader { rules, history: true }.details(rest, Details::default()).ok()?;
+        Some((old, given.over(old).into_unit(old.description.name.clone(), slot, rules)))
+    });
+    if let Some((old, new)) = amended {
+        return Ok(Unit { name: old.name.clone(), equipment: old.equipment.clone(), ..new? });
+    }
+    let mut new = read_unit(text, rules)?;
+    // Free wording and wargear describe the unit anew, but cannot tell what it has been through.
+    if let Some(old) = called(&new.name).filter(|_| new.xp == 0 && new.upgrades.is_empty()) {
+        (new.xp, new.upgrades) = (old.xp, old.upgrades.clone());
+    }
+    Ok(new)
+}
+
 fn read_freely(text: &str, rules: &Ruleset) -> Option<Unit> {
     let text = Text::of_line(text, &Slang::new(&rules.slang));
     Sketch::of(&text, 0..text.words.len(), &[], Setting::Order).into_unit(rules).ok()

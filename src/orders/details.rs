@@ -33,6 +33,37 @@ impl Details {
         self.kind.or(is_vehicle.then_some(UnitKind::Vehicle))
     }
 
+    /// With whatever is not given taken from a unit.
+    pub fn over(mut self, old: &Unit) -> Self {
+        let was = &old.description;
+        let figures = [
+            (Figure::Points, was.price.min(MAX_POINTS.into()) as u32),
+            (Figure::Models, was.size),
+            (Figure::Speed, was.speed),
+            (Figure::Min, was.min.min(self.figures.get(&Figure::Models).copied().unwrap_or(was.size))),
+            (Figure::Toughness, was.toughness),
+            (Figure::Wounds, was.wounds),
+            (Figure::Save, was.save),
+            (Figure::Armour, was.armour),
+            (Figure::Lost, old.lost),
+            (Figure::Xp, old.xp),
+        ];
+        self.figures = figures.into_iter().chain(self.figures).collect();
+        self.tags.extend(&was.tags);
+        let is_given = |taken: &TakenUpgrade| self.upgrades.iter().any(|given| given.id == taken.id);
+        let kept = old.upgrades.iter().filter(|taken| !is_given(taken)).cloned();
+        // Naming its kind again is how a vehicle is said to be whole.
+        let keeps_condition = self.kind.is_none() && self.condition == Condition::Ok;
+        Self {
+            kind: self.kind.or(Some(was.kind)),
+            transport: self.transport.clone().or_else(|| was.transport.clone()),
+            wargear: was.wargear.clone(),
+            upgrades: kept.chain(self.upgrades.iter().cloned()).collect(),
+            condition: if keeps_condition { old.condition } else { self.condition },
+            ..self
+        }
+    }
+
     fn usual_speed(&self, rules: &Ruleset) -> u32 {
         let defaults = &rules.unit_defaults;
         match self.kind {

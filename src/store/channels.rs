@@ -41,6 +41,10 @@ impl Reader {
         self.only("SELECT console FROM daemon", [], |row| row.get(0))
     }
 
+    pub fn logouts(&self) -> Result<i64> {
+        self.only("SELECT logouts FROM daemon", [], |row| row.get(0))
+    }
+
     pub fn rejected_login(&self) -> Result<Option<RejectedLogin>> {
         self.only("SELECT rejected_login FROM daemon", [], |row| row.json("rejected_login"))
     }
@@ -74,9 +78,14 @@ impl Writer {
         self.run("UPDATE daemon SET rejected_login = ?", [login.map(Json)])
     }
 
+    pub fn set_logouts(&self, count: i64) -> Result<()> {
+        self.run("UPDATE daemon SET logouts = ?", [count])
+    }
+
     /// A restore does not change which program is running, or what it has found out.
     pub fn take_daemon_from(&self, other: &Reader) -> Result<()> {
         self.set_bell(other.bell()?)?;
+        self.set_logouts(other.logouts()?)?;
         self.set_console(other.console()?.as_deref())?;
         self.set_rejected_login(other.rejected_login()?.as_ref())
     }

@@ -35,8 +35,10 @@ impl Reader {
         )
     }
 
-    pub fn last_discarded_draft(&self, stage: i64) -> Result<Option<Draft>> {
-        self.one(&format!("{DRAFTS} WHERE stage = ? AND {DISCARDED} ORDER BY id DESC"), [stage], draft)
+    /// The one that the stage's corrections began from, whose texts are kept to show what they have changed.
+    pub fn uncorrected_draft(&self, stage: i64) -> Result<Option<Draft>> {
+        let has_texts = "id IN (SELECT draft FROM editions WHERE draft NOT NULL)";
+        self.one(&format!("{DRAFTS} WHERE stage = ? AND {DISCARDED} AND {has_texts} ORDER BY id"), [stage], draft)
     }
 
     /// The game as a waiting draft leaves it.
@@ -84,19 +86,23 @@ impl Writer {
         self.run("UPDATE drafts SET basis = ? WHERE id = ?", (Json(basis), draft.id))
     }
 
-    /// Its texts are kept until the next draft's turn comes, to show what has changed.
+    /// The texts of one discarded draft are kept: the first of a run of corrections, or one that was rejected.
     pub fn discard_draft(&self, draft: &Draft, state: DraftState) -> Result<()> {
-        self.forget_discarded_texts()?;
-        self.run("UPDATE drafts SET state = ?, game = NULL WHERE id = ?", (<&str>::from(state), draft.id))
+        let stage: i64 = self.only("SELECT stage FROM drafts WHERE id = ?", [draft.id], |row| row.get(0))?;
+        let first = self.uncorrected_draft(stage)?.filter(|_| matches!(state, DraftState::Replaced));
+        self.run("UPDATE drafts SET state = ?, game = NULL WHERE id = ?", (<&str>::from(state), draft.id))?;
+        self.forget_discarded_texts(Some(first.map_or(draft.id, |first| first.id)))
     }
 
     pub fn approve_draft(&self, draft: &Draft, cut: Cut) -> Result<()> {
-        self.forget_discarded_texts()?;
+        self.forget_discarded_texts(None)?;
         self.run("UPDATE drafts SET state = 'approved', cut = ?, game = NULL WHERE id = ?", (Json(cut), draft.id))
     }
 
-    fn forget_discarded_texts(&self) -> Result<()> {
-        self.run(&format!("DELETE FROM editions WHERE draft IN (SELECT id FROM drafts WHERE {DISCARDED})"), [])?;
+    fn forget_discarded_texts(&self, except: Option<i64>) -> Result<()> {
+        let sql =
+            format!("DELETE FROM editions WHERE draft IN (SELECT id FROM drafts WHERE {DISCARDED} AND id IS NOT ?)");
+        self.run(&sql, [except])?;
         self.run("DELETE FROM charts WHERE id NOT IN (SELECT chart FROM editions)", [])
     }
 }

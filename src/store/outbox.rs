@@ -5,7 +5,7 @@ use rusqlite::Row;
 
 use super::columns::{At, Columns, Json, Packed};
 use super::connection::{Reader, Writer};
-use super::records::{Channel, Kind, Label, Message, Outgoing, Recipient};
+use super::records::{Channel, Kind, Label, Message, Outgoing};
 use crate::i18n::Phrase;
 use crate::time::Time;
 
@@ -55,12 +55,7 @@ impl Reader {
 /// A message is found by its label and not its id, since a restore may have renumbered the rows while it was being sent.
 impl Writer {
     /// A label is queued once. Only a post that is kept up to date can be queued again, with new words.
-    pub fn queue(&self, label: &Label, message: &Message, now: Time) -> Result<()> {
-        let channel = match &message.reader {
-            None => Channel::Thread,
-            Some((Recipient::Account(_), _)) => Channel::Account,
-            Some(_) => Channel::Address,
-        };
+    pub fn queue(&self, label: &Label, message: &Message, channel: Channel, now: Time) -> Result<()> {
         if label.kind.is_kept_up_to_date() && self.words_of(label)?.is_some_and(|earlier| earlier != *message) {
             let sql = "UPDATE outbox SET message = ?, done = 0, tries = 0 WHERE label = ?";
             return self.run(sql, (Packed(message), &label.text));

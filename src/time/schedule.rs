@@ -50,6 +50,16 @@ impl Schedule {
         Ok(schedule)
     }
 
+    /// Five cron fields for one time in the week, or in every second week from the coming one. Monday is 1.
+    pub fn expression(weekday: u8, clock: jiff::civil::Time, is_fortnightly: bool, today: jiff::civil::Date) -> String {
+        let is_the_day = |day: &jiff::civil::Date| day.weekday().to_monday_one_offset() as u8 == weekday;
+        let mut coming = std::iter::successors(today.tomorrow().ok(), |day| day.tomorrow().ok()).take(7);
+        match coming.find(is_the_day).filter(|_| is_fortnightly) {
+            Some(first) => format!("every 2 weeks from {first} {}", clock.strftime("%H:%M")),
+            None => format!("{} {} * * {}", clock.minute(), clock.hour(), weekday % 7),
+        }
+    }
+
     /// The first deadline later than `time`.
     pub fn after(&self, time: Timestamp) -> Option<Timestamp> {
         let wall = self.zone.local(time);

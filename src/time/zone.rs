@@ -26,6 +26,13 @@ impl Zone {
         })
     }
 
+    pub fn names() -> Vec<String> {
+        let mut names: Vec<String> = jiff::tz::db().available().map(|zone| zone.to_string()).collect();
+        names.retain(|name| name == "UTC" || name.contains('/') && !name.starts_with("Etc"));
+        names.sort();
+        names
+    }
+
     /// What its clocks show at that instant.
     pub fn local(&self, time: Timestamp) -> DateTime {
         self.0.to_datetime(time)

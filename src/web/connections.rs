@@ -25,7 +25,14 @@ struct Open {
     task: JoinHandle<()>,
 }
 
-pub async fn serve(listener: TcpListener, router: Router) {
+/// Serves until the runtime ends. The listener outlives that, so no request is turned away while the program reloads.
+pub fn start(listener: &std::net::TcpListener, router: Router) -> std::io::Result<()> {
+    listener.set_nonblocking(true)?;
+    tokio::spawn(serve(TcpListener::from_std(listener.try_clone()?)?, router));
+    Ok(())
+}
+
+async fn serve(listener: TcpListener, router: Router) {
     let mut open: Vec<Open> = Vec::new();
     loop {
         let Ok((stream, peer)) = listener.accept().await else {

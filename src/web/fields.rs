@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::i18n::{Phrase, phrase};
 
@@ -47,12 +48,25 @@ impl Fields {
         self.number(name)?.ok_or_else(|| phrase!("form.empty", field = label(name)))
     }
 
-    /// For showing a form again as it was filled in.
+    /// For showing a form again as it was filled in, but for its passwords.
     pub fn typed(&self) -> BTreeMap<&str, &str> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
+        let shown = self.0.iter().filter(|(name, _)| !name.ends_with("password"));
+        shown.map(|(name, value)| (name.as_str(), value.as_str())).collect()
+    }
+
+    /// The field that a mistake names, or whose text it quotes.
+    pub fn blamed_for(&self, mistake: &Phrase) -> Option<&str> {
+        let facts = json!(mistake).to_string();
+        let is_named = |name: &str| facts.contains(&json!(label(name)).to_string());
+        let is_quoted = |value: &str| {
+            !value.is_empty()
+                && ["typed", "place"].iter().any(|fact| facts.contains(&format!("\"{fact}\":{}", json!(value.trim()))))
+        };
+        self.0.iter().find(|(name, value)| is_named(name) || is_quoted(value)).map(|(name, _)| name.as_str())
     }
 }
 
 fn label(field: &str) -> Phrase {
-    Phrase::named(&format!("page.{field}"))
+    // One of several alike, such as `wins-gold`.
+    Phrase::named(&format!("page.{}", field.split('-').next().unwrap_or(field)))
 }

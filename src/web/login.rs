@@ -48,5 +48,8 @@ async fn log_in(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<F
 }
 
 async fn log_out(State(web): State<Web>, headers: HeaderMap) -> Response {
-    (session::end(&web.campaign, &headers), Redirect::to("login")).into_response()
+    web.answer(move |site, now| {
+        Ok((session::end(&site.campaign, &headers, now)?, Redirect::to("login")).into_response())
+    })
+    .await
 }

@@ -2,8 +2,10 @@
 //!
 //! Every link is relative, so the pages work under any path of a reverse proxy.
 
+mod battle_form;
 mod connections;
 mod console;
+mod deadline_form;
 mod fields;
 mod join;
 mod lanes;
@@ -14,6 +16,7 @@ mod plot;
 mod public;
 mod server;
 mod session;
+pub mod setup;
 mod site;
 mod uploads;
 
@@ -24,3 +27,4 @@ pub use public::static_site;
 #[cfg(test)]
 pub use server::MAX_FORM_BYTES;
 pub use server::{listen, serve};
+pub use site::Hosting;

@@ -28,9 +28,7 @@ impl Page<'_> {
     pub fn text(&self, template: &str, mut values: Value) -> Result<String> {
         values["root"] = json!(self.root);
         values["campaign"] = json!(self.campaign.name);
-        let mut environment = html::environment(self.texts.clone(), self.language);
-        environment.add_function("colours", |player: usize| <[&str; 2]>::from(colours(player)).to_vec());
-        Ok(environment.get_template(template)?.render(minijinja::value::Serde(values))?)
+        render(self.texts, self.language, template, values)
     }
 
     pub fn show(&self, template: &str, values: Value) -> Result<Response> {
@@ -61,6 +59,12 @@ impl Page<'_> {
     pub fn not_found(&self) -> Result<Response> {
         self.refuse(StatusCode::NOT_FOUND, "not_found", None, "")
     }
+}
+
+pub fn render(texts: &Arc<Texts>, language: Language, template: &str, values: Value) -> Result<String> {
+    let mut environment = html::environment(texts.clone(), language);
+    environment.add_function("colours", |player: usize| <[&str; 2]>::from(colours(player)).to_vec());
+    Ok(environment.get_template(template)?.render(minijinja::value::Serde(values))?)
 }
 
 /// `name` is a file's name, or only its ending.

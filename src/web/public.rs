@@ -31,16 +31,19 @@ pub fn routes() -> Router<Web> {
     Router::new().route("/", get(async |web| show(web, Path(INDEX.into())).await)).route("/{name}", get(show))
 }
 
+pub fn asset(name: &str) -> Option<Response> {
+    let text = catalogue::web_file(name).filter(|_| ASSETS.contains(&name) || LIVE_ASSETS.contains(&name))?;
+    Some(file(name, text.to_owned()))
+}
+
 async fn show(State(web): State<Web>, Path(name): Path<String>) -> Response {
     web.answer(move |site, now| {
         let page = site.page(site.campaign.settings.language, "");
         if let Some(stage) = name.strip_prefix("stage-").and_then(|rest| rest.strip_suffix(".png")?.parse().ok()) {
             return site.campaign.store.read(|store| map_for_a_post(site, page, store, stage));
         }
-        if let Some(text) =
-            catalogue::web_file(&name).filter(|_| ASSETS.iter().chain(&LIVE_ASSETS).any(|own| *own == name))
-        {
-            return Ok(file(&name, text.to_owned()));
+        if let Some(asset) = asset(&name) {
+            return Ok(asset);
         }
         let text = site.campaign.look(now, |snapshot| text_of(page, snapshot, &name, true))?;
         text.map_or_else(|| page.not_found(), |text| Ok(file(&name, text)))

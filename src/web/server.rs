@@ -1,6 +1,6 @@
 //! Listens, routes, and guards every request.
 
-use std::net::SocketAddr;
+use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -10,10 +10,9 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use serde_json::json;
-use tokio::net::TcpListener;
 
 use super::lanes::Lanes;
-use super::site::{Site, Web};
+use super::site::{Hosting, Site, Web};
 use super::{connections, console, join, login, page, player, public};
 use crate::campaign::Campaign;
 use crate::daemon::alarm::Alarm;
@@ -27,22 +26,22 @@ const USUAL_PORT: u16 = 8040;
 pub const MAX_FORM_BYTES: usize = 512 << 10;
 
 /// With no address in the config, the usual port is tried and then any, since a machine may host several campaigns.
-pub async fn listen(address: Option<SocketAddr>) -> Result<TcpListener> {
-    match TcpListener::bind(address.unwrap_or(([127, 0, 0, 1], USUAL_PORT).into())).await {
+pub fn listen(address: Option<SocketAddr>) -> Result<TcpListener> {
+    match TcpListener::bind(address.unwrap_or(([127, 0, 0, 1], USUAL_PORT).into())) {
         Ok(listener) => Ok(listener),
-        Err(_) if address.is_none() => Ok(TcpListener::bind(("127.0.0.1", 0)).await?),
+        Err(_) if address.is_none() => Ok(TcpListener::bind(("127.0.0.1", 0))?),
         Err(error) => Err(phrase!("config.cannot_listen", problem = Phrase::from(error)).into()),
     }
 }
 
 /// Serves until the runtime ends, and returns the address. `poll` is how often the thread should be read.
 pub fn serve(
-    listener: TcpListener,
+    listener: &TcpListener,
     campaign: Arc<Campaign>,
     clock: Clock,
     alarm: Arc<Alarm>,
     poll: Span,
-    is_demo: bool,
+    hosting: Hosting,
 ) -> Result<String> {
     let address = format!("http://{}/", listener.local_addr()?);
     campaign.store.write(|store| store.set_console(Some(&address)))?;
@@ -55,7 +54,7 @@ pub fn serve(
         lanes: Lanes::default(),
         painter: Painter::default(),
         tabletop: Default::default(),
-        is_demo,
+        hosting,
     };
     let router = axum::Router::new()
         .route("/health", get(async move |State(web): State<Web>| health(web, poll).await))
@@ -68,12 +67,12 @@ pub fn serve(
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
         .layer(from_fn(guard))
         .with_state(Arc::new(site));
-    tokio::spawn(connections::serve(listener, router));
+    connections::start(listener, router)?;
     Ok(address)
 }
 
 /// Refuses a form that another site sent, and tells the browser to run, frame, keep and pass on nothing.
-async fn guard(request: Request, next: Next) -> Response {
+pub async fn guard(request: Request, next: Next) -> Response {
     let site = request.headers().get("sec-fetch-site");
     let is_foreign =
         request.method() == Method::POST && site.is_some_and(|site| site != "same-origin" && site != "none");

@@ -1,4 +1,4 @@
-//! The GM's session is a sealed cookie, so none has to be stored, and `revoke` ends them all.
+//! The GM's session is a sealed cookie, so none has to be stored, and logging out or `revoke` ends them all.
 
 use anyhow::Result;
 use axum::http::{HeaderMap, HeaderName, header};
@@ -18,7 +18,10 @@ fn name(campaign: &Campaign) -> String {
 }
 
 fn seal(campaign: &Campaign, text: &str) -> Result<String> {
-    campaign.store.read(|store| secrets::seal(&campaign.keys, store, text))
+    campaign.store.read(|store| match store.logouts()? {
+        0 => secrets::seal(&campaign.keys, store, text),
+        logouts => secrets::seal(&campaign.keys, store, &format!("{text} after {logouts}")),
+    })
 }
 
 fn set(campaign: &Campaign, headers: &HeaderMap, value: String, life: Span) -> SetCookie {
@@ -38,8 +41,11 @@ pub fn begin(campaign: &Campaign, headers: &HeaderMap, now: Time) -> Result<SetC
     Ok(set(campaign, headers, format!("{end}.{}", seal(campaign, &format!("session {end}"))?), LIFE))
 }
 
-pub fn end(campaign: &Campaign, headers: &HeaderMap) -> SetCookie {
-    set(campaign, headers, String::new(), Span::ZERO)
+pub fn end(campaign: &Campaign, headers: &HeaderMap, now: Time) -> Result<SetCookie> {
+    if form_token(campaign, headers, now)?.is_some() {
+        campaign.store.write(|store| store.set_logouts(store.logouts()? + 1))?;
+    }
+    Ok(set(campaign, headers, String::new(), Span::ZERO))
 }
 
 /// If the GM is logged in, the token that this session's forms must carry.

@@ -1,5 +1,7 @@
 //! What every handler is given.
 
+use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
@@ -23,13 +25,24 @@ pub struct Site {
     pub texts: Arc<Texts>,
     pub clock: Clock,
     pub alarm: Arc<Alarm>,
-    /// What the GM's last command said, and the number that the page after it asks for that by.
-    pub said: Mutex<(u32, String)>,
+    /// What the GM's last commands said, each under a digest of its form. It is held while one is carried out.
+    pub said: Mutex<VecDeque<(u32, String)>>,
     pub lanes: Lanes,
     /// Apart from the campaign's, so that no visitor holds up a mail.
     pub painter: Painter,
     pub tabletop: OnceLock<Tabletop>,
-    pub is_demo: bool,
+    pub hosting: Hosting,
+}
+
+/// How the program that serves the pages is being run.
+#[derive(Clone)]
+pub enum Hosting {
+    Demo,
+    /// It reads its `config` again whenever it is told to `reload`.
+    Real {
+        config: PathBuf,
+        reload: Arc<tokio::sync::Notify>,
+    },
 }
 
 impl Site {

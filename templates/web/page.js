@@ -25,6 +25,23 @@ document.documentElement.classList.add("scripted");
     current.parentElement.scrollLeft = current.offsetLeft - current.parentElement.clientWidth / 2;
   }
 
+  // A form that was refused may be folded away, far down the page.
+  const mistake = document.querySelector("#mistake");
+  for (let fold = mistake?.closest("details"); fold; fold = fold.parentElement?.closest("details")) fold.open = true;
+  mistake?.scrollIntoView({ block: "center" });
+
+  const zone = document.querySelector("select[data-own-zone]");
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (zone instanceof HTMLSelectElement && [...zone.options].some((option) => option.value === own)) zone.value = own;
+
+  // A map on which a territory is chosen for a form's field.
+  document.querySelector("[data-chooses]")?.addEventListener("click", ({ target, currentTarget: map }) => {
+    if (!(target instanceof SVGElement && target.dataset.place && map instanceof HTMLElement)) return;
+    const field = document.querySelector(`input[name=${map.dataset.chooses}]`);
+    if (field instanceof HTMLInputElement) field.value = target.dataset.place;
+    map.querySelector(".chosen")?.setAttribute("transform", target.getAttribute("transform") ?? "");
+  });
+
   // The draft comes a few seconds after a stage closes.
   if (document.querySelector("[data-waiting]")) {
     setInterval(() => document.querySelector("details[open], :focus") || location.replace(location.pathname), 3000);

@@ -41,7 +41,7 @@ def mails(folder: Path, kind: str) -> list[tuple[str, str]]:
     for path in sorted(folder.glob(f"mail/*-{kind}.eml")):
         mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
         parts = {part.get_content_type(): part for part in mail.walk()}
-        assert "image/png" in parts or kind.endswith("receipt"), "a report carries its map"
+        assert "image/png" in parts or kind.endswith(("receipt", "draft")), "a report carries its map"
         text, html = (parts[name].get_payload(decode=True) for name in ("text/plain", "text/html"))
         assert isinstance(text, bytes) and isinstance(html, bytes)
         found.append((text.decode(), html.decode()))

@@ -113,7 +113,7 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
         wait_for("the results", lambda: any("Turn 1: results" in text for text in forum.posts("bot").values()))
         assert all(ODD_NAME in text for text in forum.posts("bot").values())
         wait_for("the reports", lambda: mails(folder, "guard-report"))
-        for text, html in (mails(folder, kind)[-1] for kind in ("guard-receipt", "guard-report", "gm-draft")):
+        for text, html in (mails(folder, kind)[0] for kind in ("guard-receipt", "guard-report", "gm-draft")):
             gm.set_content(html)
             shows_the_name(gm)
             assert ODD_NAME in text

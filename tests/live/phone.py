@@ -80,8 +80,11 @@ class Phone:
 
     def send(self, name: str, within: str = "main") -> None:
         """A button that loads a new page."""
+        self.follow(self.button(name, within))
+
+    def follow(self, target: Locator) -> None:
         with self.page.expect_navigation():
-            self.tap(self.button(name, within))
+            self.tap(target)
 
     def tab(self, name: str) -> None:
         self.tap(self.page.locator(f".tabs [data-tab={name}]"))

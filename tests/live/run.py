@@ -200,9 +200,10 @@ class Campaign:
             (mail.to[0], mail.subject, mail.id) for mail in mails if re.search("report on|донесение", mail.subject)
         }
         assert len(reports) == len({report[:2] for report in reports}), "a repeated mail must keep its Message-ID"
-        for secret, knowers in (("Ghosts", {"gm", "guard"}), ("Механики", {"gm", "guard", "orks"})):
+        for secret, knowers in (("Ghosts", {"guard"}), ("Механики", {"guard", "orks"})):
             assert not self.posts_with(secret), f"{secret} is on the forum"
-            assert {mail.to[0].split("@")[0] for mail in mails if secret in mail.text + mail.html} == knowers
+            told = {mail.to[0].split("@")[0] for mail in mails if secret in mail.text + mail.html}
+            assert told - {"gm"} == knowers, (secret, told)
         log = (self.folder / "log").read_text()
         keys = re.findall(r"\[(\w{14})\]$", "\n".join(mail.subject for mail in mails), re.MULTILINE)
         assert keys and all(

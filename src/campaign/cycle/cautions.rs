@@ -37,7 +37,7 @@ pub fn of(snapshot: &Snapshot, log: &Log, inputs: &Inputs, played: &Played) -> R
     let met = |QuestMet { player, medal, text }| Caution::QuestMet { player, medal, text };
     cautions.extend(played.chronicle.quests_met.iter().cloned().map(met));
     for (_, player) in snapshot.active_players() {
-        if routing::whereabouts(snapshot.store, player)?.is_none() {
+        if routing::whereabouts(snapshot.campaign, snapshot.store, player)?.is_none() {
             cautions.push(Caution::Unreachable { player: player.clone() });
         }
     }

@@ -62,6 +62,10 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
 
     let name = name.unwrap_or(application.receipt.name);
     let citadel = tx.campaign.map.name(place);
+    let game = tx.latest_game()?;
+    if let Some(owner) = game[place].owner.filter(|&owner| !terms.confirmed && game[owner].citadel != place) {
+        return Err(Refusal::AnothersLand { place: citadel, player: game[owner].name.clone() }.into());
+    }
     let army = Box::new(Player { name: name.clone(), quest, ..application.army });
     let entry = Entry::Joined { name: name.clone(), citadel: citadel.clone() };
     decrees::issue(tx, Decree::Join { army, citadel: place }, &entry, reason)?;
@@ -82,7 +86,7 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
         tx.outbox().announce(&Label::notice("joined").and(number), &notice)?;
         opening::welcome(tx, id, &Label::new(Kind::Welcome, "on joining").and(number))?;
     }
-    Ok(Changed(Answer::Joined { name }))
+    Ok(Changed(Answer::Joined { in_turn: tx.game.find_player(&name).is_none().then(|| tx.stage.turn + 1), name }))
 }
 
 /// None if the reports can go to the applicant's account, or will have an address once its code comes back.

@@ -2,13 +2,13 @@
 
 use super::command::Settlement;
 use super::lookup;
-use super::outcome::Outcome::Changed;
+use super::outcome::Outcome::{Changed, NothingToChange};
 use super::outcome::{Answer, Handled, Refusal, mistyped};
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::blocks;
 use crate::orders::body::Body;
 use crate::rules::battle::{Battle, Role, Ruling};
-use crate::rules::name::Name;
+use crate::rules::name::{Name, fold_lookalikes};
 use crate::scenario::read_report;
 use crate::stage::Phase;
 use crate::store::records::{Action, Entry, Reason};
@@ -26,6 +26,7 @@ pub fn settle(tx: &Transaction, typed: &str, how: &Settlement, reason: &Reason) 
     let fought = lookup::battle(tx, typed)?;
     let battle = fought.number.clone();
     Refusal::CarriedOver { battle: battle.clone() }.unless(tx.stage.phase == Phase::Battles)?;
+    let dossier = tx.log()?.dossier(tx.world(), &tx.game, fought);
     let (ruling, entry) = match how {
         Settlement::Result { report } => {
             let block = blocks::read(&Body::plain(report)).blocks.pop();
@@ -35,9 +36,13 @@ pub fn settle(tx: &Transaction, typed: &str, how: &Settlement, reason: &Reason) 
                 Entry::ResultEntered { battle },
             )
         }
-        Settlement::Uphold { player } => {
+        Settlement::Uphold { player, code } => {
             let (player, role) = side(tx, fought, player)?;
-            let report = tx.log()?.dossier(tx.world(), &tx.game, fought).report_of(role).cloned();
+            let is_as_seen = code
+                .as_ref()
+                .is_none_or(|code| dossier.code_of(fought, role) == Some(fold_lookalikes(code).to_uppercase()));
+            Refusal::ReportChanged { player: player.clone() }.unless(is_as_seen)?;
+            let report = dossier.report_of(role).cloned();
             let report = report.ok_or_else(|| Refusal::NoReport { player: player.clone() })?;
             (Ruling::Fought(report), Entry::Upheld { battle, player })
         }
@@ -48,6 +53,9 @@ pub fn settle(tx: &Transaction, typed: &str, how: &Settlement, reason: &Reason) 
         Settlement::Void => (Ruling::Void, Entry::Voided { battle }),
         Settlement::Carry => (Ruling::Carried, Entry::Carried { battle }),
     };
+    if dossier.ruled.as_ref() == Some(&ruling) {
+        return Ok(NothingToChange(Answer::AlreadySo));
+    }
     tx.record(&Action::Rule { battle: fought.number.clone(), ruling }, &entry, reason)?;
     Ok(Changed(Answer::Settled { entry }))
 }
@@ -58,6 +66,10 @@ pub fn direct_retreat(tx: &Transaction, player: &str, group: &str, territory: &s
     let group = Name::new(group);
     let fights = tx.stage.phase == Phase::Battles && tx.game.battles.iter().any(|battle| battle.involves(id, &group));
     Refusal::GroupNotFighting { player: tx.game[id].name.clone(), group: group.clone() }.unless(fights)?;
+    let earlier = tx.inputs()?.retreats.into_iter().rfind(|(player, name, _)| (*player, name) == (id, &group));
+    if earlier.is_some_and(|(.., place)| place == to) {
+        return Ok(NothingToChange(Answer::AlreadySo));
+    }
     let place = tx.campaign.map.name(to);
     let entry = Entry::Retreat { group: group.clone(), place: place.clone() };
     tx.record(&Action::Retreat { player: id, group: group.clone(), place: to }, &entry, reason)?;

@@ -16,6 +16,8 @@ pub enum GmCommand {
     },
     MoveDeadline {
         time: String,
+        /// Even if that discards a draft.
+        confirmed: bool,
     },
     /// With `unread`, the stage closes on what has been read so far.
     Resolve {
@@ -101,9 +103,17 @@ pub enum Unsent {
 
 #[derive(Debug)]
 pub enum Settlement {
-    Result { report: String },
-    Uphold { player: String },
-    Forfeit { winner: String },
+    Result {
+        report: String,
+    },
+    /// With a `code`, only if the report is still that one.
+    Uphold {
+        player: String,
+        code: Option<String>,
+    },
+    Forfeit {
+        winner: String,
+    },
     Void,
     Carry,
 }
@@ -124,7 +134,7 @@ pub enum Correction {
         building: String,
         remove: bool,
     },
-    /// `new_group` is the kind of group to make.
+    /// A unit that is there already keeps what the description leaves out. `new_group` is the kind of group to make.
     Unit {
         player: String,
         group: String,
@@ -161,6 +171,8 @@ pub struct Terms {
     pub name: Option<String>,
     pub email: Option<String>,
     pub quest: Source,
+    /// Even if the citadel is on another army's land.
+    pub confirmed: bool,
 }
 
 /// What is left out stays as it is.

@@ -6,7 +6,8 @@ use super::outcome::{Answer, Handled, Refusal, mistyped};
 use super::{decrees, lookup};
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::{quest, values};
-use crate::orders::description::write_unit;
+use crate::i18n::Phrase;
+use crate::orders::description::{read_amendment, write_unit};
 use crate::rules::decree::{Decree, TreasuryChange};
 use crate::rules::event::Chronicle;
 use crate::rules::name::{Name, is_dash};
@@ -57,7 +58,9 @@ fn read(snapshot: &Snapshot, game: &Game, correction: &Correction) -> Result<(De
         Correction::Unit { player, group, description, new_group } => {
             let (id, player) = find_player(player)?;
             let group = values::name(group).map_err(mistyped)?;
-            let unit = values::unit(description, &snapshot.rules).map_err(mistyped)?;
+            let units: Vec<_> = game[id].units().collect();
+            let unit = read_amendment(description, units.into_iter(), &snapshot.rules);
+            let unit = unit.map_err(|mistake| mistyped(Phrase::of("mistake", &mistake)))?;
             let kind = new_group.as_deref().map(values::group_kind).transpose().map_err(mistyped)?;
             let typed = Some(description.trim().to_owned());
             let entry = Entry::Unit { player, group: group.clone(), description: write_unit(&unit), typed };

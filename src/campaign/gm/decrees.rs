@@ -50,6 +50,19 @@ pub fn undo(tx: &mut Transaction, number: i64, reason: &Reason) -> Handled {
     Ok(Changed(Answer::Undone))
 }
 
+/// They were made to a result that will now be another. Returns how many there were.
+pub fn drop_corrections_to_the_draft(tx: &mut Transaction, reason: &Reason) -> Result<usize> {
+    let is_to_the_draft = |logged: &&Logged| match &logged.action {
+        Action::Decree { decree, after } => *after && !matches!(decree, Decree::Award { .. } | Decree::Retire { .. }),
+        _ => false,
+    };
+    let dropped: Vec<Logged> = undoable(&tx.log()?).filter(is_to_the_draft).cloned().collect();
+    for Logged { id, entry, .. } in &dropped {
+        tx.record(&Action::Undo { action: *id }, &Entry::Undone { number: *id, entry: entry.clone().into() }, reason)?;
+    }
+    Ok(dropped.len())
+}
+
 /// Each player whose orders now fare differently is sent a new receipt.
 fn amend(tx: &mut Transaction, action: &Action, entry: &Entry, reason: &Reason) -> Result<()> {
     let before = verdicts(tx)?;

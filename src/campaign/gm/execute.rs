@@ -11,7 +11,7 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::Start => stages::start(tx, reason),
         GmCommand::Approve { code } => stages::approve(tx, code, reason),
         GmCommand::Reject { until } => stages::reject(tx, until.as_deref(), reason),
-        GmCommand::MoveDeadline { time } => stages::move_deadline(tx, time, reason),
+        GmCommand::MoveDeadline { time, confirmed } => stages::move_deadline(tx, time, *confirmed, reason),
         GmCommand::Resolve { unread } => stages::resolve(tx, *unread, reason),
         GmCommand::Pause => stages::pause(tx, reason),
         GmCommand::Resume { unsent } => stages::resume(tx, *unsent, reason),

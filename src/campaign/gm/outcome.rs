@@ -34,9 +34,12 @@ pub enum Answer {
         turn: u32,
         phase: Phase,
         deadline: Time,
+        /// How many corrections went with the draft.
+        dropped: usize,
     },
     DeadlineMoved {
         deadline: Time,
+        dropped: usize,
     },
     Closing,
     Closed,
@@ -76,6 +79,8 @@ pub enum Answer {
     Application(Box<RosterReceipt>),
     Joined {
         name: Name,
+        /// Unless it lands at once.
+        in_turn: Option<u32>,
     },
     Declined,
     /// Its language is filled in.
@@ -126,6 +131,14 @@ pub enum Refusal {
     NobodyJoined,
     NoDraft,
     DraftWaiting,
+    WouldDiscardDraft,
+    ReportChanged {
+        player: Name,
+    },
+    AnothersLand {
+        place: String,
+        player: Name,
+    },
     WrongCode {
         code: String,
     },

@@ -42,8 +42,8 @@ fn with_language(snapshot: &Snapshot, contact: Contact) -> Contact {
 pub fn change_contact(tx: &Transaction, change: &ContactChange, reason: &Reason) -> Handled {
     let old = lookup::contact(tx, &change.player)?;
     let new = laid_over(tx, change, old.clone())?;
-    if new == old {
-        return Ok(NothingToChange(Answer::Contact(with_language(tx, new))));
+    if (Contact { writes_in: old.writes_in, ..new.clone() }) == old {
+        return Ok(NothingToChange(Answer::AlreadySo));
     }
     save(tx, &new, reason)?;
     Ok(Changed(Answer::Contact(with_language(tx, new))))
@@ -75,6 +75,10 @@ pub fn award(tx: &mut Transaction, player: &str, medal: Medal, bonus: Option<u32
 
 pub fn retire(tx: &mut Transaction, player: &str, reason: &Reason) -> Handled {
     let id = lookup::player(&tx.game, player)?;
+    let is_leaving = tx.inputs()?.after.contains(&Decree::Retire { player: id });
+    if is_leaving || (tx.game[id].out && tx.game[id].groups.is_empty()) {
+        return Ok(NothingToChange(Answer::AlreadySo));
+    }
     let entry = Entry::Retired { player: tx.game[id].name.clone() };
     decrees::issue(tx, Decree::Retire { player: id }, &entry, reason)?;
     Ok(Changed(Answer::Decreed { entry }))

@@ -3,7 +3,7 @@
 use super::command::Unsent;
 use super::outcome::Outcome::{Changed, NothingToChange};
 use super::outcome::{Answer, Failure, Handled, Refusal, mistyped};
-use super::{lookup, status};
+use super::{decrees, lookup, status};
 use crate::campaign::cycle::{approval, opening, rhythm};
 use crate::campaign::outbox::routing;
 use crate::campaign::recovery::{restore, rollback};
@@ -57,19 +57,27 @@ pub fn reject(tx: &mut Transaction, until: Option<&str>, reason: &Reason) -> Han
     };
     Refusal::TimeHasPassed { time: deadline }.unless(deadline > tx.now)?;
     tx.note(&Entry::Rejected { code: draft.code }, reason)?;
+    let dropped = decrees::drop_corrections_to_the_draft(tx, reason)?;
     rhythm::move_deadline(tx, deadline, reason)?;
-    Ok(Changed(Answer::Rejected { turn: tx.stage.turn, phase: tx.stage.phase, deadline }))
+    Ok(Changed(Answer::Rejected { turn: tx.stage.turn, phase: tx.stage.phase, deadline, dropped }))
 }
 
-pub fn move_deadline(tx: &mut Transaction, typed: &str, reason: &Reason) -> Handled {
+/// A waiting draft goes with the old deadline, so then it must be `confirmed`.
+pub fn move_deadline(tx: &mut Transaction, typed: &str, confirmed: bool, reason: &Reason) -> Handled {
     let deadline = time_from(tx, tx.stage.deadline.max(tx.now), typed)?;
     Refusal::TimeHasPassed { time: deadline }.unless(deadline >= tx.now)?;
     if deadline == tx.now {
         return resolve(tx, false, reason);
     }
-    check_clock_runs(tx)?;
+    Refusal::Over.unless(!tx.is_over())?;
+    Refusal::SigningUp.unless(!tx.progress.signing_up)?;
+    if deadline == tx.stage.deadline {
+        return Ok(NothingToChange(Answer::AlreadySo));
+    }
+    Refusal::WouldDiscardDraft.unless(confirmed || tx.waiting_draft()?.is_none())?;
+    let dropped = decrees::drop_corrections_to_the_draft(tx, reason)?;
     rhythm::move_deadline(tx, deadline, reason)?;
-    Ok(Changed(Answer::DeadlineMoved { deadline }))
+    Ok(Changed(Answer::DeadlineMoved { deadline, dropped }))
 }
 
 pub fn resolve(tx: &mut Transaction, unread: bool, reason: &Reason) -> Handled {
@@ -105,7 +113,10 @@ pub fn resume(tx: &mut Transaction, unsent: Option<Unsent>, reason: &Reason) -> 
     let now = tx.now;
     let is_open = !tx.stage.closed && !tx.progress.signing_up;
     let had = tx.stage.deadline.duration_since(paused_at) - SHORT_PAUSE;
-    if is_open && tx.stage.deadline <= now + had.clamp(Span::ZERO, tx.campaign.settings.rhythm.minimum) {
+    let was_chosen_in_the_pause = tx.progress.deadline_moved_at.is_some_and(|moved| moved > paused_at);
+    let needed =
+        if was_chosen_in_the_pause { Span::ZERO } else { had.clamp(Span::ZERO, tx.campaign.settings.rhythm.minimum) };
+    if is_open && tx.stage.deadline <= now + needed {
         let deadline = rhythm::next_deadline(tx, tx.stage.phase)?;
         tx.update_stage(|stage| stage.deadline = deadline)?;
     }

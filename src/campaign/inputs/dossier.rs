@@ -124,7 +124,7 @@ impl Dossier {
         self.reports[role as usize].as_ref()
     }
 
-    fn code_of(&self, battle: &Battle, role: Role) -> Option<String> {
+    pub fn code_of(&self, battle: &Battle, role: Role) -> Option<String> {
         self.report_of(role).map(|report| code(battle, report))
     }
 

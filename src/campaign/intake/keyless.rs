@@ -22,7 +22,10 @@ pub fn take_application(tx: &Transaction, letter: &Letter, written: &Reading, be
     let is_playing = contacts
         .iter()
         .any(|one| one.email.as_ref().is_some_and(is_known) || account.is_some() && one.account == account);
-    if is_playing || is_known(&tx.campaign.settings.gm.email) || (account.is_none() && !tx.progress.signing_up) {
+    if is_playing
+        || tx.campaign.settings.gm.email.as_ref().is_some_and(is_known)
+        || (account.is_none() && !tx.progress.signing_up)
+    {
         return Ok(false);
     } else if tx.store.latest_version(Channel::Address, &letter.source)?.is_some() {
         return Ok(true);
@@ -84,7 +87,7 @@ pub fn answer(tx: &Transaction, letter: &Letter) -> Result<()> {
     for contact in tx.store.contacts()?.into_iter().filter(|contact| contact.email.as_deref().is_some_and(is_senders)) {
         tx.outbox().notify(&label.and(&contact.player), Recipient::Player(contact.player), &Notice::NoKey)?;
     }
-    if is_senders(&tx.campaign.settings.gm.email) {
+    if tx.campaign.settings.gm.email.as_deref().is_some_and(is_senders) {
         tx.outbox().notify(&label, Recipient::Gm, &Notice::NoKey)?;
     }
     Ok(())

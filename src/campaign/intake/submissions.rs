@@ -28,8 +28,8 @@ pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
 pub fn log(tx: &Transaction, new: &Submission) -> Result<Result<(), Excess>> {
     let is_unchanged = match tx.store.latest_version(new.channel, &new.source)? {
         // What a player posted stands when they change accounts, and the old account can no longer alter it.
-        Some(earlier) if earlier.sender.player.is_some() && new.sender.player.is_none() && new.reading.is_empty() => {
-            true
+        Some(earlier) if earlier.sender.player.is_some() && new.sender.player.is_none() => {
+            new.reading.is_empty() || (new.sender.is_stranger() && new.counts_at == earlier.counts_at)
         }
         Some(earlier) => earlier.reading == new.reading && earlier.sender.player == new.sender.player,
         None => new.reading.is_empty(),

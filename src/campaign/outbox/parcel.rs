@@ -63,7 +63,10 @@ impl Parcel {
             Content::Draft { id, note } => {
                 let editions = store.editions_of(*id)?;
                 attachment = Some(whole_draft(campaign, note.clone(), &editions, language)?);
-                (short_draft(campaign, note, &editions, language)?, editions.first().map(|post| post.picture.clone()))
+                (
+                    short_draft(campaign, note, &editions, language, &to)?,
+                    editions.first().map(|post| post.picture.clone()),
+                )
             }
         };
         let holder = match reader {
@@ -97,7 +100,7 @@ impl Parcel {
         let channel = Channel::Address;
         Ok(Self {
             outgoing: Outgoing { id: 0, label, channel, message, queued_at: now, tries: 0, error: None, parts_sent: 0 },
-            to: Destination::Address { name: None, email: campaign.settings.gm.email.clone() },
+            to: Destination::Address { name: None, email: campaign.settings.gm.email.clone().unwrap_or_default() },
             language,
             document,
             footer: None,
@@ -124,14 +127,22 @@ pub fn undated(campaign: &Campaign, edition: &Edition) -> Document {
 }
 
 /// The covering note and the post, without their rolls.
-fn short_draft(campaign: &Campaign, note: &Document, editions: &[Edition], language: Language) -> Result<Document> {
+fn short_draft(
+    campaign: &Campaign,
+    note: &Document,
+    editions: &[Edition],
+    language: Language,
+    to: &Destination,
+) -> Result<Document> {
     let word = |phrase| campaign.texts.document(language, &phrase);
     let post = editions.first().map(|post| undated(campaign, post).unfolded()).unwrap_or_default();
-    Ok(note
-        .unfolded()
-        .followed_by(&word(draft_heading(None))?)
-        .followed_by(&post)
-        .followed_by(&word(phrase!("footer.draft_attached"))?))
+    Ok(note.unfolded().followed_by(&word(draft_heading(None))?).followed_by(&post).followed_by(&word(
+        if to.channel() == Channel::Address {
+            phrase!("footer.draft_attached")
+        } else {
+            phrase!("footer.draft_in_console")
+        },
+    )?))
 }
 
 /// The covering note, then the post and every report as they will go out.

@@ -8,7 +8,7 @@ use crate::campaign::state::Campaign;
 use crate::i18n::Language;
 use crate::report::notice::Notice;
 use crate::store::Writer;
-use crate::store::records::{Content, Label, Message, Recipient};
+use crate::store::records::{Channel, Content, Label, Message, Recipient};
 use crate::time::Time;
 
 /// An open transaction that has no need of the game.
@@ -42,7 +42,7 @@ impl Transaction<'_> {
 
 impl Outbox<'_> {
     pub fn post(self, label: &Label, content: impl Into<Content>) -> Result<()> {
-        self.store.queue(label, &Message { reader: None, content: content.into() }, self.now)
+        self.store.queue(label, &Message { reader: None, content: content.into() }, Channel::Thread, self.now)
     }
 
     pub fn announce(self, label: &Label, notice: &Notice) -> Result<()> {
@@ -50,7 +50,10 @@ impl Outbox<'_> {
     }
 
     pub fn send(self, label: &Label, to: Recipient, language: Language, content: impl Into<Content>) -> Result<()> {
-        self.store.queue(label, &Message { reader: Some((to, language)), content: content.into() }, self.now)
+        // A player who turns out to have no address is rerouted when their turn comes.
+        let is_a_letter = self.campaign.settings.sends_letters() && !matches!(to, Recipient::Account(_));
+        let channel = if is_a_letter { Channel::Address } else { Channel::Account };
+        self.store.queue(label, &Message { reader: Some((to, language)), content: content.into() }, channel, self.now)
     }
 
     /// `layout` is one such as `receipt.txt`.

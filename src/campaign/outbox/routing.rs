@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::parcel::{Destination, Parcel};
 use super::queue::Outbox;
 use super::trouble::{self, Urgency};
+use crate::campaign::settings::Gm;
 use crate::campaign::state::Campaign;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::{Notice, Topic};
@@ -29,9 +30,9 @@ pub fn next_due(store: &Reader, channel: Channel, now: Time) -> Result<Option<Ti
 }
 
 /// At their address if they have one, and otherwise at their account.
-pub fn whereabouts(store: &Reader, player: &Name) -> Result<Option<Destination>> {
+pub fn whereabouts(campaign: &Campaign, store: &Reader, player: &Name) -> Result<Option<Destination>> {
     let contact = store.contact(player)?;
-    match contact.email {
+    match contact.email.filter(|_| campaign.settings.sends_letters()) {
         Some(email) => Ok(Some(Destination::Address { name: Some(player.to_string()), email })),
         None => contact.account.map_or(Ok(None), |account| at_account(store, account)),
     }
@@ -44,9 +45,13 @@ fn at_account(store: &Reader, account: String) -> Result<Option<Destination>> {
 fn destination(campaign: &Campaign, store: &Reader, outgoing: &Outgoing) -> Result<Option<Destination>> {
     let Some((recipient, _)) = &outgoing.message.reader else { return Ok(Some(Destination::Thread)) };
     match recipient.clone() {
-        Recipient::Gm => Ok(Some(Destination::Address { name: None, email: campaign.settings.gm.email.clone() })),
+        Recipient::Gm => match campaign.settings.gm.clone() {
+            Gm { email: Some(email), .. } => Ok(Some(Destination::Address { name: None, email })),
+            Gm { account, .. } => account.map_or(Ok(None), |account| at_account(store, account)),
+        },
+        Recipient::Address { .. } if !campaign.settings.sends_letters() => Ok(None),
         Recipient::Address { name, email } => Ok(Some(Destination::Address { name: Some(name), email })),
-        Recipient::Player(name) => whereabouts(store, &name),
+        Recipient::Player(name) => whereabouts(campaign, store, &name),
         Recipient::Account(account) => at_account(store, account),
     }
 }
@@ -71,7 +76,7 @@ pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Opt
         (Some(Destination::Thread), _) => Ok(()),
         // If nothing can be stored, it is found out now, and not by sending the same letter again and again.
         (Some(_), _) => outbox.store.try_at(&outgoing, now + back_off(outgoing.tries)),
-        (None, Some(Recipient::Account(_))) => outbox.store.finish(&outgoing),
+        (None, Some(Recipient::Account(_) | Recipient::Address { .. })) => outbox.store.finish(&outgoing),
         (None, _) => undelivered(outbox, &outgoing, phrase!("outbox.no_address")),
     })?;
     parcel

@@ -43,7 +43,7 @@ pub fn claim_if_new(tx: &Transaction, sender: &Sender, email: &str, language: La
 }
 
 pub fn claim(tx: &Transaction, sender: &Sender, email: &str, language: Language) -> Result<()> {
-    let Some(account) = &sender.account else { return Ok(()) };
+    let Some(account) = sender.account.as_ref().filter(|_| tx.campaign.settings.sends_letters()) else { return Ok(()) };
     let answer = |label: Label, notice: Notice| match tx.store.channel(Channel::Account)?.in_use {
         true => tx.outbox().notify_in(language, &label, Recipient::Account(account.clone()), &notice),
         false => Ok(()),

@@ -23,6 +23,8 @@ pub const LAYOUT: &str = "roster-receipt.txt";
 pub struct Application {
     /// The GM's copy.
     pub receipt: RosterReceipt,
+    /// As its venue shows its author.
+    pub nick: String,
     pub account: Option<String>,
     pub language: Language,
     pub army: Player,
@@ -89,6 +91,7 @@ impl Papers {
         let receipt = RosterReceipt { number: self.number(), ..receipt };
         Some(Application {
             receipt,
+            nick: sender.name.clone(),
             account: sender.account.clone(),
             language,
             army,

@@ -31,6 +31,8 @@ pub enum Args {
     },
     Deadline {
         time: String,
+        #[arg(long)]
+        yes: bool,
     },
     Resolve {
         #[arg(long)]
@@ -114,7 +116,11 @@ pub enum Ruling {
     Result {
         file: Option<PathBuf>,
     },
-    Uphold(Player),
+    Uphold {
+        #[arg(allow_hyphen_values = true)]
+        player: String,
+        code: Option<String>,
+    },
     Forfeit {
         #[arg(allow_hyphen_values = true)]
         winner: String,
@@ -142,6 +148,8 @@ pub enum Application {
         number: i64,
         #[arg(long, value_name = "TERRITORY")]
         citadel: String,
+        #[arg(long)]
+        yes: bool,
         #[arg(long)]
         email: Option<String>,
         #[arg(long, value_name = "FILE")]

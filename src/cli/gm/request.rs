@@ -32,7 +32,7 @@ pub fn request(args: Args) -> Result<Request, Phrase> {
         Args::Story { file } => GmCommand::Story { text: text(file)? },
         Args::Submit { player, file } => GmCommand::Submit { player, text: text(file)? },
         Args::AcceptLate { number } => GmCommand::AcceptLate { number },
-        Args::Deadline { time } => GmCommand::MoveDeadline { time },
+        Args::Deadline { time, yes } => GmCommand::MoveDeadline { time, confirmed: yes },
         Args::Resolve { unread } => GmCommand::Resolve { unread },
         Args::Pause => GmCommand::Pause,
         Args::Resume { unsent } => GmCommand::Resume { unsent },
@@ -63,7 +63,7 @@ fn contact_change(Contact { player, email, account, language }: Contact) -> Cont
 fn settlement(ruling: Ruling) -> Result<Settlement, Phrase> {
     Ok(match ruling {
         Ruling::Result { file } => Settlement::Result { report: text(file)? },
-        Ruling::Uphold(Player { player }) => Settlement::Uphold { player },
+        Ruling::Uphold { player, code } => Settlement::Uphold { player, code },
         Ruling::Forfeit { winner } => Settlement::Forfeit { winner },
         Ruling::Void => Settlement::Void,
         Ruling::Carry => Settlement::Carry,
@@ -80,9 +80,12 @@ fn application(args: Application) -> Result<Request, Phrase> {
             email,
             roster: roster::read_lines(file.as_deref())?.join("\n"),
         }),
-        Application::Accept { number, citadel, email, quest, name } => {
+        Application::Accept { number, citadel, email, quest, name, yes } => {
             let quest = quest.map(|file| read_text(Some(&file))).transpose()?.unwrap_or_default();
-            Request::Change(GmCommand::AcceptApplication { number, terms: Terms { citadel, name, email, quest } })
+            Request::Change(GmCommand::AcceptApplication {
+                number,
+                terms: Terms { citadel, name, email, quest, confirmed: yes },
+            })
         }
         Application::Decline { number } => Request::Change(GmCommand::DeclineApplication { number }),
     })

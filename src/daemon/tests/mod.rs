@@ -3,6 +3,7 @@
 mod battles;
 mod catch_up;
 mod chaos;
+mod console;
 mod drafts;
 mod faults;
 mod forums;
@@ -118,10 +119,18 @@ impl Process {
 
     /// One step of each loop. If none had work, says when one will.
     async fn step(&mut self) -> Option<Time> {
-        let mut due =
-            vec![self.step_forum().await, self.daemon.drafter.step().await, self.daemon.runners[1].step().await];
+        let mut due = vec![self.step_forum().await, self.daemon.drafter.step().await];
+        if let Some(mail) = self.daemon.runners.get_mut(1) {
+            due.push(mail.step().await);
+        }
         // Only the stand-in's mailbox exists.
-        if self.config.mail.imap.as_ref().is_some_and(|server| server.host == "127.0.0.1") {
+        if self
+            .config
+            .mail
+            .as_ref()
+            .and_then(|mail| mail.imap.as_ref())
+            .is_some_and(|server| server.host == "127.0.0.1")
+        {
             due.push(self.daemon.runners[2].step().await);
         }
         due.into_iter().min().flatten()

@@ -1,6 +1,6 @@
 //! What a player's page says and does, over HTTP. `tests/live/player.py` plays a turn on it by touch.
 
-use super::visitor::Visitor;
+use super::visitor::{Visitor, texts_of, value_of};
 use super::*;
 
 struct Tab {
@@ -36,15 +36,6 @@ impl Tab {
     async fn send(&mut self, text: &str) -> String {
         self.post("", &[("text", text)]).await
     }
-}
-
-fn texts_of(page: &str, selector: &str) -> String {
-    let html = scraper::Html::parse_document(page);
-    html.select(&scraper::Selector::parse(selector).unwrap()).flat_map(|element| element.text()).collect()
-}
-
-fn value_of(page: &str, field: &str) -> String {
-    page.split(&format!("name=\"{field}\" value=\"")).nth(1).unwrap().split('"').next().unwrap().to_owned()
 }
 
 #[track_caller]

@@ -7,20 +7,20 @@ use super::*;
 pub struct Visitor {
     pub client: reqwest::Client,
     pub site: String,
-    cookie: String,
+    pub cookie: String,
 }
 
 impl Table {
     pub async fn visitor(&self) -> Visitor {
-        let listener = crate::web::listen(Some(([127, 0, 0, 1], 0).into())).await.unwrap();
+        let listener = crate::web::listen(Some(([127, 0, 0, 1], 0).into())).unwrap();
         let Process { config, campaign, daemon } = &self.process;
         let site = crate::web::serve(
-            listener,
+            &listener,
             campaign.clone(),
             self.clock.clone(),
             daemon.alarm.clone(),
             config.forum.poll,
-            false,
+            crate::web::Hosting::Real { config: self.folder.path().join("config.toml"), reload: Arc::default() },
         )
         .unwrap();
         let client =
@@ -67,4 +67,13 @@ impl Visitor {
         );
         self.get("gm/powers").await.1.split("name=\"token\" value=\"").nth(1).unwrap()[..64].to_owned()
     }
+}
+
+pub fn texts_of(page: &str, selector: &str) -> String {
+    let html = scraper::Html::parse_document(page);
+    html.select(&scraper::Selector::parse(selector).unwrap()).flat_map(|element| element.text()).collect()
+}
+
+pub fn value_of(page: &str, field: &str) -> String {
+    page.split(&format!("name=\"{field}\" value=\"")).nth(1).unwrap().split('"').next().unwrap().to_owned()
 }

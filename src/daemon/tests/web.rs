@@ -51,10 +51,11 @@ async fn every_form_in_the_console_is_a_command_and_no_page_changes_anything() {
         let before = table.writes();
         let mut forms = 0;
         let own = ["", "stage-0.html", "stage-1.svg", "stage-1.json"].map(|name| format!("p/{pass}/{name}"));
-        for path in ["", "stage-0.html", "stage-1.json", "login", "gm/", "gm/draft", "gm/powers", "gm/map-2.svg"]
-            .map(String::from)
-            .iter()
-            .chain(&own)
+        for path in
+            ["", "stage-0.html", "stage-1.json", "login", "gm/", "gm/draft", "gm/powers", "gm/army-0", "gm/map-2.svg"]
+                .map(String::from)
+                .iter()
+                .chain(&own)
         {
             let (status, text) = visitor.get(path).await;
             assert_eq!(status, 200, "{path}");
@@ -72,7 +73,10 @@ fn commands_on(page: &str) -> Vec<Result<GmCommand, crate::i18n::Phrase>> {
     let html = scraper::Html::parse_document(page);
     let css = |text| scraper::Selector::parse(text).unwrap();
     let field = |control: scraper::ElementRef| {
-        let value = control.attr("value").or_else(|| control.select(&css("option")).last()?.attr("value"));
+        let value = control
+            .attr("value")
+            .filter(|value| !value.is_empty())
+            .or_else(|| control.select(&css("option")).last()?.attr("value"));
         (control.attr("name").unwrap().to_owned(), value.unwrap_or("1").to_owned())
     };
     let command =

@@ -238,6 +238,7 @@ CREATE TABLE daemon (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     bell INTEGER,
     console TEXT,
-    rejected_login TEXT -- JSON
+    rejected_login TEXT, -- JSON
+    logouts INTEGER NOT NULL DEFAULT 0 -- each ends all the GM's sessions
 ) STRICT;
 INSERT INTO daemon (id) VALUES (1);

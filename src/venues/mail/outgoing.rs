@@ -50,7 +50,7 @@ impl Mail {
             file_name: format!("{}-gm-test", now.strftime("%Y%m%d-%H%M%S")),
             date: now,
             name: None,
-            address: settings.gm.email.clone(),
+            address: settings.gm.email.clone().unwrap_or_default(),
             reply_to: None,
             subject: format!("[{campaign}] {}", document.title()),
             language,

@@ -135,7 +135,7 @@ fn compose(parcel: &Parcel, name: Option<&str>, address: &str, campaign: &Campai
         date: outgoing.queued_at,
         name: name.map(str::to_owned),
         address: address.to_owned(),
-        reply_to: (name.is_some() && reply_key.is_none()).then(|| campaign.settings.gm.email.clone()),
+        reply_to: campaign.settings.gm.email.clone().filter(|_| name.is_some() && reply_key.is_none()),
         subject,
         language: *language,
         document: parcel.with_footer().followed_by(&last_line),

@@ -1,9 +1,11 @@
 //! The GM's console.
 
+mod armies;
 mod changes;
 mod forms;
 mod old_forms;
 mod routes;
+mod settings;
 mod views;
 
 pub use routes::{known_page, routes};

@@ -1,5 +1,6 @@
 //! Shows the console's pages to the GM, and carries out their forms.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::PoisonError;
 
 use anyhow::Result;
@@ -11,19 +12,22 @@ use axum::routing::{get, post};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::views;
+use super::{armies, settings, views};
 use crate::campaign::cycle::draft;
 use crate::campaign::gm::{self, Failure, Outcome, Refusal};
 use crate::campaign::keys::same_secret;
 use crate::campaign::secrets::Holder;
 use crate::campaign::{Snapshot, changes};
+use crate::i18n::Phrase;
 use crate::store::explain;
 use crate::store::records::Reason;
 use crate::time::Time;
 use crate::web::fields::Fields;
 use crate::web::page::{Page, file};
 use crate::web::session;
-use crate::web::site::{Site, Web};
+use crate::web::site::{Hosting, Site, Web};
+
+const ANSWERS_KEPT: usize = 20;
 
 #[derive(Deserialize)]
 struct Asked {
@@ -37,7 +41,13 @@ pub fn routes() -> Router<Web> {
 
 /// So that no form or link can lead anywhere else.
 pub fn known_page(name: &str) -> &str {
-    if matches!(name, "draft" | "powers") { name } else { "" }
+    if matches!(name, "draft" | "powers" | "settings") || numbered(name).is_some() { name } else { "" }
+}
+
+/// A page such as `army-2`.
+fn numbered(name: &str) -> Option<(&str, u32)> {
+    let (kind, number) = name.split_once('-').filter(|(kind, _)| matches!(*kind, "army" | "application"))?;
+    Some((kind, number.parse().ok()?))
 }
 
 fn page(site: &Site) -> Page<'_> {
@@ -59,33 +69,67 @@ async fn show(
         let Some(token) = session::form_token(&site.campaign, &headers, now)? else {
             return Ok(Redirect::to(&format!("../login?next={}", known_page(&name))).into_response());
         };
-        let (number, said) = site.said.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let said = (asked.said == Some(number)).then_some(said);
-        site.campaign.look(now, |snapshot| show_page(site, snapshot, &name, &token, said))
+        let said = site
+            .said
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|(number, _)| asked.said == Some(*number))
+            .cloned();
+        let said = said.map(|(_, said)| said);
+        site.campaign.look(now, |snapshot| show_page(site, snapshot, &name, &token, said, None))
     })
     .await
 }
 
-fn show_page(site: &Site, snapshot: &Snapshot, name: &str, token: &str, said: Option<String>) -> Result<Response> {
+/// A form that is shown again, with the reason.
+struct Refused<'a> {
+    fields: &'a Fields,
+    problem: Phrase,
+}
+
+fn show_page(
+    site: &Site,
+    snapshot: &Snapshot,
+    name: &str,
+    token: &str,
+    said: Option<String>,
+    refused: Option<Refused>,
+) -> Result<Response> {
     let page = page(site);
     let log = snapshot.log()?;
-    let (template, mut values) = match name {
-        "" => ("console.html", views::overview(page, snapshot, &log)?),
-        "draft" => ("draft.html", views::draft(page, snapshot)?),
-        "powers" => ("powers.html", views::powers(page, snapshot, &log)?),
+    let found = match (name, numbered(name)) {
+        ("", _) => Some(("console.html", views::overview(snapshot, &log)?)),
+        ("draft", _) => Some(("draft.html", views::draft(page, snapshot)?)),
+        ("powers", _) => Some(("powers.html", views::powers(page, snapshot, &log)?)),
+        ("settings", _) => settings::view(site)?.map(|values| ("settings.html", values)),
+        (_, Some(("army", id))) => armies::army(snapshot, id as usize)?.map(|values| ("army.html", values)),
+        (_, Some((_, number))) => match armies::application(site, page, snapshot, number.into())? {
+            Some(values) => Some(("application.html", values)),
+            // It has been decided on, or has a new number.
+            None => Some(("console.html", views::overview(snapshot, &log)?)),
+        },
         _ => return views::draft_map(snapshot, name)?.map_or_else(|| page.not_found(), |svg| Ok(file("svg", svg))),
     };
+    let Some((template, mut values)) = found else { return page.not_found() };
     values["gm"] = json!({
         "token": token,
         "stage": snapshot.stage.id,
         "page": name,
-        "demo": site.is_demo,
+        "visit": rand::random::<u32>(),
+        "demo": matches!(site.hosting, Hosting::Demo),
         "thread": site.campaign.settings.thread,
         "said": said,
         "story": log.story(),
+        "refused": refused.as_ref().map(|Refused { fields, problem }| json!({
+            "form": fields.text("form"),
+            "typed": fields.typed(),
+            "field": fields.blamed_for(problem),
+            "problem": page.word(problem.clone()),
+        })),
     });
     values["gm"]["status"] = json!(gm::status::of(snapshot, &log, |phrase| page.word(phrase))?);
-    values["gm"]["battles"] = views::battles(page, snapshot, &log)?.into();
+    values["gm"]["battles"] = views::battles(page, snapshot, &log, refused.map(|refused| refused.fields))?.into();
     values["gm"]["choices"] = views::choices(page, snapshot)?;
     page.show(template, values)
 }
@@ -96,21 +140,24 @@ async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<
         let page = page(site);
         let fields = Fields::new(fields);
         let refuse = |status, heading, detail| page.refuse(status, heading, detail, fields.text("text"));
-        let outcome = match session::form_token(&site.campaign, &headers, now) {
-            Ok(Some(token)) if same_secret(&token, fields.text("token")) => carry_out(site, &fields, now),
+        let name = known_page(fields.text("page"));
+        let done = match session::form_token(&site.campaign, &headers, now) {
+            Ok(Some(token)) if same_secret(&token, fields.text("token")) => match fields.text("command") {
+                "settings" | "rules" => settings::save(site, page, &fields),
+                _ => carry_out_once(site, &fields, now)
+                    .map(|number| Redirect::to(&format!("./{name}?said={number}")).into_response()),
+            },
             Ok(_) => return refuse(StatusCode::FORBIDDEN, "log_in_again", None),
             Err(error) => Err(error.into()),
         };
-        match outcome {
-            Ok(outcome) => {
-                let number = rand::random();
-                *site.said.lock().unwrap_or_else(PoisonError::into_inner) =
-                    (number, outcome.word(page.texts, page.language));
-                Ok(Redirect::to(&format!("./{}?said={number}", known_page(fields.text("page")))).into_response())
-            }
-            Err(Failure::Refused(refusal)) => {
-                refuse(StatusCode::UNPROCESSABLE_ENTITY, "nothing_changed", Some(refusal.phrase()))
-            }
+        match done {
+            Ok(response) => Ok(response),
+            Err(Failure::Refused(refusal)) => site.campaign.look(now, |snapshot| {
+                let refused = Refused { fields: &fields, problem: refusal.phrase() };
+                let from = fields.optional("from").map_or(name.to_owned(), |from| known_page(&from).to_owned());
+                let again = show_page(site, snapshot, &from, fields.text("token"), None, Some(refused))?;
+                Ok((StatusCode::UNPROCESSABLE_ENTITY, again).into_response())
+            }),
             Err(Failure::Internal(error)) => {
                 site.raise_alarm(&error);
                 refuse(StatusCode::INTERNAL_SERVER_ERROR, "daemon_failed", Some(explain(&error)))
@@ -120,11 +167,27 @@ async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<
     .await
 }
 
+/// The same form from the same showing of a page is a double click, and gets the first one's answer. Returns the
+/// number that the answer is kept under.
+fn carry_out_once(site: &Site, fields: &Fields, now: Time) -> Result<u32, Failure> {
+    let mut said = site.said.lock().unwrap_or_else(PoisonError::into_inner);
+    let number = match fields.is_ticked("visit") {
+        true => BuildHasherDefault::<DefaultHasher>::new().hash_one(&fields.0) as u32,
+        false => rand::random(),
+    };
+    if said.iter().all(|(earlier, _)| *earlier != number) {
+        let outcome = carry_out(site, fields, now)?;
+        said.push_front((number, outcome.word(&site.texts, page(site).language)));
+        said.truncate(ANSWERS_KEPT);
+    }
+    Ok(number)
+}
+
 fn carry_out(site: &Site, fields: &Fields, now: Time) -> Result<Outcome, Failure> {
-    let command = fields.command().map_err(|problem| Refusal::Mistyped { problem })?;
     let reason = Reason::Given { text: fields.text("reason").trim().to_owned() };
     let outcome = changes::make(&site.campaign, now, |tx| {
         Refusal::MovedOn.unless(fields.text("stage") == tx.stage.id.to_string())?;
+        let command = fields.with_report(tx).command().map_err(|problem| Refusal::Mistyped { problem })?;
         gm::execute(tx, &command, &reason)
     })?;
     // So that the next page shows the new draft. If this fails, the daemon's own try will tell the GM.

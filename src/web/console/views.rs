@@ -12,9 +12,12 @@ use crate::campaign::secrets::{self, Holder};
 use crate::campaign::{Snapshot, gm};
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::Caution;
+use crate::rules::battle::{Battle, Role, Ruling};
 use crate::rules::ruleset::Term;
 use crate::rules::state::PlayerId;
 use crate::store::records::{Channel, Edition, Logged};
+use crate::web::battle_form;
+use crate::web::fields::Fields;
 use crate::web::page::Page;
 
 const LOG_LINES: usize = 100;
@@ -25,27 +28,40 @@ pub fn choices(page: Page, snapshot: &Snapshot) -> Result<Value> {
     let groups = game.players.iter().flat_map(|player| &player.groups);
     let buildings =
         snapshot.rules.buildings.iter().map(|row| (&row.id, page.word(phrase!("map.term", name = row.name()))));
+    let terrains =
+        snapshot.rules.terrains.iter().map(|row| (&row.id, page.word(phrase!("map.term", name = row.name()))));
     let languages =
         page.texts.languages().into_iter().map(|one| (one, page.texts.word(one, &phrase!("language.name"))));
     Ok(json!({
         "players": game.player_ids().into_iter().map(|id| &game[id].name).collect::<Vec<_>>(),
+        "armies": game.players.iter().map(|player| &player.name).collect::<Vec<_>>(),
         "groups": groups.map(|group| &group.name).collect::<Vec<_>>(),
         "units": game.players.iter().flat_map(|player| player.units()).map(|unit| &unit.name).collect::<Vec<_>>(),
         "buildings": buildings.collect::<Vec<_>>(),
+        "terrains": terrains.collect::<Vec<_>>(),
         "languages": languages.collect::<Vec<_>>(),
     }))
 }
 
-pub fn battles(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Vec<Value>> {
-    let one = |battle| {
+/// `refused` is a form that is to be shown as it was filled in.
+pub fn battles(page: Page, snapshot: &Snapshot, log: &Log, refused: Option<&Fields>) -> Result<Vec<Value>> {
+    let one = |battle: &Battle| {
         let receipt = battle_receipts::for_gm(snapshot, log, battle);
-        let authors: Vec<_> = receipt.dossier.versions.iter().map(|version| &version.author).collect();
-        Ok(json!({ "authors": authors, "html": page.html("page.dossier", &receipt)? }))
+        let dossier = log.dossier(snapshot.world(), &snapshot.game, battle);
+        let ruled = if let Some(Ruling::Fought(report)) = &dossier.ruled { Some(report) } else { None };
+        let reported = Role::BOTH.into_iter().find_map(|role| dossier.report_of(role));
+        let typed = refused
+            .filter(|fields| fields.text("command") == "battle result" && fields.text("battle") == battle.number);
+        Ok(json!({
+            "versions": receipt.dossier.versions,
+            "html": page.html("page.dossier", &receipt)?,
+            "form": battle_form::view(&snapshot.game, battle, [ruled, reported], typed),
+        }))
     };
     snapshot.game.battles.iter().map(one).collect()
 }
 
-pub fn overview(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
+pub fn overview(snapshot: &Snapshot, log: &Log) -> Result<Value> {
     let Snapshot { campaign, store, game, .. } = snapshot;
     let orders = log.orders();
     let player = |id: PlayerId| {
@@ -55,16 +71,14 @@ pub fn overview(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
             json!({ "id": id, "pass": secrets::of(&campaign.keys, store, Holder::Player(name.clone()))?.pass, "lines": lines }),
         )
     };
-    let application = |Application { receipt, .. }| {
-        let html = page.html(applications::LAYOUT, &receipt)?;
-        Ok(json!({ "number": receipt.number, "name": receipt.name, "sound": receipt.sound, "html": html }))
-    };
+    let application = |Application { receipt, nick, .. }| json!({ "number": receipt.number, "name": receipt.name, "nick": nick, "sound": receipt.sound });
     let thread = store.channel(Channel::Thread)?;
     let messages = store.channel(Channel::Account)?;
     let replies = store.channel(Channel::Address)?;
     Ok(json!({
         "players": game.player_ids().into_iter().map(player).collect::<Result<Vec<_>>>()?,
-        "applications": applications::waiting(snapshot)?.into_iter().map(application).collect::<Result<Vec<_>>>()?,
+        "applications": applications::waiting(snapshot)?.into_iter().map(application).collect::<Vec<_>>(),
+        "arriving": snapshot.arriving()?,
         "published": store.find_edition(None, None)?.map(|(stage, _)| stage),
         "restored": snapshot.progress.restored.is_some(),
         "channels": [
@@ -93,7 +107,7 @@ pub fn draft(page: Page, snapshot: &Snapshot) -> Result<Value> {
         Ok(json!({ "facts": one, "html": words.html() }))
     };
     let cautions = draft.note.cautions.iter().filter(|one| !matches!(one, Caution::Rerun { .. }));
-    let earlier = store.last_discarded_draft(stage.id)?;
+    let earlier = store.uncorrected_draft(stage.id)?;
     let earlier_editions = earlier.as_ref().map(|earlier| store.editions_of(earlier.id)).transpose()?;
     Ok(json!({
         "code": draft.code,

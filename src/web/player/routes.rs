@@ -17,6 +17,7 @@ use crate::campaign::intake::order_box::{self, Rejection};
 use crate::campaign::secrets::{self, Holder};
 use crate::orders::blocks::Reading;
 use crate::store::explain;
+use crate::store::records::Recipient;
 use crate::web::fields::Fields;
 use crate::web::page::{file, stage_file};
 use crate::web::site::Web;
@@ -46,8 +47,16 @@ async fn visit(web: Web, pass: String, respond: impl FnOnce(&Visit) -> Result<Re
         let holder = campaign.store.read(|store| secrets::holder_of_pass(&campaign.keys, store, pass))?;
         let Some(Holder::Player(name)) = holder else { return dead_link() };
         campaign.look(now, |snapshot| {
-            let Some(id) = snapshot.game.find_player(&name) else { return dead_link() };
-            let page = site.page(campaign.language_of(snapshot.store, &snapshot.recipient(id))?, ROOT);
+            let page = site.page(campaign.language_of(snapshot.store, &Recipient::Player(name.clone()))?, ROOT);
+            let Some(id) = snapshot.game.find_player(&name) else {
+                let Some((_, citadel)) = snapshot.arriving()?.into_iter().find(|(army, _)| *army == name) else {
+                    return dead_link();
+                };
+                return page.show(
+                    "player/arriving.html",
+                    json!({ "name": name, "citadel": citadel, "turn": snapshot.stage.turn + 1 }),
+                );
+            };
             respond(&Visit { site, page, snapshot, log: snapshot.log()?, id })
         })
     })

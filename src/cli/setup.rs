@@ -1,0 +1,79 @@
+use std::ffi::OsString;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::context::{Context, USUAL_CONFIG, block_on};
+use super::run;
+use crate::campaign::secrets::{self, Holder};
+use crate::config::speech::Speech;
+use crate::i18n::{Language, phrase};
+use crate::web::{self, setup::Guide};
+
+/// For the last page to be sent.
+const BEFORE_THE_START: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+pub struct Args {
+    dir: Option<PathBuf>,
+    #[arg(long)]
+    port: Option<u16>,
+    #[arg(long)]
+    no_browser: bool,
+}
+
+/// On Windows a program that is given no arguments has been double-clicked. Its campaign is in a folder beside it.
+pub fn words_of_a_double_click() -> Option<Vec<OsString>> {
+    let program = std::env::current_exe().ok().filter(|_| cfg!(windows) && std::env::args_os().len() == 1)?;
+    Some(vec![program.clone().into(), "setup".into(), program.with_file_name("campaign").into()])
+}
+
+/// In a folder that has a campaign already, it runs that one and opens its console.
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let dir = args.dir.clone().unwrap_or_else(|| ".".into());
+    let config = dir.join(USUAL_CONFIG);
+    let is_new = !config.exists();
+    context.speak_only(Speech::of(&config).language);
+    let listener = is_new.then(|| guide(context, args, &dir)).transpose()?;
+    run::host(context, &config, listener, |campaign, address| {
+        let password = campaign.store.read(|store| secrets::of(&campaign.keys, store, Holder::Gm))?.pass;
+        if !is_new {
+            open(args, &format!("{address}login#{password}"));
+        }
+        say!(
+            "{}",
+            campaign
+                .texts
+                .word(campaign.settings.gm.language, &phrase!("cli.hosting", console = format!("{address}gm/")))
+        );
+        Ok(())
+    })
+}
+
+/// Returns once the campaign has been founded, with the port that the GM's browser is waiting at.
+fn guide(context: &Context, args: &Args, dir: &Path) -> Result<TcpListener> {
+    for path in ["campaign.toml", "rules.toml", "campaign.db"].map(|name| dir.join(name)) {
+        ensure!(!path.exists(), phrase!("cli.folder_taken", path));
+    }
+    let listener = web::listen(args.port.map(|port| ([127, 0, 0, 1], port).into()))?;
+    block_on(async {
+        let guide = Arc::new(Guide::new(dir.to_owned(), Language::of_system(), args.port));
+        let link = web::setup::serve(&listener, guide.clone())?;
+        context.say(phrase!("cli.setup_link", link))?;
+        open(args, &link);
+        guide.done.notified().await;
+        tokio::time::sleep(BEFORE_THE_START).await;
+        Ok(())
+    })?;
+    Ok(listener)
+}
+
+/// A server has no browser, and the address has been printed.
+fn open(args: &Args, address: &str) {
+    if !args.no_browser {
+        let _ = open::that_detached(address);
+    }
+}

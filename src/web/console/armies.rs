@@ -1,0 +1,89 @@
+//! The console's pages on one army: one that is playing, or one that has applied.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::campaign::Snapshot;
+use crate::campaign::cycle::editions;
+use crate::campaign::founding::Files;
+use crate::campaign::people::applications;
+use crate::report::army::OwnGroup;
+use crate::report::picture::Marks;
+use crate::rules::World;
+use crate::rules::quest::{Condition, Quest};
+use crate::rules::state::PlayerId;
+use crate::web::page::Page;
+use crate::web::site::Site;
+
+/// As the waiting draft leaves it, if there is one, since that is what a change is made to.
+pub fn army(snapshot: &Snapshot, id: usize) -> Result<Option<Value>> {
+    let world = snapshot.world();
+    Ok(snapshot.latest_game()?.players.get(id).map(|army| {
+        json!({
+            "id": id,
+            "name": army.name,
+            "treasury": army.treasury,
+            "citadel": world.map.name(army.citadel),
+            "groups": army.groups.iter().map(|group| OwnGroup::of(world, group)).collect::<Vec<_>>(),
+            "quest": quest_fields(world, &army.quest),
+        })
+    }))
+}
+
+fn quest_fields(world: World, quest: &Quest) -> Value {
+    let mut fields = json!({});
+    for (medal, goal) in quest {
+        let mut set = |name: &str, value: Value| fields[format!("{name}-{medal}")] = value;
+        set("goal", json!(goal.text));
+        set("reward", json!(goal.bonus));
+        for condition in &goal.conditions {
+            match condition {
+                Condition::Hold { places, turns } => {
+                    set("hold", json!(world.map.names(places).join(", ")));
+                    set("turns", json!(turns));
+                }
+                Condition::Terrain { terrain, count } => {
+                    set("terrain", json!(terrain));
+                    set("count", json!(count));
+                }
+                Condition::Income(income) => set("income", json!(income)),
+                Condition::Wins(wins) => set("wins", json!(wins)),
+                Condition::Building(building) => set("building", json!(building)),
+            }
+        }
+    }
+    fields
+}
+
+pub fn application(site: &Site, page: Page, snapshot: &Snapshot, number: i64) -> Result<Option<Value>> {
+    let Some(found) = applications::waiting(snapshot)?.into_iter().find(|one| one.receipt.number == number) else {
+        return Ok(None);
+    };
+    let world = snapshot.world();
+    let game = snapshot.latest_game()?;
+    // The file is only a help here, and may have been changed since the map was taken from it.
+    let written = Files::read(&site.campaign.settings).ok().filter(|files| files.setup.map.size() == world.map.size());
+    let mut starts = written.map(|files| files.setup.starts).unwrap_or_default();
+    let arriving = snapshot.arriving()?;
+    starts.retain(|&start| {
+        game[start].owner.is_none() && arriving.iter().all(|(_, citadel)| *citadel != world.map.name(start))
+    });
+    let citadel = starts.first().copied();
+    let marks = Marks {
+        chosen: citadel.or(world.map.places().find(|&place| game[place].owner.is_none())),
+        in_reach: starts,
+        ..Marks::default()
+    };
+    let tabletop = site.tabletop();
+    Ok(Some(json!({
+        "number": number,
+        "nick": found.nick,
+        "sound": found.receipt.sound,
+        "html": page.html(applications::LAYOUT, &found.receipt)?,
+        "values": { "army": found.receipt.name, "citadel": marks.chosen.map(|place| world.map.name(place)).unwrap_or_default() },
+        "has_mail": site.campaign.settings.sends_letters(),
+        "size": tabletop.size(),
+        "map": tabletop.board(&editions::as_it_stands(snapshot).1, world) + &tabletop.marks(&marks, PlayerId(game.players.len())),
+        "targets": tabletop.targets(world.map),
+    })))
+}

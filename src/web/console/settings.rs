@@ -1,0 +1,167 @@
+//! Changes the config and the ruleset in their own files, and has the program read them again.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use axum::response::Response;
+use serde_json::{Value, json};
+
+use crate::campaign::gm::{Failure, Refusal};
+use crate::campaign::settings::Settings;
+use crate::config::Config;
+use crate::config::editing::Editing;
+use crate::files::source::Source;
+use crate::files::{private, ruleset};
+use crate::i18n::{Phrase, phrase};
+use crate::rules::ruleset::{Ruleset, Term};
+use crate::time::Zone;
+use crate::web::deadline_form;
+use crate::web::fields::Fields;
+use crate::web::page::Page;
+use crate::web::site::{Hosting, Site};
+
+const HOURS: [&str; 3] = ["minimum_hours", "remind_hours", "grace_hours"];
+const RULES: [&str; 10] = [
+    "army.starting_points",
+    "army.territory_limit",
+    "supply.repair_damaged_percent",
+    "supply.repair_wreck_percent",
+    "stealth.detect",
+    "raids.intercept",
+    "recovery.survive",
+    "experience.took_part",
+    "experience.won",
+    "experience.kill",
+];
+
+/// None in the demo, whose files are its own.
+pub fn view(site: &Site) -> Result<Option<Value>> {
+    let Hosting::Real { config, .. } = &site.hosting else { return Ok(None) };
+    let settings = &site.campaign.settings;
+    let Settings { rhythm, gm, .. } = settings;
+    let weekly = deadline_form::read(&rhythm.orders, &rhythm.zone, (site.clock)());
+    let written = Editing::of(Source::read(config)?)?;
+    let mut values = json!({
+        "zone": rhythm.zone.to_string(),
+        "clock": "20:00",
+        "private_orders": settings.private_orders,
+        "resolve_when_ready": rhythm.resolve_when_ready,
+        "gm_email": gm.email.as_deref().unwrap_or_default(),
+        "public_url": settings.public_url.as_ref().map_or("", |url| url.as_str()),
+    });
+    let hours =
+        HOURS.into_iter().zip([rhythm.minimum, rhythm.remind, rhythm.grace].map(|span| span.as_hours().to_string()));
+    weekly.iter().flatten().cloned().chain(hours).for_each(|(name, value)| values[name] = value.into());
+    let rules = rules_file(settings, config)?;
+    let numbers = numbers(&ruleset::parse(&rules.source())?);
+    let present: BTreeMap<_, _> =
+        numbers.iter().map(|(path, _)| (path, rules.get(path).and_then(|value| value.as_integer()))).collect();
+    let label = |(path, label): &(String, Phrase)| (path.clone(), site.texts.word(gm.language, label));
+    let passwords = ["forum", "mail.smtp"].map(|section| written.get(&format!("{section}.password_file")).is_some());
+    Ok(Some(json!({
+        "values": values,
+        "own_schedule": written.get("schedule.deadlines").and_then(|value| value.as_str()).filter(|_| weekly.is_none()),
+        "zones": Zone::names(),
+        "has_mail": settings.sends_letters(),
+        "passwords": passwords,
+        "numbers": numbers.iter().map(label).collect::<Vec<_>>(),
+        "present": present,
+    })))
+}
+
+/// Where each is in the file, and what it is called.
+fn numbers(rules: &Ruleset) -> Vec<(String, Phrase)> {
+    let named = RULES
+        .map(|path| (path.to_owned(), Phrase::named(&format!("page.{}", path.rsplit('.').next().unwrap_or(path)))));
+    let incomes = rules
+        .terrains
+        .iter()
+        .enumerate()
+        .map(|(at, row)| (format!("terrains.{at}.income"), phrase!("page.income_of", name = row.name())));
+    let costs = rules
+        .buildings
+        .iter()
+        .enumerate()
+        .map(|(at, row)| (format!("buildings.{at}.cost"), phrase!("page.cost_of", name = row.name())));
+    let sizes = ["line", "raider", "stealth", "patrol"].into_iter().flat_map(|kind| {
+        [
+            (format!("groups.{kind}.min_points"), phrase!("page.min_points", kind)),
+            (format!("groups.{kind}.max_points"), phrase!("page.max_points", kind)),
+        ]
+    });
+    named.into_iter().chain(incomes).chain(costs).chain(sizes).collect()
+}
+
+/// A campaign on the built-in rules is given a copy of them to change.
+fn rules_file(settings: &Settings, config: &Path) -> Result<Editing, Phrase> {
+    let copy = || Ok(Source::new(config.with_file_name("own-rules.toml"), ruleset::BUILT_IN));
+    Editing::of(settings.ruleset_file.as_deref().map_or_else(copy, Source::read)?)
+}
+
+pub fn save(site: &Site, page: Page, fields: &Fields) -> Result<Response, Failure> {
+    let Hosting::Real { config, reload } = &site.hosting else { return Ok(page.not_found()?) };
+    let saved = if fields.text("command") == "rules" {
+        save_rules(site, config, fields)
+    } else {
+        save_config(site, config, fields)
+    };
+    saved.map_err(|problem| Refusal::Mistyped { problem })?;
+    reload.notify_one();
+    Ok(page.show("saved.html", json!({ "next": "./settings" }))?)
+}
+
+fn save_rules(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase> {
+    let settings = &site.campaign.settings;
+    let mut rules = rules_file(settings, config)?;
+    for (path, label) in numbers(&ruleset::parse(&rules.source())?) {
+        let Some(typed) = fields.optional(&path) else { continue };
+        let number: u32 = typed.parse().map_err(|_| phrase!("form.not_a_number", field = label, typed))?;
+        rules.set(&path, i64::from(number));
+    }
+    // It may name a turn that has been played.
+    rules.remove("from_turn");
+    ruleset::parse(&rules.source())?;
+    rules.save()?;
+    if settings.ruleset_file.is_some() {
+        return Ok(());
+    }
+    let mut written = Editing::of(Source::read(config)?)?;
+    written.set("ruleset", "own-rules.toml");
+    written.save()
+}
+
+fn save_config(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase> {
+    let rhythm = &site.campaign.settings.rhythm;
+    let now = (site.clock)();
+    let mut written = Editing::of(Source::read(config)?)?;
+    // Writing the same choice again could shift a fortnightly schedule by a week.
+    let is_changed = |present: [(&str, String); 4]| present.iter().any(|(name, value)| fields.text(name) != value);
+    if deadline_form::read(&rhythm.orders, &rhythm.zone, now).map_or(fields.is_ticked("replace_schedule"), is_changed) {
+        deadline_form::write(&mut written, fields, now)?;
+    }
+    for (name, present) in HOURS.into_iter().zip([rhythm.minimum, rhythm.remind, rhythm.grace]) {
+        let hours = i64::from(fields.required_number(name)?);
+        if hours != present.as_hours() {
+            written.set(&format!("schedule.{name}"), hours);
+        }
+    }
+    written.set("private_orders", fields.is_ticked("private_orders"));
+    written.set("schedule.resolve_when_ready", fields.is_ticked("resolve_when_ready"));
+    if site.campaign.settings.sends_letters() {
+        written.set("gm.email", fields.required("gm_email")?);
+    }
+    match fields.optional("public_url") {
+        Some(url) => written.set("web.public_url", url),
+        None => written.remove("web.public_url"),
+    }
+    let source = written.source();
+    Config::parse(&source)?.missing_credentials().next().map_or(Ok(()), Err)?;
+    for (field, section) in [("new_forum_password", "forum"), ("new_mail_password", "mail.smtp")] {
+        let file = written.get(&format!("{section}.password_file")).and_then(|value| value.as_str());
+        if let Some(file) = file.filter(|_| fields.is_ticked(field)) {
+            private::write(&source.beside(file.trim()), fields.text(field))?;
+        }
+    }
+    written.save()
+}
