@@ -155,3 +155,15 @@ fn a_third_language_needs_only_a_folder_and_check_says_what_overrides_leave_out(
     assert!(findings.contains("120: 4 gracze"), "{findings}");
     assert!(findings.lines().any(|line| line.contains("results.txt") && line.contains("next_deadline")), "{findings}");
 }
+
+#[test]
+fn a_demo_goes_on_where_it_stopped() {
+    let folder = tempfile::tempdir().unwrap();
+    let here = folder.path();
+    for turns in ["1", "2"] {
+        succeed(here, &["demo", "--auto", "--turns", turns, "--dir", "."]);
+    }
+    let thread = std::fs::read_to_string(here.join("thread.html")).unwrap();
+    assert_eq!([1, 2].map(|turn| thread.matches(&format!("Turn {turn}: results")).count()), [1, 1]);
+    assert_eq!(data(here, &["status"])["turn"], 3);
+}

@@ -6,10 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::context::{Context, USUAL_CONFIG, block_on};
+use super::context::{Context, USUAL_CONFIG, block_on, check_no_older_daemon_runs};
 use super::run;
+use crate::campaign::Campaign;
 use crate::campaign::secrets::{self, Holder};
+use crate::config::Config;
 use crate::config::speech::Speech;
+use crate::daemon::presence;
 use crate::i18n::{Language, phrase};
 use crate::web::{self, setup::Guide};
 
@@ -37,11 +40,18 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let config = dir.join(USUAL_CONFIG);
     let is_new = !config.exists();
     context.speak_only(Speech::of(&config).language);
+    let running = Config::load(&config).ok().filter(|config| presence::is_running(&config.settings.database));
+    if let Some(Config { settings, .. }) = running {
+        check_no_older_daemon_runs(&settings.database)?;
+        let campaign = Campaign::open(settings)?;
+        let address = campaign.store.read(|store| store.console())?.unwrap_or_default();
+        say!("{address}gm/");
+        return open_console(args, &campaign, &address);
+    }
     let listener = is_new.then(|| guide(context, args, &dir)).transpose()?;
     run::host(context, &config, listener, |campaign, address| {
-        let password = campaign.store.read(|store| secrets::of(&campaign.keys, store, Holder::Gm))?.pass;
         if !is_new {
-            open(args, &format!("{address}login#{password}"));
+            open_console(args, campaign, address)?;
         }
         say!(
             "{}",
@@ -69,6 +79,12 @@ fn guide(context: &Context, args: &Args, dir: &Path) -> Result<TcpListener> {
         Ok(())
     })?;
     Ok(listener)
+}
+
+fn open_console(args: &Args, campaign: &Campaign, address: &str) -> Result<()> {
+    let password = campaign.store.read(|store| secrets::of(&campaign.keys, store, Holder::Gm))?.pass;
+    open(args, &format!("{address}login#{password}"));
+    Ok(())
 }
 
 /// A server has no browser, and the address has been printed.
