@@ -43,7 +43,7 @@ def scenario(side: int = 4, players: int = 1, orders: str = "") -> str:
 def files() -> Iterator[tuple[str, str, str, str]]:
     """What it is, the command, its input, and words that the answer must hold."""
     yield "a saved page of 40 MB", "scan", page("word " * 8_000_000), "16 MB"
-    yield "a post of a million tags", "scan", page("<i id=a>a</i>" * 1_000_000), NEIGHBOUR
+    yield "a post of a million tags", "scan", page("<i id=a>a</i>" * 1_000_000), "300000 tags"
     yield "a post of misnested tags", "scan", page(MISNESTED), NEIGHBOUR
     yield "a post of 10 MB", "scan", page("word " * 2_000_000), NEIGHBOUR
     yield "a post nested 100,000 deep", "scan", page(NESTED + "</div>" * 100_000), NEIGHBOUR
@@ -63,9 +63,9 @@ def mails() -> Iterator[tuple[str, str, str, str]]:
     checks = "".join(f"CHECK {turn}\nhold\n" for turn in range(40_000))
     yield "a mail of 40 MB", "text/plain", orders + "a few words\n" * 3_500_000, too_long
     yield "a mail with a photo of 30 MB", mixed, f"--b\nContent-Type: image/jpeg\n\n{photo}{text_part}--b--", "✓"
-    yield "a mail of 300,000 lines", "text/plain", "ORDERS 1\n" + "x\n" * 300_000, "1000"
+    yield "a mail of 300,000 lines", "text/plain", "ORDERS 1\n" + "x\n" * 300_000, too_long
     yield "a mail of 40,000 blocks", "text/plain", checks, "50 blocks"
-    yield "a mail nested 100,000 deep", "text/html", f"<pre>{orders}</pre>{NESTED}", "✓"
+    yield "a mail nested 100,000 deep", "text/html", f"<pre>{orders}</pre>{NESTED}", too_long
     yield "a mail of misnested tags", "text/html", MISNESTED, too_long
     yield "a mail of a million tags", "text/html", "<i id=a>a</i>" * 1_000_000, too_long
     yield "a mail with 200,000 attributes", "text/html", MANY_ATTRIBUTES, too_long

@@ -17,6 +17,8 @@ use crate::rules::state::Player;
 
 /// No territory's name has more words than this.
 const PLACE_WORDS: usize = 6;
+/// The longest route that is looked for behind the name of an unknown group.
+const ROUTE_WORDS: usize = 24;
 
 pub struct LineReader<'a> {
     world: World<'a>,
@@ -158,7 +160,9 @@ impl<'a> LineReader<'a> {
                     return self.route(&parts);
                 }
                 // The rules will say that there is no such group, and suggest one.
-                let guess = cuts(tokens).find_map(|(name, rest)| Some((typed_name(name), self.path(rest).ok()?)));
+                let guess = cuts(tokens)
+                    .filter(|(_, rest)| rest.len() <= ROUTE_WORDS)
+                    .find_map(|(name, rest)| self.path(rest).ok().map(|path| (typed_name(name), path)));
                 Ok(guess.unwrap_or_else(|| (typed_name(tokens), Vec::new())))
             }
         }

@@ -21,6 +21,8 @@ const LEAST_PRICE: u32 = 10;
 /// A single model among the Troops that costs no more than this is taken for a transport.
 const TRANSPORT_PRICE: u32 = 70;
 const LONGEST_NAME: usize = 7;
+/// Commas between two prices that are tried as the end of a unit. Each try reads its sentence again.
+const MOST_JOINTS: usize = 3 * super::MAX_UNITS;
 
 struct Reader<'a> {
     vocabulary: &'a Vocabulary<'a>,
@@ -31,10 +33,18 @@ struct Reader<'a> {
     field: Option<Field>,
     /// Lines that are no unit, and may name the hero or the codex.
     asides: Vec<Text>,
+    joints_tried: usize,
 }
 
 pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
-    let mut reader = Reader { vocabulary, list: ArmyList::default(), heading: None, field: None, asides: Vec::new() };
+    let mut reader = Reader {
+        vocabulary,
+        list: ArmyList::default(),
+        heading: None,
+        field: None,
+        asides: Vec::new(),
+        joints_tried: 0,
+    };
     for (number, line) in (1..).zip(lines) {
         let text = vocabulary.scan(line);
         if !reader.take_field(&text, line) && !reader.take_heading(&text) && !reader.take_group(&text, number) {
@@ -103,16 +113,19 @@ impl Reader<'_> {
         let kind = SENSES
             .all_in(words)
             .find_map(|(at, sense)| if let Sense::Kind(kind) = sense { Some((at, kind)) } else { None });
-        let sketch = Sketch::of(text, 0..words.len(), &[], Setting::List);
         let opens_with = |at: usize| {
             at == 0 || at == 1 && words[0].number().is_some() || at == 1 && matches!(words[0].form, Form::Ordinal(_))
         };
         let is_named_so = WORDS.all_in(words).any(|(at, word)| word == ListWord::Group && opens_with(at))
             || kind.is_some_and(|(at, _)| opens_with(at) || words[at].bracketed);
+        if !is_named_so || words.iter().filter(|word| !word.is_mark()).count() > LONGEST_NAME + 1 {
+            return false;
+        }
+        let sketch = Sketch::of(text, 0..words.len(), &[], Setting::List);
         let is_a_unit = sketch.figure(Figure::Points).is_some_and(|price| price < LEAST_TOTAL)
             && !has_word(words, ListWord::Group)
             || sketch.slot.is_some() && sketch.figure(Figure::Points).is_some_and(|price| price < LEAST_TOTAL);
-        if !is_named_so || is_a_unit || words.iter().filter(|word| !word.is_mark()).count() > LONGEST_NAME + 1 {
+        if is_a_unit {
             return false;
         }
         let quoted = (0..words.len()).find_map(|at| text.quotation(at));
@@ -187,7 +200,7 @@ impl Reader<'_> {
     }
 
     /// Cuts a sentence after each price, where a name and another price follow.
-    fn stretches(&self, text: &Text, sentence: Range<usize>) -> Vec<Range<usize>> {
+    fn stretches(&mut self, text: &Text, sentence: Range<usize>) -> Vec<Range<usize>> {
         let is_a_unit = |words: Range<usize>| {
             let sketch = Sketch::of(text, words, &[], Setting::List);
             !sketch.name.is_empty() && sketch.figure(Figure::Points) >= Some(LEAST_PRICE_IN_A_RUN)
@@ -201,7 +214,13 @@ impl Reader<'_> {
         let has_sum = text.words[sentence.clone()].iter().any(|word| word.is(Mark::Equals));
         let mut stretches = Vec::new();
         let mut start = sentence.start;
+        let has_a_price =
+            |words: Range<usize>| text.words[words].iter().any(|word| word.number() >= Some(LEAST_PRICE_IN_A_RUN));
         for at in sentence.clone().filter(is_joint).filter(|_| !has_sum).take(4 * LONGEST_NAME) {
+            if !has_a_price(start..at) || !has_a_price(at + 1..sentence.end) || self.joints_tried == MOST_JOINTS {
+                continue;
+            }
+            self.joints_tried += 1;
             if is_a_unit(start..at) && is_a_unit(at + 1..sentence.end) {
                 stretches.push(start..at);
                 start = at + 1;

@@ -15,6 +15,8 @@ use crate::orders::word_files::{self, COMMON};
 const LINES_SEARCHED: usize = 200;
 /// As in «Заявка 5-го полка на 3 ход».
 const OWN_WORDS: usize = 3;
+/// In words and marks, with room for a row of stars on each side.
+const LONGEST_HEADER: usize = 60;
 /// Further into a paragraph, a bare 5-10 is a range or a score.
 const OPENING_WORDS: usize = 16;
 
@@ -103,9 +105,11 @@ impl Heading {
         let role = |at: usize| WORDS.find(words.get(at..)?).map(|(role, _)| role);
         let (mut so_far, mut best, mut own_words) = (Self::default(), None, 0);
         let mut turn = None;
+        // The role of the last word that is neither a mark nor a filler.
+        let mut before = None;
         // Whether marks stand between the writer's own words and the header's.
         let mut is_set_apart = true;
-        for at in start..=words.len() {
+        for at in start..=words.len().min(start + LONGEST_HEADER) {
             let word = words.get(at);
             // «ход 3 орда на б1» has no mark.
             let leads_to_an_order = start == 0
@@ -120,8 +124,8 @@ impl Heading {
                 best = Some(Self { turn, end: at, ..so_far });
             }
             let Some(word) = word else { break };
-            let before = (start..at).rev().find(|&at| !words[at].is_mark() && role(at) != Some(Role::Filler));
-            match (word.form, role(at)) {
+            let own = role(at);
+            match (word.form, own) {
                 (Form::Mark(Mark::Question), _) => return None,
                 (Form::Mark(_), _) | (_, Some(Role::Filler)) => {}
                 (_, Some(Role::Turn)) if turn.is_none() || at > 0 && !words[at - 1].is_mark() => {}
@@ -130,9 +134,8 @@ impl Heading {
                 (Form::Number(number) | Form::Ordinal(number), _)
                     if turn.is_none()
                         && (role(at + 1) == Some(Role::Turn)
-                            || before.and_then(role) == Some(Role::Turn)
-                            || before.and_then(role) == Some(Role::Orders)
-                                && words.get(at + 1).is_none_or(Word::is_mark)) =>
+                            || before == Some(Role::Turn)
+                            || before == Some(Role::Orders) && words.get(at + 1).is_none_or(Word::is_mark)) =>
                 {
                     turn = Some(number);
                 }
@@ -147,6 +150,9 @@ impl Heading {
                     own_words += 1
                 }
                 _ => break,
+            }
+            if !word.is_mark() && own != Some(Role::Filler) {
+                before = own;
             }
         }
         best

@@ -4,6 +4,7 @@ mod naming;
 mod pieces;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 pub use pieces::{HINTS, KEYWORDS, Keyword};
 use pieces::{Part, Piece, What};
@@ -20,6 +21,12 @@ use crate::rules::unit::{Slot, Tag, Unit, UnitKind};
 /// A number with no label is a price from this much, and a number of models up to that many.
 const LEAST_PRICE: u32 = 20;
 const MOST_MODELS: u32 = 60;
+
+fn keywords() -> impl Iterator<Item = &'static str> {
+    TRAITS.spellings().chain(FIGURES.spellings()).chain(SLOTS.spellings())
+}
+
+static FOLDED_KEYWORDS: LazyLock<Vec<String>> = LazyLock::new(|| keywords().map(fold).collect());
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Setting {
@@ -429,8 +436,8 @@ impl Reader<'_> {
             self.sketch.details.transport = Some(Name::new(&typed));
             return;
         }
-        if let Some(mistake) = pieces.iter().filter(|_| !part.bracketed).find_map(|piece| self.near_miss(piece)) {
-            self.object(mistake);
+        if self.setting == Setting::Order && !part.bracketed && self.sketch.mistake.is_none() {
+            self.sketch.mistake = pieces.iter().find_map(|piece| self.near_miss(piece));
         }
         // «10 всадников» may be the unit's size, in a word that is not known for one.
         if matches!(pieces[0].what, What::Number(count) if count >= 5 || part.after.is_none())
@@ -449,17 +456,19 @@ impl Reader<'_> {
     /// A word that was probably meant as a keyword, and so must not pass for wargear.
     fn near_miss(&self, piece: &Piece) -> Option<Mistake> {
         let word = &self.text.words[piece.words.start];
+        if piece.what != What::Word || word.quote.is_some() {
+            return None;
+        }
         let before_a_number =
             self.text.words.get(piece.words.end).is_some_and(|next| next.number().is_some_and(|number| number < 100));
-        let keywords = || TRAITS.spellings().chain(FIGURES.spellings()).chain(SLOTS.spellings());
-        let is_near = |keyword: &String| {
-            strsim::osa_distance(&word.key, &fold(keyword)) <= usize::from(word.letters() > 4 || before_a_number)
+        let (length, slips) = (word.key.chars().count(), usize::from(word.letters() > 4 || before_a_number));
+        let is_near = |folded: &str| {
+            folded.chars().count().abs_diff(length) <= slips && strsim::osa_distance(&word.key, folded) <= slips
         };
-        let suggestion = closest(&word.key, keywords())
-            .filter(is_near)
-            .filter(|_| piece.what == What::Word && word.quote.is_none() && word.letters() > 1);
-        let is_a_figure =
-            word.key.starts_with(|c: char| c.is_ascii_digit()) && piece.what == What::Word && word.quote.is_none();
+        let is_near_any = word.letters() > 1 && FOLDED_KEYWORDS.iter().any(|folded| is_near(folded));
+        let suggestion =
+            is_near_any.then(|| closest(&word.key, keywords())).flatten().filter(|keyword| is_near(&fold(keyword)));
+        let is_a_figure = word.key.starts_with(|c: char| c.is_ascii_digit());
         // «Силовая броня» is wargear, though it holds a keyword.
         let is_missed = suggestion.as_ref().is_some_and(|keyword| fold(keyword) != word.key || before_a_number);
         (is_missed || is_a_figure).then(|| Mistake::NotInDescription {
