@@ -166,6 +166,9 @@ pub fn fold_lookalikes(text: &str) -> String {
 
 /// A folded word without its Russian or English ending.
 pub fn stem(word: &str) -> String {
+    if word.chars().count() <= 2 {
+        return word.to_owned();
+    }
     if word.is_ascii() {
         return Stemmer::create(Algorithm::English).stem(word).into_owned();
     }
@@ -174,9 +177,10 @@ pub fn stem(word: &str) -> String {
     let mut stem = word.to_owned();
     for _ in 0..3 {
         let shorter = stemmer.stem(&stem).into_owned();
-        if shorter.chars().count() >= if word.chars().count() > 4 { 3 } else { 2 } {
-            stem = shorter;
+        if shorter == stem || shorter.chars().count() < if word.chars().count() > 4 { 3 } else { 2 } {
+            break;
         }
+        stem = shorter;
     }
     // The vowel that «ветер» has and «ветра» has not.
     let mut letters: Vec<char> = stem.chars().collect();
@@ -207,6 +211,7 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     };
     candidates
         .into_iter()
+        .filter(|candidate| candidate.len() + allowed >= length)
         .map(|candidate| (distance(candidate), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)

@@ -87,7 +87,7 @@ async fn an_unreported_battle_brings_reminders_then_goes_to_the_gm() {
     assert_eq!(["guard", "orks"].map(|who| table.mails(who, "is not settled").len()), [1, 1]);
     table.pass_the_deadline().await;
     table.mail("gm", "If you approve as it is, it is void");
-    table.command("deadline|+2d").unwrap();
+    table.command("deadline|+2d|--yes").unwrap();
     assert_eq!(table.status().state, State::Open);
     table.finish_stage().await;
     assert_eq!([table.position("Guard"), table.position("Orks")], ["B1", "D1"]);

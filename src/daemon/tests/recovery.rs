@@ -191,7 +191,7 @@ async fn after_a_restore_new_announcements_are_posted_and_a_rollback_uses_no_pub
     table.put_back(&copy).unwrap();
     table.wait_minutes(11).await;
     table.command("resume|--unsent=drop").unwrap();
-    table.command("deadline|+9d").unwrap();
+    table.command("deadline|+9d|--yes").unwrap();
     table.wait_minutes(1).await;
     assert_eq!(["a new deadline", "are open again"].map(|words| table.posts_with(words).len()), [4, 1]);
     table.command("rollback|1|--yes").unwrap();
