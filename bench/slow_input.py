@@ -80,7 +80,10 @@ def slowest(binary: Path, command: str, make: Callable[[random.Random], tuple[st
             what, text = make(random.Random(seed))
             given.write_text(text)
             began = time.perf_counter()
-            code = subprocess.run([binary, command, given], cwd=folder, capture_output=True).returncode
+            try:
+                code = subprocess.run([binary, command, given], cwd=folder, capture_output=True, timeout=60).returncode
+            except subprocess.TimeoutExpired:
+                sys.exit(f"{command} hung on: {what}")
             times.append((time.perf_counter() - began, what))
             if code not in (0, 1):
                 sys.exit(f"{command} ended with {code} on: {what}")

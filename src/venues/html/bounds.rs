@@ -91,12 +91,18 @@ impl Trimmer {
         if let Some(alike) = &mut self.skipping {
             match (self.open.last().is_some_and(|skipped| skipped.name == tag.name), tag.closes, *alike) {
                 (true, true, 0) => self.post_start = self.weight,
+                // A post that begins inside one that is nested too deep takes its place, and goes no deeper.
+                _ if begins_post && self.open.len() > MAX_NESTING => {
+                    self.open.pop().iter().for_each(|open| self.kept.extend(["</", &open.name, ">"]));
+                }
                 _ if begins_post => {}
                 (true, true, _) => return *alike -= 1,
                 (true, false, _) => return *alike += 1,
                 (false, ..) => return,
             }
             self.skipping = None;
+            // Only a broken theme nests posts in each other, and the parser would pay for the whole depth of each.
+            self.tags += if begins_post { self.open.len() } else { 0 };
         }
         if begins_post {
             self.post_start = self.weight;

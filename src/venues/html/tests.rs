@@ -44,6 +44,14 @@ fn no_misnested_markup_makes_a_deep_or_a_large_tree() {
 }
 
 #[test]
+fn posts_inside_each_other_go_no_deeper_than_the_limit_and_thousands_of_them_are_refused() {
+    let posts = |count| (0..count).map(|n| format!("<div id=p{n}>")).collect::<String>();
+    let html = parse(&posts(600)).ok().unwrap();
+    assert!(html.tree.nodes().map(|node| node.ancestors().count()).max().unwrap() <= bounds::MAX_NESTING + 10);
+    assert!(parse(&posts(5000)).is_err());
+}
+
+#[test]
 fn an_id_inside_a_value_does_not_renew_a_posts_allowance() {
     let post = format!("<div id=p1>{}</div>", format!("<img alt=' id=1'>{}", "<br>".repeat(1000)).repeat(60));
     assert!(is_cut(parse(&post).unwrap().root_element()));
