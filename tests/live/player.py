@@ -20,7 +20,7 @@ from zoneinfo import ZoneInfo
 import forums
 from campaigns import CONFIG, link_in, mails, with_a_forum
 from phone import Phone, open_phone
-from processes import HERE, background, free_port, run, wait_for
+from processes import HERE, background, free_port, run, wait_for, wait_for_port
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Route
@@ -261,25 +261,29 @@ def sends_with_no_script(browser: Browser, link: str) -> None:
     me.shows(".said", "Received.")
 
 
-def signs_up(browser: Browser, site: str, forum: forums.Forum, table: Table) -> None:
-    me = Phone(open_phone(browser), is_russian=True)
+def signs_up(me: Phone, nick: str, site: str, forum: forums.Forum, table: Table) -> None:
+    before = table.ask("status")["applications"]
     me.page.goto(site)
     me.look("public")
-    me.tap(me.page.get_by_role("link", name="Подать заявку").first)
-    me.fill("Ваш ник", "eldar")
+    me.tap(me.page.get_by_role("link", name=me.word("Sign up|Подать заявку")).first)
+    me.fill("Your name on the forum|Ваш ник", nick)
     me.page.set_input_files("[data-list]", table.folder / "campaign.db")
     me.page.locator("output:not(:empty)").wait_for()
-    me.fill("Список армии", "Раса: Эльдары\nШтаб: Провидец 100\nВойска: 10 Мстителей 200\nВойска: 10 Стражей 200")
+    army = (
+        "Race: Eldar\nHQ: Seer 100\nTroops: 10 Avengers 200\nTroops: 10 Wardens 200"
+        "|Раса: Эльдары\nШтаб: Провидец 100\nВойска: 10 Мстителей 200\nВойска: 10 Стражей 200"
+    )
+    me.fill("Army list|Список армии", army)
     me.page.select_option("[name=hero_upgrade]", index=1)
-    me.send("Проверить список")
-    me.shows("#receipt", "Провидец")
+    me.send("Check the list|Проверить список")
+    me.shows("#receipt", "Seer|Провидец")
     me.look("join")
-    me.send("Подать этот список")
+    me.send("Apply with this list|Подать этот список")
     me.look("code")
-    assert not table.ask("status")["applications"], "the code opens nothing by itself"
-    forum.reply("eldar", f"Мой код: {me.page.inner_text('#code')}")
-    wait_for("the application", lambda: table.ask("status")["applications"])
-    assert "eldar" in run(table.binary, "application", "list", cwd=table.folder)
+    assert table.ask("status")["applications"] == before, "the code opens nothing by itself"
+    forum.reply(nick, f"{me.word('My code|Мой код')}: {me.page.inner_text('#code')}")
+    wait_for("the application", lambda: table.ask("status")["applications"] > before)
+    assert nick in run(table.binary, "application", "list", cwd=table.folder)
 
 
 def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
@@ -313,8 +317,15 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
         for me in players:
             looks_things_up(me)
         sends_with_no_script(browser, guard.page.url)
-        signs_up(browser, site, forum, table)
+        assert not table.ask("status")["applications"]
+        signs_up(Phone(open_phone(browser), is_russian=True), "eldar", site, forum, table)
         assert not errors, errors
+    # The public page is in the campaign's language.
+    (folder / "config.toml").write_text(f'language = "en"\n{settings}')
+    with background(folder / "log", binary, "run"), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
+        wait_for_port(port)
+        signs_up(Phone(open_phone(browser), is_russian=False), "watcher", site, forum, table)
 
 
 if __name__ == "__main__":
