@@ -47,7 +47,7 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
     }
     Store::open(&settings.database, &settings.backups)?.write(|store| {
         if store.charter()?.is_some() {
-            return Ok(());
+            return store.set_name(&files.name);
         }
         check_never_started()?;
         found(store, &files, Keys::draw(seed), now)

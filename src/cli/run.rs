@@ -49,7 +49,11 @@ pub fn host(
             presence.advertise(&campaign.store)?;
             let daemon = Daemon::new(&config, &campaign, clock.clone())?;
             let reload = Arc::new(Notify::new());
-            let hosting = web::Hosting::Real { config: config_file.to_owned(), reload: reload.clone() };
+            let hosting = web::Hosting::Real {
+                config: config_file.to_owned(),
+                reload: reload.clone(),
+                domain: config.domain.clone(),
+            };
             let console =
                 web::serve(listener, campaign.clone(), clock, daemon.alarm.clone(), config.forum.poll, hosting)?;
             tracing::info!(campaign = campaign.name, console, "running");

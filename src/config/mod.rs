@@ -6,7 +6,7 @@ mod mail;
 mod schedule;
 pub mod speech;
 mod values;
-mod web;
+pub mod web;
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -14,7 +14,7 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::Spanned;
 
-use self::web::Web;
+use self::web::{Domain, Web};
 use crate::campaign::Campaign;
 use crate::campaign::settings::{Gm, Settings};
 use crate::campaign::venue::Venue;
@@ -37,6 +37,7 @@ pub struct Config {
     pub mail: Option<MailConfig>,
     /// Where the web pages are served.
     pub listen: Option<SocketAddr>,
+    pub domain: Option<Domain>,
 }
 
 #[derive(Deserialize)]
@@ -106,7 +107,7 @@ impl Config {
         if gm.email.is_none() && (mail.is_some() || !has_messages) {
             return Err(phrase!("config.no_way_to_the_gm").at(&source.path));
         }
-        let Web { listen, public_url } = file.web.build(source)?;
+        let Web { listen, public_url, domain } = file.web.build(source)?;
         let settings = Settings {
             campaign_file: path(&file.campaign).unwrap_or_else(|| source.beside("campaign.toml")),
             ruleset_file: path(&file.ruleset),
@@ -123,7 +124,7 @@ impl Config {
             reads_replies: mail.as_ref().is_some_and(|mail| mail.imap.is_some()),
             public_url,
         };
-        Ok(Self { settings, forum, mail, listen })
+        Ok(Self { settings, forum, mail, listen, domain })
     }
 
     /// The thread's is first. `heartbeat` is called at each request to it.
@@ -175,6 +176,7 @@ mod tests {
             ("# poll_seconds = 300", "poll_seconds = 1", "from 30"),
             ("# poll_seconds = 300", "pol_seconds = 100", "Did you mean \"poll_seconds\""),
             ("# listen = \"127.0.0.1:8040\"", "listen = \"everywhere\"", "write a port"),
+            ("# domain = \"planet.example.org\"", "domain = \"192.0.2.1\"", "a domain name"),
             ("# templates = \"templates\"", r#"templates = "C:\Users\gm""#, "backslash"),
             ("zone = \"Europe/Moscow\"", "zone = \"Moscow\"", "Europe/Moscow"),
             ("# security = \"starttls\"", "security = \"none\"", "on this machine"),

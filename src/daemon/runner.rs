@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::alarm::{Alarm, Worker};
+use crate::campaign::cycle::absence;
 use crate::campaign::outbox::Outbox;
 use crate::campaign::outbox::routing::{self, back_off};
 use crate::campaign::outbox::trouble::{self, Urgency};
@@ -149,6 +150,9 @@ impl Runner {
 
     async fn read(&mut self) -> Result<()> {
         let began = (self.clock)();
+        if self.abilities.reads[0].channel == Channel::Thread {
+            absence::tell_of_a_missed_deadline(&self.campaign, began)?;
+        }
         self.read_began = Some(began);
         let is_overdue = self.campaign.store.read(deadline)?.is_some_and(|deadline| began > deadline);
         self.overdue_reads = if is_overdue { self.overdue_reads + 1 } else { 0 };

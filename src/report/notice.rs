@@ -54,6 +54,7 @@ pub enum Notice {
     ApprovalRefused { typed: String, waiting: Option<(u32, String)> },
     Trouble { topic: Topic, detail: String },
     TroubleOver { topic: Topic },
+    Overslept { deadline: Time, since: Time },
     TestMail,
     Words { name: String, lines: Vec<String> },
     Skipped { channel: String, post: Option<String>, name: String, cause: String, lines: Vec<String> },
@@ -84,6 +85,7 @@ pub enum Topic {
     FullInbox,
     Mailbox,
     Backup,
+    Certificate,
 }
 
 impl Topic {

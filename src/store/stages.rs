@@ -99,6 +99,10 @@ impl Writer {
         self.run("INSERT INTO campaign VALUES (1, ?, ?, ?)", (name, Json(keys), Packed(map)))
     }
 
+    pub fn set_name(&self, name: &str) -> Result<()> {
+        self.run("UPDATE campaign SET name = ?1 WHERE name != ?1", [name])
+    }
+
     pub fn save_progress(&self, progress: &Progress) -> Result<()> {
         let Progress { signing_up, paused_at, resumed_at, deadline_moved_at, rolled_back_at, restored } = progress;
         let [paused, resumed, moved, rolled_back] =

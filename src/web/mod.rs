@@ -7,6 +7,7 @@ mod connections;
 mod console;
 mod deadline_form;
 mod fields;
+mod https;
 mod join;
 mod lanes;
 mod login;

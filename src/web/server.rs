@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::lanes::Lanes;
 use super::site::{Hosting, Site, Web};
-use super::{connections, console, join, login, page, player, public};
+use super::{connections, console, https, join, login, page, player, public};
 use crate::campaign::Campaign;
 use crate::daemon::alarm::Alarm;
 use crate::i18n::{Phrase, phrase};
@@ -45,7 +45,7 @@ pub fn serve(
 ) -> Result<String> {
     let address = format!("http://{}/", listener.local_addr()?);
     campaign.store.write(|store| store.set_console(Some(&address)))?;
-    let site = Site {
+    let site = Arc::new(Site {
         texts: campaign.texts.for_console().into(),
         campaign,
         clock,
@@ -55,7 +55,7 @@ pub fn serve(
         painter: Painter::default(),
         tabletop: Default::default(),
         hosting,
-    };
+    });
     let router = axum::Router::new()
         .route("/health", get(async move |State(web): State<Web>| health(web, poll).await))
         .route("/gm", get(async || Redirect::to("gm/")))
@@ -66,7 +66,10 @@ pub fn serve(
         .merge(public::routes())
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
         .layer(from_fn(guard))
-        .with_state(Arc::new(site));
+        .with_state(site.clone());
+    if let Hosting::Real { domain, .. } = &site.hosting {
+        https::start(&site, domain.as_ref(), router.clone());
+    }
     connections::start(listener, router)?;
     Ok(address)
 }
@@ -77,7 +80,7 @@ pub async fn guard(request: Request, next: Next) -> Response {
     let is_foreign =
         request.method() == Method::POST && site.is_some_and(|site| site != "same-origin" && site != "none");
     let mut response = if is_foreign { StatusCode::FORBIDDEN.into_response() } else { next.run(request).await };
-    let policy = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+    let policy = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, policy),
         (header::REFERRER_POLICY, "no-referrer"),

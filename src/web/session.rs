@@ -10,6 +10,9 @@ use crate::time::{Span, Time};
 
 const LIFE: Span = Span::from_hours(30 * 24);
 
+/// A request with this header came by the public address, and not over loopback.
+pub const PROXIED: &str = "x-forwarded-for";
+
 pub type SetCookie = [(HeaderName, String); 1];
 
 /// Browsers share cookies between ports, so each campaign's has its own name.
@@ -32,7 +35,7 @@ fn set(campaign: &Campaign, headers: &HeaderMap, value: String, life: Span) -> S
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
-        .secure(is_https && headers.contains_key("x-forwarded-for"));
+        .secure(is_https && headers.contains_key(PROXIED));
     [(header::SET_COOKIE, cookie.to_string())]
 }
 

@@ -12,6 +12,7 @@ use super::lanes::Lanes;
 use super::page::Page;
 use crate::campaign::Campaign;
 use crate::campaign::secrets::{self, Holder};
+use crate::config::web::Domain;
 use crate::daemon::alarm::{Alarm, Worker};
 use crate::i18n::{Language, Texts, phrase};
 use crate::report::picture::{Painter, Tabletop};
@@ -42,6 +43,7 @@ pub enum Hosting {
     Real {
         config: PathBuf,
         reload: Arc<tokio::sync::Notify>,
+        domain: Option<Domain>,
     },
 }
 

@@ -1,5 +1,6 @@
 //! The turn cycle: orders are answered, the deadline closes, a draft is made, and its approval opens the next stage.
 
+pub mod absence;
 pub mod acknowledgement;
 pub mod answers;
 pub mod approval;

@@ -28,7 +28,7 @@ struct Outcome {
     game: Game,
     /// The titles, in order.
     posts: Vec<String>,
-    /// Each player's address, and the subjects that came to it.
+    /// Each player's address, and the titles of what came to it.
     mails: BTreeSet<[String; 2]>,
 }
 
@@ -234,14 +234,6 @@ impl Ordeal {
         for [to, id, _, text] in &state.mails {
             assert!(to == "gm@example.org" || ids.insert((to, text), id).is_none_or(|earlier| earlier == id), "{text}");
         }
-        // One receipt answers whatever came between two polls, so its count of refused lines may differ.
-        let subject = |subject: &str| {
-            let subject = subject.rsplit_once(" [").map_or(subject, |(before_the_key, _)| before_the_key);
-            subject
-                .split(',')
-                .take(if subject.contains("] Turn") || subject.contains("] Ход") { 1 } else { 9 })
-                .collect()
-        };
         let to_players = state.mails.iter().filter(|[to, ..]| to != "gm@example.org");
         Outcome {
             game: self.table.look(|snapshot| Ok(snapshot.start.clone())),
@@ -250,9 +242,19 @@ impl Ordeal {
                 .filter(|text| !text.contains("Receipts are sent") && !text.contains("needs correcting"))
                 .map(|text| text.lines().next().unwrap().into())
                 .collect(),
-            mails: to_players.map(|[to, _, title, _]| [to.clone(), subject(title)]).collect(),
+            mails: to_players.flat_map(|[to, .., text]| titles(text).map(|title| [to.clone(), title])).collect(),
         }
     }
+}
+
+/// Answers that wait out an outage go as one mail, each under its own title.
+fn titles(mail: &str) -> impl Iterator<Item = String> {
+    let underlined = mail.lines().zip(mail.lines().skip(1)).filter(|(_, below)| below.starts_with("==="));
+    // One receipt answers whatever came between two polls, so its count of refused lines may differ.
+    underlined.map(|(title, _)| match title.split_once(',') {
+        Some((receipt, _)) if title.starts_with("Turn") || title.starts_with("Ход") => receipt.to_owned(),
+        _ => title.to_owned(),
+    })
 }
 
 #[track_caller]

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use crate::venues::network::tls_config;
 use async_imap::error::Error;
 use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response, Status};
 use async_imap::{Client, Session};
@@ -12,7 +13,6 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName};
-use tokio_rustls::rustls::{ClientConfig, crypto};
 
 use super::settings::{Security, Server, TIMEOUT};
 use crate::files::source::read_bytes;
@@ -177,13 +177,4 @@ fn mail_in(values: &[AttributeValue], limit: usize) -> Option<Fetched> {
         }
         _ => None,
     })
-}
-
-/// It trusts the system's certificate authorities, and `roots`.
-fn tls_config(roots: Vec<CertificateDer<'static>>) -> Result<ClientConfig, tokio_rustls::rustls::Error> {
-    let provider = Arc::new(crypto::aws_lc_rs::default_provider());
-    let verifier = rustls_platform_verifier::Verifier::new_with_extra_roots(roots, provider.clone())?;
-    // rustls calls any verifier but its own "dangerous".
-    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?.dangerous();
-    Ok(builder.with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
 }

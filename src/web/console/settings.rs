@@ -12,7 +12,7 @@ use crate::campaign::settings::Settings;
 use crate::config::Config;
 use crate::config::editing::Editing;
 use crate::files::source::Source;
-use crate::files::{private, ruleset};
+use crate::files::{private, ruleset, values};
 use crate::i18n::{Phrase, phrase};
 use crate::rules::ruleset::{Ruleset, Term};
 use crate::time::Zone;
@@ -22,6 +22,7 @@ use crate::web::page::Page;
 use crate::web::site::{Hosting, Site};
 
 const HOURS: [&str; 3] = ["minimum_hours", "remind_hours", "grace_hours"];
+const ADDRESSES: [&str; 2] = ["domain", "public_url"];
 const RULES: [&str; 10] = [
     "army.starting_points",
     "army.territory_limit",
@@ -48,8 +49,11 @@ pub fn view(site: &Site) -> Result<Option<Value>> {
         "private_orders": settings.private_orders,
         "resolve_when_ready": rhythm.resolve_when_ready,
         "gm_email": gm.email.as_deref().unwrap_or_default(),
-        "public_url": settings.public_url.as_ref().map_or("", |url| url.as_str()),
+        "campaign_name": site.campaign.name,
     });
+    for name in ADDRESSES {
+        values[name] = written.get(&format!("web.{name}")).and_then(|value| value.as_str()).unwrap_or_default().into();
+    }
     let hours =
         HOURS.into_iter().zip([rhythm.minimum, rhythm.remind, rhythm.grace].map(|span| span.as_hours().to_string()));
     weekly.iter().flatten().cloned().chain(hours).for_each(|(name, value)| values[name] = value.into());
@@ -100,7 +104,7 @@ fn rules_file(settings: &Settings, config: &Path) -> Result<Editing, Phrase> {
 }
 
 pub fn save(site: &Site, page: Page, fields: &Fields) -> Result<Response, Failure> {
-    let Hosting::Real { config, reload } = &site.hosting else { return Ok(page.not_found()?) };
+    let Hosting::Real { config, reload, .. } = &site.hosting else { return Ok(page.not_found()?) };
     let saved = if fields.text("command") == "rules" {
         save_rules(site, config, fields)
     } else {
@@ -151,10 +155,14 @@ fn save_config(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase
     if site.campaign.settings.sends_letters() {
         written.set("gm.email", fields.required("gm_email")?);
     }
-    match fields.optional("public_url") {
-        Some(url) => written.set("web.public_url", url),
-        None => written.remove("web.public_url"),
+    for name in ADDRESSES {
+        let path = format!("web.{name}");
+        match fields.optional(name) {
+            Some(address) => written.set(&path, address),
+            None => written.remove(&path),
+        }
     }
+    let name = fields.optional("campaign_name").map(|typed| values::name(&typed)).transpose()?;
     let source = written.source();
     Config::parse(&source)?.missing_credentials().next().map_or(Ok(()), Err)?;
     for (field, section) in [("new_forum_password", "forum"), ("new_mail_password", "mail.smtp")] {
@@ -162,6 +170,11 @@ fn save_config(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase
         if let Some(file) = file.filter(|_| fields.is_ticked(field)) {
             private::write(&source.beside(file.trim()), fields.text(field))?;
         }
+    }
+    if let Some(name) = name.filter(|name| name.as_str() != site.campaign.name) {
+        let mut file = Editing::of(Source::read(&site.campaign.settings.campaign_file)?)?;
+        file.set("name", name.as_str());
+        file.save()?;
     }
     written.save()
 }
