@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::changes;
 use super::cycle::{approval, draft, opening};
 use super::people::contacts;
 use super::settings::Settings;
 use super::snapshot::{Snapshot, Transaction};
 use super::state::{self, Campaign};
+use super::{changes, remapping};
 use crate::files::campaign::{CampaignFile, Contact, Setup};
 use crate::files::ruleset;
 use crate::files::source::Source;
@@ -52,7 +52,10 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
         check_never_started()?;
         found(store, &files, Keys::draw(seed), now)
     })?;
-    let campaign = Campaign::open(settings)?;
+    let mut campaign = Campaign::open(settings.clone())?;
+    if campaign.transact(now, |tx| remapping::take(tx, &files.setup))? {
+        campaign = Campaign::open(settings)?;
+    }
     changes::make(&campaign, now, |tx| {
         take_contacts(tx, &files.setup.contacts)?;
         take_revision(tx)?;
@@ -84,7 +87,7 @@ fn found(store: &Writer, files: &Files, keys: Keys, now: Time) -> Result<()> {
     let mut game = files.setup.game.clone();
     game.players.iter_mut().for_each(|player| player.salt_ids(keys.unit_id_salt(&player.name)));
     let stage = Stage::open(1, game.turn, Phase::Orders, now, Time::UNIX_EPOCH, now, keys.of_stage(1, None));
-    store.found_campaign(&Charter { name: files.name.clone(), keys, map: files.setup.map.clone() })?;
+    store.found_campaign(&Charter { name: files.name.clone(), keys, map: files.setup.map_with_its_picture()? })?;
     store.save_progress(&Progress { signing_up: true, ..Progress::default() })?;
     store.set_rules_from(0, &files.rules)?;
     store.add_stage(&stage, &game)
@@ -101,7 +104,7 @@ fn take_contacts(tx: &Transaction, written: &[Contact]) -> Result<()> {
     let earlier = tx.store.contacts_in_file()?;
     for contact in written.iter().filter(|contact| !earlier.contains(contact)) {
         let unknown = phrase!("campaign_file.unknown_player", player = contact.player);
-        ensure!(tx.game.find_player(&contact.player).is_some(), unknown.at(&tx.campaign.settings.campaign_file));
+        ensure!(tx.game.find_army(&contact.player).is_some(), unknown.at(&tx.campaign.settings.campaign_file));
         let was = earlier.iter().find(|one| one.player == contact.player);
         let mut merged = tx.store.contact(&contact.player)?;
         take_if_changed(&mut merged.account, was.and_then(|was| was.account.as_ref()), &contact.account);

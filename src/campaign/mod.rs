@@ -14,11 +14,12 @@ pub mod outbox;
 pub mod people;
 pub mod post;
 pub mod recovery;
+pub mod remapping;
 pub mod secrets;
 pub mod settings;
 mod snapshot;
 mod state;
 pub mod venue;
 
-pub use snapshot::Snapshot;
+pub use snapshot::{Arrival, Snapshot};
 pub use state::Campaign;

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::keys::{same_secret, short_code};
-use crate::rules::name::{Name, is_invisible};
+use crate::rules::name::is_invisible;
+use crate::rules::state::ArmyId;
 use crate::store::Reader;
 use crate::store::records::{Keys, Recipient};
 
@@ -13,12 +14,12 @@ const LINK_LETTERS: usize = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Holder {
     Gm,
-    Player(Name),
+    Player(ArmyId),
 }
 
 impl Holder {
-    pub fn player(&self) -> Option<&Name> {
-        if let Self::Player(name) = self { Some(name) } else { None }
+    pub fn player(&self) -> Option<&ArmyId> {
+        if let Self::Player(army) = self { Some(army) } else { None }
     }
 }
 
@@ -36,7 +37,7 @@ pub struct Secrets {
 }
 
 pub fn of(keys: &Keys, store: &Reader, holder: Holder) -> Result<Secrets> {
-    let name = holder.player().map_or("gm".into(), |name| format!("player {}", name.key()));
+    let name = holder.player().map_or("gm".into(), |army| format!("player {}", army.key()));
     let salt = store.salt(holder.player())?;
     // The first word of each label is fixed: running campaigns' secrets are derived from it.
     let secret =

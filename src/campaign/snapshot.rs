@@ -11,7 +11,7 @@ use crate::rules::decree::Decree;
 use crate::rules::dice::Dice;
 use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
-use crate::rules::state::{Game, PlayerId};
+use crate::rules::state::{ArmyId, Game, PlayerId};
 use crate::stage::{self, Inputs, Phase, Played};
 use crate::store::records::{
     Action, Cut, Draft, DraftState, Edition, Entry, Logged, Progress, Reason, Recipient, Stage,
@@ -30,6 +30,13 @@ pub struct Snapshot<'a> {
     pub start: Game,
     /// The same with the GM's changes to it.
     pub game: Game,
+}
+
+#[derive(serde::Serialize)]
+pub struct Arrival {
+    pub army: ArmyId,
+    pub name: Name,
+    pub citadel: String,
 }
 
 /// It is a snapshot too, of the campaign with its changes so far.
@@ -89,17 +96,17 @@ impl<'a> Snapshot<'a> {
         self.stage.turn + u32::from(self.stage.phase == Phase::Battles)
     }
 
-    pub fn active_players(&self) -> impl Iterator<Item = (PlayerId, &Name)> {
-        self.game.player_ids().into_iter().filter(|&id| !self.game[id].out).map(|id| (id, &self.game[id].name))
+    pub fn active_players(&self) -> impl Iterator<Item = (PlayerId, ArmyId)> {
+        self.game.player_ids().into_iter().filter(|&id| !self.game[id].out).map(|id| (id, self.game[id].army_id()))
     }
 
     pub fn recipient(&self, id: PlayerId) -> Recipient {
-        Recipient::Player(self.game[id].name.clone())
+        Recipient::Player(self.game[id].army_id())
     }
 
     /// A published edition, for a web page. The latest names the deadline as it is now, and everyone's latest has the
     /// GM's corrections on its map.
-    pub fn edition_now(&self, reader: Option<&Name>, stage: i64) -> Result<Option<Edition>> {
+    pub fn edition_now(&self, reader: Option<&ArmyId>, stage: i64) -> Result<Option<Edition>> {
         let Some((_, id)) = self.store.find_edition(reader, Some(stage))? else { return Ok(None) };
         if self.store.find_edition(reader, None)? != Some((stage, id)) {
             return self.store.edition(id).map(Some);
@@ -121,11 +128,11 @@ impl<'a> Snapshot<'a> {
         self.waiting_draft()?.map_or_else(|| Ok(self.game.clone()), |draft| self.store.result_of(&draft))
     }
 
-    /// The armies that land with the coming results, each with its citadel.
-    pub fn arriving(&self) -> Result<Vec<(Name, String)>> {
+    /// The armies that land with the coming results.
+    pub fn arriving(&self) -> Result<Vec<Arrival>> {
         let arrival = |logged: Logged| match logged.action {
             Action::Decree { decree: Decree::Join { army, citadel }, after: true } => {
-                Some((army.name, self.campaign.map.name(citadel)))
+                Some(Arrival { army: army.army_id(), name: army.name, citadel: self.campaign.map.name(citadel) })
             }
             _ => None,
         };

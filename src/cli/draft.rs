@@ -36,7 +36,7 @@ fn print(context: &Context, snapshot: &Snapshot) -> Result<()> {
         return Ok(());
     }
     let mut texts: BTreeMap<_, _> =
-        editions.iter().map(|one| (one.picture.reader(), undated(campaign, one).plain())).collect();
+        editions.iter().map(|one| (one.picture.readers_name(), undated(campaign, one).plain())).collect();
     let public = texts.remove(&None);
     let warnings = note.cautions.iter().map(|caution| Ok(campaign.texts.say(language, "caution", caution)?.plain()));
     let warnings: Vec<String> = warnings.collect::<Result<_>>()?;

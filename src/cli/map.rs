@@ -53,7 +53,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     } else {
         ensure!(!args.draft && args.turn.unwrap_or(0) == 0, phrase!("cli.only_the_start"));
         let Files { name, rules, setup } = Files::read(&settings)?;
-        let world = World { rules: &rules, map: &setup.map };
+        let world = World { rules: &rules, map: &setup.map_with_its_picture()? };
         draw(&start(world, setup.game, args)?, world, &settings.texts(&name))?
     };
     source::write(&args.file, bytes)?;
@@ -72,14 +72,15 @@ fn stored(snapshot: &Snapshot, args: &Args) -> Result<Picture> {
     if snapshot.progress.signing_up {
         return start(snapshot.world(), game.clone(), args);
     }
-    let reader = args.player.as_ref().map(|typed| values::player(game, typed)).transpose()?.map(|id| &game[id].name);
+    let reader =
+        args.player.as_ref().map(|typed| values::player(game, typed)).transpose()?.map(|id| game[id].army_id());
     if args.draft {
         let mut editions = store.editions_of(lookup::draft(snapshot)?.id)?;
         // One who is out has no report, and sees the public map.
         let theirs = editions.iter().position(|edition| edition.picture.reader() == reader).unwrap_or(0);
         return Ok(editions.swap_remove(theirs).picture);
     }
-    let wanted = store.editions_filed_for(reader)?.into_iter().rfind(|filed| {
+    let wanted = store.editions_filed_for(reader.as_ref())?.into_iter().rfind(|filed| {
         let turn = if filed.stage == 0 { 0 } else { filed.chart.turn };
         args.turn.is_none_or(|wanted| wanted == turn)
     });

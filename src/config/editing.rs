@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use toml_edit::{DocumentMut, Item, Table, Value};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use crate::files::private;
 use crate::files::source::Source;
@@ -45,6 +45,10 @@ impl Editing {
             *value.decor_mut() = old.decor().clone();
         }
         *item = value.into();
+    }
+
+    pub fn set_tables(&mut self, key: &str, tables: ArrayOfTables) {
+        self.document[key] = Item::ArrayOfTables(tables);
     }
 
     pub fn remove(&mut self, path: &str) {

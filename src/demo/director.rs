@@ -113,7 +113,7 @@ impl Director {
         let orders = log.orders();
         Ok(snapshot.stage.phase == Phase::Orders
             && is_read
-            && snapshot.active_players().all(|(_, name)| orders.contains_key(name)))
+            && snapshot.active_players().all(|(_, army)| orders.contains_key(&army)))
     }
 
     /// The visitor may have changed the campaign since it was looked at, so a refusal is no fault.
@@ -134,7 +134,7 @@ impl Director {
 
     /// None for an army with no account on the practice forum, which the script leaves alone.
     fn part<'a>(&self, snapshot: &'a Snapshot, id: PlayerId) -> Result<Option<Part<'a>>> {
-        let contact = snapshot.store.contact(&snapshot.game[id].name)?;
+        let contact = snapshot.store.contact(&snapshot.game[id].army_id())?;
         let Some(account) = contact.account.and_then(|id| id.parse().ok()) else { return Ok(None) };
         let language = contact.language.unwrap_or(Language::ENGLISH);
         let is_visitors = self.last_turn.is_none() && account == visitor(self.campaign.settings.language).0;
@@ -148,15 +148,15 @@ impl Director {
     fn give_orders(&mut self, snapshot: &Snapshot, log: &Log) -> Result<Hint> {
         let stage = snapshot.stage.id;
         let mut hint = Hint { may_skip: true, ..Hint::default() };
-        for (id, name) in snapshot.active_players() {
+        for (id, army) in snapshot.active_players() {
             let Some(Part { rival, account, is_visitors }) = self.part(snapshot, id)? else { continue };
-            let standing = log.orders_of(name, None);
+            let standing = log.orders_of(&army, None);
             let (public, private) = rival.orders();
             if let Some(text) = private
                 && standing.private.is_empty()
                 && self.done.insert(format!("{account} private {stage}"))
             {
-                self.command(&GmCommand::Submit { player: name.to_string(), text })?;
+                self.command(&GmCommand::Submit { player: snapshot.game[id].name.to_string(), text })?;
             }
             if is_visitors {
                 let advice = if standing.public.is_empty() {

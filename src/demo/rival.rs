@@ -53,7 +53,7 @@ impl Rival<'_> {
             self.game[at].owner == Some(self.id) && self.game[at].buildings.is_empty() && at != army.citadel
         });
         if let Some(at) = site.filter(|_| turn.is_multiple_of(3)) {
-            lines.push(format!("{} {}", self.word("build outpost", "строить аванпост"), self.world.map.name(at)));
+            lines.push(format!("{} {}", self.word("build outpost", "строить аванпост"), self.world.map.code(at)));
         }
         if army.treasury >= 1000 && army.groups.iter().filter(|group| group.kind == GroupKind::Line).count() < 2 {
             let name = format!("{} {turn}", self.word("Column", "Колонна"));
@@ -141,7 +141,7 @@ impl Rival<'_> {
             _ => self.word("move", "движение"),
         };
         route.truncate(speed as usize);
-        Some(format!("{verb} {} {}", group.name, map.names(&route).join(" ")))
+        Some(format!("{verb} {} {}", group.name, map.codes(&route).join(" ")))
     }
 
     /// A made-up result. The stronger side usually wins, and the loser's smallest unit is destroyed.

@@ -1,6 +1,7 @@
 //! A campaign or scenario file. Both describe the map and the players in the same way.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -16,10 +17,10 @@ use crate::orders::roster;
 use crate::rules::World;
 use crate::rules::dice::Purpose;
 use crate::rules::group::Group;
-use crate::rules::map::{Map, Place};
+use crate::rules::map::{Map, Place, Spot};
 use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
-use crate::rules::state::{Game, Player, PlayerId};
+use crate::rules::state::{ArmyId, Game, Player, PlayerId};
 
 pub const MAX_PLAYERS: usize = 500;
 
@@ -39,6 +40,9 @@ pub struct CampaignFile {
     map: Option<Spanned<String>>,
     #[serde(default)]
     territory: Vec<TerritoryEntry>,
+    #[serde(default)]
+    names: map::Titles,
+    picture: Option<Spanned<String>>,
     #[serde(default)]
     player: Vec<PlayerEntry>,
     /// Offered as citadels to those who join.
@@ -99,13 +103,16 @@ pub struct TurnEntry {
 /// How to know and reach a player.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
 pub struct Contact {
-    pub player: Name,
+    pub player: ArmyId,
     pub account: Option<String>,
     pub email: Option<String>,
     pub language: Option<Language>,
     /// The one that they last wrote in, which counts where none was chosen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub writes_in: Option<Language>,
+    /// What the player is called on the forum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nick: Option<String>,
 }
 
 pub struct Setup {
@@ -113,6 +120,17 @@ pub struct Setup {
     pub game: Game,
     pub contacts: Vec<Contact>,
     pub starts: Vec<Place>,
+    /// As the file names it, and where that is.
+    pub picture: Option<(String, PathBuf)>,
+}
+
+impl Setup {
+    /// Apart from the rest, since a picture is slow to read.
+    pub fn map_with_its_picture(&self) -> Result<Map, Phrase> {
+        let mut map = self.map.clone();
+        map.backdrop = self.picture.as_ref().map(|(_, path)| super::picture::read(path)).transpose()?;
+        Ok(map)
+    }
 }
 
 impl CampaignFile {
@@ -131,6 +149,9 @@ impl CampaignFile {
             return Err(phrase!("campaign_file.too_many_players", limit = MAX_PLAYERS).at(&source.path));
         }
         let map = map::build(source, rules, self.map.as_ref(), &self.territory)?;
+        let map = map::with_titles(source, map, &self.names)?;
+        let picture = self.picture.as_ref().map(|name| source.check(name, |name| picture_of(source, &map, name)));
+        let picture = picture.transpose()?;
         let world = World { rules, map: &map };
         let first_turn = self.first_turn.as_ref().map_or(Ok(1), |turn| {
             source.check(turn, |&turn| if turn > 0 { Ok(turn) } else { Err(phrase!("campaign_file.first_turn")) })
@@ -162,7 +183,15 @@ impl CampaignFile {
             }
         }
         let starts = self.starts.iter().map(|name| source.check(name, |typed| place(&map, typed)));
-        Ok(Setup { starts: starts.collect::<Result<_, _>>()?, map, game, contacts })
+        Ok(Setup { starts: starts.collect::<Result<_, _>>()?, map, game, contacts, picture })
+    }
+}
+
+fn picture_of(source: &Source, map: &Map, name: &str) -> Result<(String, PathBuf), Phrase> {
+    let is_on_it = |at| matches!(map.territory(at).spot, Spot::Point { x, y } if x.min(y) >= 0.0 && x.max(y) <= 100.0);
+    match map.places().find(|&at| !is_on_it(at)) {
+        Some(at) => Err(phrase!("campaign_file.off_the_picture", place = map.code(at))),
+        None => Ok((name.trim().to_owned(), source.beside(name.trim()))),
     }
 }
 
@@ -230,7 +259,8 @@ impl PlayerEntry {
         };
         Ok(Contact {
             writes_in: None,
-            player: player.clone(),
+            player: ArmyId(player.clone()),
+            nick: None,
             account: self.account_id.as_ref().map(|id| source.check(id, unique)).transpose()?,
             email: self.email.as_ref().map(|address| source.check(address, |typed| email(typed))).transpose()?,
             language: self

@@ -2,7 +2,7 @@
 
 use crate::i18n::{Phrase, phrase};
 use crate::rules::World;
-use crate::rules::map::{Place, UNREACHABLE};
+use crate::rules::map::{Map, Place, UNREACHABLE};
 use crate::rules::state::yield_of;
 
 /// The worst start must have at least this share of the best one's income.
@@ -11,6 +11,7 @@ const FAIR_SHARE: f64 = 0.8;
 pub const NEAR: u32 = 2;
 const FAIR_DIFFERENCE_IN_STEPS: u32 = 2;
 
+#[derive(serde::Serialize)]
 pub struct Start {
     /// The income of the land that is nearer to it than to any other start; a tie is shared.
     pub own: f64,
@@ -37,13 +38,19 @@ pub fn measure(world: World, citadels: &[Place], steps: &[Vec<u32>]) -> Vec<Star
     starts
 }
 
+pub fn is_in_one_piece(map: &Map) -> Result<(), Phrase> {
+    let reach = map.distances(map.places().next());
+    let cut_off = map.places().find(|place| reach[place.0] == UNREACHABLE);
+    cut_off
+        .map_or(Ok(()), |place| Err(phrase!("fairness.in_pieces", one = map.name(place), other = map.name(Place(0)))))
+}
+
 /// Each start is a name and a citadel.
 pub fn faults(world: World, starts: &[(String, Place)]) -> Vec<Phrase> {
     let map = world.map;
     let citadels = starts.iter().map(|&(_, citadel)| citadel).collect::<Vec<_>>();
-    let reach = map.distances([Place(0)]);
-    if let Some(place) = map.places().find(|place| reach[place.0] == UNREACHABLE) {
-        return vec![phrase!("fairness.in_pieces", one = map.name(place), other = map.name(Place(0)))];
+    if let Err(fault) = is_in_one_piece(map) {
+        return vec![fault];
     }
     let measured =
         measure(world, &citadels, &citadels.iter().map(|&citadel| map.distances([citadel])).collect::<Vec<_>>());

@@ -12,6 +12,8 @@ use crate::rules::map::{Map, Place, Spot};
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::yield_of;
 
+/// Those that the pages offer.
+pub const PLAYERS: std::ops::RangeInclusive<usize> = 2..=16;
 const HEXES_A_PLAYER: usize = 38;
 /// What lies one and two steps from every citadel, in a random order.
 const HOMELAND: [&[&str]; NEAR as usize] = [
@@ -37,12 +39,8 @@ struct Planet {
 
 /// A campaign file, which keeps the heading of `starter`.
 pub fn campaign(starter: &str, players: usize, seed: u64, with_armies: bool) -> Result<String, Phrase> {
-    let rules = ruleset::load(None)?;
-    let mut random = StdRng::seed_from_u64(seed);
-    let planet = (0..200).find_map(|_| Planet::attempt(&rules, players, &mut random));
-    let planet = planet.ok_or_else(|| phrase!("fairness.none_found"))?;
-    let row = |row: &Vec<Option<String>>| row.iter().flatten().map(|id| format!("{id:11}")).collect::<String>();
-    let rows: String = planet.rows.iter().map(|one| row(one).trim_end().to_owned() + "\n").collect();
+    let planet = Planet::draw(players, seed)?;
+    let rows = super::map::rows_as_text(&planet.rows);
     let heading = starter.split("map = ").next().unwrap_or_default();
     let citadels = planet.map().names(&planet.citadels);
     let mut file =
@@ -57,7 +55,18 @@ pub fn campaign(starter: &str, players: usize, seed: u64, with_armies: bool) -> 
     Ok(file)
 }
 
+/// With its starts.
+pub fn map(players: usize, seed: u64) -> Result<(Map, Vec<Place>), Phrase> {
+    Planet::draw(players, seed).map(|planet| (planet.map(), planet.citadels))
+}
+
 impl Planet {
+    fn draw(players: usize, seed: u64) -> Result<Self, Phrase> {
+        let rules = ruleset::load(None)?;
+        let mut random = StdRng::seed_from_u64(seed);
+        (0..200).find_map(|_| Self::attempt(&rules, players, &mut random)).ok_or_else(|| phrase!("fairness.none_found"))
+    }
+
     fn map(&self) -> Map {
         Map::hexes(&self.rows)
     }

@@ -1,6 +1,6 @@
 //! The map of a campaign or scenario file: rows of hexes, or named territories.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -9,7 +9,7 @@ use super::source::Source;
 use super::values::{self, name, place};
 use crate::i18n::{Phrase, phrase};
 use crate::rules::map::{Map, Spot, Territory};
-use crate::rules::name::is_dash;
+use crate::rules::name::{fold_lookalikes, is_dash};
 use crate::rules::ruleset::Ruleset;
 
 pub const MAX_TERRITORIES: usize = 20_000;
@@ -37,6 +37,31 @@ pub fn build(
         (Some(rows), _) => Err(source.error(rows.span(), phrase!("campaign_file.two_maps"))),
         (None, []) => Err(phrase!("campaign_file.no_map").at(&source.path)),
     }
+}
+
+pub type Titles = BTreeMap<Spanned<String>, Spanned<String>>;
+
+pub fn with_titles(source: &Source, map: Map, titles: &Titles) -> Result<Map, Phrase> {
+    if titles.is_empty() {
+        return Ok(map);
+    }
+    let mut territories = Vec::from(map.clone());
+    let mut taken = BTreeMap::new();
+    for (written, title) in titles {
+        let at = source.check(written, |typed| place(&map, typed))?;
+        let text = source.check(title, |typed| values::title(&map, at, typed))?;
+        if let Some(other) = taken.insert(fold_lookalikes(&text), map.code(at)) {
+            return Err(source.error(title.span(), phrase!("campaign_file.title_taken", typed = text, other)));
+        }
+        territories[at.0].titles = vec![(0, text)];
+    }
+    Ok(territories.into())
+}
+
+/// As `map` is written in a file.
+pub fn rows_as_text(rows: &[Vec<Option<String>>]) -> String {
+    let cell = |terrain: &Option<String>| format!("{:10} ", terrain.as_deref().unwrap_or("-"));
+    rows.iter().map(|row| row.iter().map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
 }
 
 fn hexes(source: &Source, rules: &Ruleset, text: &Spanned<String>) -> Result<Map, Phrase> {
@@ -75,12 +100,7 @@ fn free_form(source: &Source, rules: &Ruleset, entries: &[TerritoryEntry]) -> Re
             }
         };
         let terrain = source.check(&entry.terrain, |typed| values::terrain(rules, typed))?;
-        Ok(Territory {
-            name: source.check(&entry.name, |typed| name(typed))?.to_string(),
-            terrain,
-            neighbours: Vec::new(),
-            spot,
-        })
+        Ok(Territory::new(source.check(&entry.name, |typed| name(typed))?.to_string(), terrain, spot))
     };
     let unlinked = Map::from(entries.iter().map(territory).collect::<Result<Vec<_>, _>>()?);
     let mut links = vec![BTreeSet::new(); entries.len()];

@@ -38,8 +38,8 @@ pub fn player(game: &Game, typed: &str) -> Result<PlayerId, Phrase> {
 
 pub fn place(map: &Map, typed: &str) -> Result<Place, Phrase> {
     map.find(typed).ok_or_else(|| {
-        let first = map.name(Place(0));
-        let last = map.name(Place(map.size() - 1));
+        let first = map.code(Place(0));
+        let last = map.code(Place(map.size() - 1));
         phrase!("value.no_such_territory", typed, near = map.suggest(typed), first, last)
     })
 }
@@ -77,6 +77,15 @@ pub fn account(typed: &str) -> Result<String, Phrase> {
     let id = typed.trim();
     let is_one_word = !id.is_empty() && !id.contains(char::is_whitespace);
     is_one_word.then(|| id.to_owned()).ok_or_else(|| phrase!("value.not_an_account", typed))
+}
+
+/// What a territory is to be called besides its own name.
+pub fn title(map: &Map, place: Place, typed: &str) -> Result<String, Phrase> {
+    let title = name(typed)?.to_string();
+    match map.find_by_sound(&title).filter(|&other| other != place) {
+        Some(other) => Err(phrase!("campaign_file.title_taken", typed, other = map.code(other))),
+        None => Ok(title),
+    }
 }
 
 pub fn web_address(typed: &str) -> Result<Url, Phrase> {

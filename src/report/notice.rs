@@ -31,6 +31,7 @@ pub enum Notice {
     Accepted { name: Name, citadel: String },
     SignUp { points: crate::rules::Points, codices: Vec<String> },
     Declined { reason: String },
+    Withdrawn,
     TooMany { limit: u32 },
     PostNotRead { cause: String },
     NoKey,

@@ -159,7 +159,7 @@ impl Step {
         });
         let step = |group: &Group| Self {
             group: group.name.clone(),
-            to: marches.get(&group.name).map(|march| common.world.map.name(march.path[0])),
+            to: marches.get(&group.name).map(|march| common.world.map.code(march.path[0])),
         };
         [true, false].map(|visible| free.clone().filter(|group| group.kind.is_visible() == visible).map(step).collect())
     }

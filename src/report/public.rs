@@ -179,7 +179,7 @@ pub fn outcome_for(outcome: &BattleOutcome, took_part: bool) -> BattleOutcome {
 }
 
 impl Standing {
-    /// In the order of the players' names.
+    /// In the order of [`Game::player_ids`].
     pub fn all(world: World, game: &Game) -> Vec<Self> {
         let blank = |id: PlayerId| Self {
             name: game[id].name.clone(),
@@ -209,8 +209,9 @@ impl Standing {
                 planned,
             }));
         }
-        all.sort_by(|one, other| one.name.cmp(&other.name));
-        all
+        let mut all: Vec<_> = game.players.iter().zip(all).collect();
+        all.sort_by_cached_key(|(player, _)| player.army_id());
+        all.into_iter().map(|(_, standing)| standing).collect()
     }
 }
 

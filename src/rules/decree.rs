@@ -64,6 +64,10 @@ pub enum Decree {
     Retire {
         player: PlayerId,
     },
+    Rename {
+        player: PlayerId,
+        name: Name,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,11 +114,12 @@ impl Decree {
             Self::Award { player, medal, bonus } => edit.award(*player, *medal, *bonus)?,
             Self::Join { army, citadel } => edit.join(army, *citadel)?,
             Self::Retire { player } => edit.retire(*player)?,
+            Self::Rename { player, name } => edit.rename(*player, name)?,
         }
         Ok(())
     }
 
-    fn player(&self) -> Option<PlayerId> {
+    pub fn player(&self) -> Option<PlayerId> {
         match self {
             Self::Treasury { player, .. }
             | Self::Unit { player, .. }
@@ -123,6 +128,7 @@ impl Decree {
             | Self::Citadel { player, .. }
             | Self::Quest { player, .. }
             | Self::Award { player, .. }
+            | Self::Rename { player, .. }
             | Self::Retire { player } => Some(*player),
             Self::Owner { owner, .. } => *owner,
             Self::Building { .. } | Self::Join { .. } => None,
@@ -301,6 +307,17 @@ impl Edit<'_> {
             self.owner(citadel, None);
         }
         self.game.capture(citadel, id);
+        Ok(())
+    }
+
+    fn rename(&mut self, id: PlayerId, name: &Name) -> Result<(), Objection> {
+        if self.game.find_player(name).is_some_and(|other| other != id) {
+            return Err(Objection::NameTaken { name: name.clone() });
+        }
+        let army = &mut self.game[id];
+        army.id = Some(army.army_id());
+        let was = std::mem::replace(&mut army.name, name.clone());
+        self.chronicle.announce(id, PublicEvent::ArmyRenamed { was });
         Ok(())
     }
 

@@ -65,6 +65,7 @@ impl Chronicle {
 #[strum(serialize_all = "snake_case")]
 pub enum PublicEvent {
     Joined { citadel: String },
+    ArmyRenamed { was: Name },
     Built { building: Bilingual, place: String },
     Planned { building: Bilingual, place: String },
     Formed { group: Name, kind: GroupKind, place: String },
@@ -91,7 +92,7 @@ impl PublicEvent {
     /// By kind, place and group, since the order of play would tell which group is larger.
     fn rank(&self) -> (u8, &str, &str) {
         match self {
-            Self::Joined { .. } => (0, "", ""),
+            Self::Joined { .. } | Self::ArmyRenamed { .. } => (0, "", ""),
             Self::Built { place, .. } => (1, place, ""),
             Self::Planned { place, .. } => (2, place, ""),
             Self::Formed { group, .. } | Self::Dissolved { group } | Self::Renamed { group, .. } => {

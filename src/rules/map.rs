@@ -1,9 +1,9 @@
 //! The map is a graph of territories; a hex grid is one way to make it.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 
 use super::name::{closest, fold, fold_lookalikes};
 
@@ -18,6 +18,30 @@ pub struct Territory {
     /// In map order.
     pub neighbours: Vec<Place>,
     pub spot: Spot,
+    /// What the GM has called it, each from the stage of that number on. An empty one means none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub titles: Vec<(i64, String)>,
+}
+
+impl Territory {
+    pub fn new(name: String, terrain: String, spot: Spot) -> Self {
+        Self { name, terrain, neighbours: Vec::new(), spot, titles: Vec::new() }
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.titles.last().map(|(_, title)| title.as_str()).filter(|title| !title.is_empty())
+    }
+
+    fn full_name(&self) -> String {
+        self.title().map_or_else(|| self.name.clone(), |title| format!("{} ({title})", self.name))
+    }
+}
+
+/// The GM's picture, on which a [`Spot::Point`] is in hundredths of the sides.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Backdrop {
+    pub size: (u32, u32),
+    pub jpeg: Arc<[u8]>,
 }
 
 /// Where a territory is drawn.
@@ -29,18 +53,24 @@ pub enum Spot {
     Anywhere,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<Territory>", into = "Vec<Territory>")]
 pub struct Map {
     territories: Vec<Territory>,
     by_name: HashMap<String, Place>,
+    pub backdrop: Option<Backdrop>,
 }
 
 impl From<Vec<Territory>> for Map {
     fn from(territories: Vec<Territory>) -> Self {
-        let names = territories.iter().enumerate();
-        let by_name = names.map(|(at, territory)| (fold_lookalikes(&territory.name), Place(at))).collect();
-        Self { territories, by_name }
+        let mut by_name = HashMap::new();
+        for (at, territory) in territories.iter().enumerate() {
+            by_name.insert(fold_lookalikes(&territory.name), Place(at));
+            if let Some(title) = territory.title() {
+                by_name.extend([title, &territory.full_name()].map(|name| (fold_lookalikes(name), Place(at))));
+            }
+        }
+        Self { territories, by_name, backdrop: None }
     }
 }
 
@@ -72,7 +102,7 @@ impl Map {
                 .copied()
                 .collect();
             let name = format!("{}{}", column_letters(column), row + 1);
-            Territory { name, terrain: terrain.clone(), neighbours, spot: Spot::Hex { column, row } }
+            Territory { neighbours, ..Territory::new(name, terrain.clone(), Spot::Hex { column, row }) }
         };
         cells.iter().map(territory).collect::<Vec<_>>().into()
     }
@@ -89,8 +119,35 @@ impl Map {
         &self.territories[place.0]
     }
 
+    /// For readers: with its title, if it has one.
     pub fn name(&self, place: Place) -> String {
+        self.territory(place).full_name()
+    }
+
+    /// For orders, keys and dice: it never changes.
+    pub fn code(&self, place: Place) -> String {
         self.territory(place).name.clone()
+    }
+
+    pub fn codes(&self, places: &[Place]) -> Vec<String> {
+        places.iter().map(|&place| self.code(place)).collect()
+    }
+
+    pub fn edited(&self, edit: impl FnMut(&mut Territory)) -> Self {
+        let mut territories = self.territories.clone();
+        territories.iter_mut().for_each(edit);
+        Self { backdrop: self.backdrop.clone(), ..territories.into() }
+    }
+
+    /// With the titles that it had in that stage.
+    pub fn as_of(&self, stage: i64) -> Self {
+        self.edited(|territory| territory.titles.retain(|(since, _)| *since <= stage))
+    }
+
+    /// Whether a game on one is a game on the other.
+    pub fn has_the_shape_of(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|map| map.territories.iter().map(|one| (&one.name, &one.neighbours)));
+        own.eq(other)
     }
 
     pub fn names(&self, places: &[Place]) -> Vec<String> {
@@ -127,9 +184,10 @@ impl Map {
     /// Every coordinate is one keystroke from another, so one is suggested only for its letter spelt in Russian.
     pub fn suggest(&self, typed: &str) -> Option<String> {
         let key = fold(typed);
-        let spelt = self.find_by_sound(typed).map(|place| self.name(place));
+        let spelt = self.find_by_sound(typed).map(|place| self.code(place));
         let named = self.territories.iter().filter(|territory| !matches!(territory.spot, Spot::Hex { .. }));
-        let names = named.map(|territory| territory.name.as_str());
+        let titles = self.territories.iter().filter_map(Territory::title);
+        let names = named.map(|territory| territory.name.as_str()).chain(titles);
         let longer =
             || names.clone().find(|name| key.chars().count() > 2 && fold(name).contains(&key)).map(str::to_owned);
         spelt.or_else(|| closest(typed, names.clone())).or_else(longer)
@@ -233,8 +291,7 @@ mod tests {
     fn a_column_spelt_in_russian_or_part_of_a_name_is_suggested() {
         assert_eq!([grid(5, 3).suggest("Д2"), grid(5, 3).suggest("D9")], [Some("D2".into()), None]);
         let name = "The Great Ash Wastes".to_owned();
-        let only =
-            Territory { name: name.clone(), terrain: String::new(), neighbours: Vec::new(), spot: Spot::Anywhere };
+        let only = Territory::new(name.clone(), String::new(), Spot::Anywhere);
         assert_eq!(Map::from(vec![only]).suggest("ash wastes"), Some(name));
     }
 

@@ -20,6 +20,24 @@ use super::{Points, World};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlayerId(pub usize);
 
+/// What an army's links, mail key, dice and records follow. It is made from its first name, and is never another's.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ArmyId(pub Name);
+
+impl ArmyId {
+    pub fn key(&self) -> &str {
+        self.0.key()
+    }
+}
+
+/// For labels. Readers are shown [`Game::name_of`].
+impl std::fmt::Display for ArmyId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Game {
     pub turn: u32,
@@ -46,6 +64,9 @@ pub struct Land {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Player {
     pub name: Name,
+    /// None while it is the name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<ArmyId>,
     pub codex: Option<String>,
     pub citadel: Place,
     pub treasury: Points,
@@ -93,15 +114,24 @@ impl Game {
         Self { turn, land: vec![Land::default(); map.size()], players: Vec::new(), battles: Vec::new(), winner: None }
     }
 
-    /// In the order of their names, which is the only order that results may depend on.
+    /// In the order of their first names, which is the only order that results may depend on.
     pub fn player_ids(&self) -> Vec<PlayerId> {
         let mut ids: Vec<PlayerId> = (0..self.players.len()).map(PlayerId).collect();
-        ids.sort_by_key(|&id| &self[id].name);
+        ids.sort_by_cached_key(|&id| self[id].army_id());
         ids
     }
 
     pub fn find_player(&self, name: &Name) -> Option<PlayerId> {
         self.players.iter().position(|player| player.name == *name).map(PlayerId)
+    }
+
+    pub fn find_army(&self, army: &ArmyId) -> Option<PlayerId> {
+        self.players.iter().position(|player| player.army_id() == *army).map(PlayerId)
+    }
+
+    /// One that has yet to land is known by its first name.
+    pub fn name_of(&self, army: &ArmyId) -> Name {
+        self.find_army(army).map_or(&army.0, |id| &self[id].name).clone()
     }
 
     /// With all left out that one player may not know (section 9). A rival's visible groups are there, but empty.
@@ -113,7 +143,12 @@ impl Game {
             }
             let mut groups: Vec<Group> = player.groups.iter().filter_map(outline).collect();
             groups.sort_by(|one, other| one.name.cmp(&other.name));
-            Player { groups, out: player.out, ..Player::new(player.name.clone(), player.citadel, 0) }
+            Player {
+                groups,
+                id: player.id.clone(),
+                out: player.out,
+                ..Player::new(player.name.clone(), player.citadel, 0)
+            }
         };
         Self {
             players: self.players.iter().enumerate().map(known).collect(),
@@ -195,6 +230,7 @@ impl Player {
     pub fn new(name: Name, citadel: Place, treasury: Points) -> Self {
         Self {
             name,
+            id: None,
             codex: None,
             citadel,
             treasury,
@@ -205,6 +241,10 @@ impl Player {
             out: false,
             id_salt: String::new(),
         }
+    }
+
+    pub fn army_id(&self) -> ArmyId {
+        self.id.clone().unwrap_or_else(|| ArmyId(self.name.clone()))
     }
 
     pub fn units(&self) -> impl Iterator<Item = &Unit> {
@@ -276,7 +316,7 @@ impl Player {
     }
 
     fn free_id(&self, unit: &Name) -> String {
-        let mut ids = (0..).map(|attempt| short_id(&self.id_salt, &self.name, unit, attempt));
+        let mut ids = (0..).map(|attempt| short_id(&self.id_salt, &self.army_id().0, unit, attempt));
         ids.find(|id| self.units().all(|other| other.id != *id)).unwrap_or_default()
     }
 

@@ -106,7 +106,7 @@ impl Table<'_> {
         for battle in &game.battles {
             let [attacker, defender] = [&battle.attacker, &battle.defender].map(|side| &game[side.player].name);
             let terms = json!({ "number": battle.number, "kind": battle.kind, "attacker": attacker, "defender": defender, "limit": battle.limit, "reserve": battle.reserve });
-            turn.battles.insert(self.world.map.name(battle.place), terms);
+            turn.battles.insert(self.world.map.code(battle.place), terms);
         }
         let inputs = Inputs { rulings: self.rulings(&game, entry, &mut turn.refused_reports), ..Inputs::default() };
         if !game.battles.is_empty() {
@@ -117,7 +117,7 @@ impl Table<'_> {
                 |id: PlayerId| (game[id].name.to_string(), self.player_facts(&game, id, &judged[&id], &chronicle));
             turn.players = game.player_ids().into_iter().map(of_player).collect();
             turn.territories =
-                self.world.map.places().map(|place| (self.world.map.name(place), land_facts(&game, place))).collect();
+                self.world.map.places().map(|place| (self.world.map.code(place), land_facts(&game, place))).collect();
         }
         Ok((game, turn))
     }
@@ -210,7 +210,7 @@ impl Table<'_> {
         let mut units = BTreeMap::new();
         let mut intel = BTreeMap::new();
         for group in &player.groups {
-            let at = group.at.map(|place| map.name(place));
+            let at = group.at.map(|place| map.code(place));
             groups.insert(
                 &group.name,
                 json!({ "kind": group.kind, "at": at, "points": group.points(), "speed": group.speed(rules) }),

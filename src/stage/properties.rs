@@ -117,12 +117,12 @@ impl Campaign {
             lines.push(format!(
                 "{verb} {} {}",
                 group.name,
-                self.map.names(&path[..random.random_range(0..=path.len())]).join(" ")
+                self.map.codes(&path[..random.random_range(0..=path.len())]).join(" ")
             ));
             let unit = &group.units.choose(&mut random).unwrap().name;
             let other = ["One", "Two", "Fast", "Watch"].choose(&mut random).unwrap();
             let name = &group.name;
-            let place = self.map.name(army.station(group));
+            let place = self.map.code(army.station(group));
             let new = format!("New{}{}", game.turn, group.name);
             let choices = [
                 format!("evade {name}"),

@@ -11,7 +11,7 @@ use super::connection::{Reader, Writer};
 use super::records::{Edition, Filed, Stage};
 use crate::i18n::Language;
 use crate::report::picture::{Chart, Picture, Secrets};
-use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 use crate::text::document::Document;
 
 const STANDING: &str =
@@ -21,8 +21,8 @@ const STANDING: &str =
 const EDITIONS_ON_A_BASE: u32 = 8;
 
 /// With no reader, the public edition is meant.
-fn key(reader: Option<&Name>) -> &str {
-    reader.map_or("", Name::key)
+fn key(reader: Option<&ArmyId>) -> &str {
+    reader.map_or("", ArmyId::key)
 }
 
 /// The charts read so far, by id. A stage's editions share one.
@@ -34,7 +34,7 @@ impl Reader {
     }
 
     /// With no stage, the latest. Returns its stage and its id.
-    pub fn find_edition(&self, reader: Option<&Name>, stage: Option<i64>) -> Result<Option<(i64, i64)>> {
+    pub fn find_edition(&self, reader: Option<&ArmyId>, stage: Option<i64>) -> Result<Option<(i64, i64)>> {
         let sql = format!(
             "SELECT stage, id FROM editions WHERE {STANDING} AND stage = coalesce(?, stage) ORDER BY stage DESC"
         );
@@ -42,7 +42,7 @@ impl Reader {
     }
 
     /// Oldest first.
-    pub fn editions_filed_for(&self, reader: Option<&Name>) -> Result<Vec<Filed>> {
+    pub fn editions_filed_for(&self, reader: Option<&ArmyId>) -> Result<Vec<Filed>> {
         let sql = format!(
             "SELECT editions.id, stage, ledger, charts.chart FROM editions JOIN charts ON editions.chart = charts.id
              WHERE {STANDING} ORDER BY stage"
@@ -58,7 +58,7 @@ impl Reader {
     }
 
     /// The id and the secrets of each of a player's reports, the latest first.
-    pub fn secrets_filed_for(&self, player: &Name) -> Result<Vec<(i64, Secrets)>> {
+    pub fn secrets_filed_for(&self, player: &ArmyId) -> Result<Vec<(i64, Secrets)>> {
         let sql = format!("SELECT id, secrets FROM editions WHERE {STANDING} AND secrets NOT NULL ORDER BY stage DESC");
         self.all(&sql, [player.key()], |row| Ok((row.get("id")?, row.json("secrets")?)))
     }
@@ -71,7 +71,7 @@ impl Reader {
     }
 
     /// From a player's report on the moves of the turn that `current` is a later stage of.
-    pub fn secrets_earlier_in_turn(&self, player: &Name, current: &Stage) -> Result<Option<Secrets>> {
+    pub fn secrets_earlier_in_turn(&self, player: &ArmyId, current: &Stage) -> Result<Option<Secrets>> {
         let sql = format!(
             "SELECT secrets FROM editions WHERE {STANDING} AND stage IN (SELECT id FROM stages WHERE turn = ?)"
         );
@@ -123,7 +123,7 @@ impl Reader {
     }
 
     /// It is a published one, since those are never deleted.
-    fn base_for(&self, reader: Option<&Name>) -> Result<Option<i64>> {
+    fn base_for(&self, reader: Option<&ArmyId>) -> Result<Option<i64>> {
         let sql = "SELECT id, base FROM editions WHERE reader = ? AND stage > 0 ORDER BY stage DESC LIMIT ?";
         let latest: Vec<(i64, Option<i64>)> = self.all(sql, (key(reader), EDITIONS_ON_A_BASE), |row| row.try_into())?;
         Ok(latest.into_iter().find(|(_, base)| base.is_none()).map(|(id, _)| id))
@@ -145,7 +145,7 @@ impl Writer {
 
     fn add_edition(&self, draft: Option<i64>, chart: i64, edition: &Edition) -> Result<i64> {
         let Edition { language, document, picture, ledger, data } = edition;
-        let base = self.base_for(picture.reader())?;
+        let base = self.base_for(picture.reader().as_ref())?;
         let dictionary = base.map(|base| self.body(base)).transpose()?;
         let body = deflate(format!("{data}\n{}", document.source()).as_bytes(), dictionary.as_deref());
         let secrets = picture.secrets.as_ref().map(Json);
@@ -153,7 +153,7 @@ impl Writer {
             "INSERT INTO editions VALUES (NULL, ?, NULL, ?, ?, NULL, ?, ?, ?, ?, ?)",
             params![
                 draft,
-                key(picture.reader()),
+                key(picture.reader().as_ref()),
                 Json(language),
                 chart,
                 secrets,

@@ -6,11 +6,11 @@ use super::columns::{Columns, Json};
 use super::connection::{Reader, Writer};
 use super::records::{Claim, IdleRun};
 use crate::files::campaign::Contact;
-use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 
 /// With no player, the GM is meant.
-fn key(player: Option<&Name>) -> &str {
-    player.map_or("", Name::key)
+fn key(player: Option<&ArmyId>) -> &str {
+    player.map_or("", ArmyId::key)
 }
 
 impl Reader {
@@ -19,7 +19,7 @@ impl Reader {
     }
 
     /// It is blank for a player of whom nothing is known.
-    pub fn contact(&self, player: &Name) -> Result<Contact> {
+    pub fn contact(&self, player: &ArmyId) -> Result<Contact> {
         let sql = "SELECT contact FROM contacts WHERE player = ? AND in_file = 0";
         let found = self.one(sql, [player.key()], |row| row.json("contact"))?;
         Ok(found.unwrap_or(Contact {
@@ -28,6 +28,7 @@ impl Reader {
             email: None,
             language: None,
             writes_in: None,
+            nick: None,
         }))
     }
 
@@ -37,7 +38,7 @@ impl Reader {
     }
 
     /// 0 until the holder's secrets are first revoked.
-    pub fn salt(&self, holder: Option<&Name>) -> Result<u64> {
+    pub fn salt(&self, holder: Option<&ArmyId>) -> Result<u64> {
         Ok(self.one("SELECT salt FROM salts WHERE holder = ?", [key(holder)], |row| row.json("salt"))?.unwrap_or(0))
     }
 
@@ -53,7 +54,7 @@ impl Reader {
         self.all(sql, [email], |row| Ok((row.get("account")?, row.json("claim")?)))
     }
 
-    pub fn idle_run(&self, sender: Option<&Name>) -> Result<IdleRun> {
+    pub fn idle_run(&self, sender: Option<&ArmyId>) -> Result<IdleRun> {
         let found = self.one("SELECT run FROM idle_runs WHERE sender = ?", [key(sender)], |row| row.json("run"))?;
         Ok(found.unwrap_or_default())
     }
@@ -68,7 +69,7 @@ impl Writer {
         self.run("INSERT OR REPLACE INTO contacts VALUES (?, 0, ?)", (contact.player.key(), Json(contact)))
     }
 
-    pub fn remove_contact(&self, player: &Name) -> Result<()> {
+    pub fn remove_contact(&self, player: &ArmyId) -> Result<()> {
         self.run("DELETE FROM contacts WHERE player = ? AND NOT in_file", [player.key()])
     }
 
@@ -79,7 +80,7 @@ impl Writer {
             .try_for_each(|one| self.run("INSERT INTO contacts VALUES (?, 1, ?)", (one.player.key(), Json(one))))
     }
 
-    pub fn set_salt(&self, holder: Option<&Name>, salt: u64) -> Result<()> {
+    pub fn set_salt(&self, holder: Option<&ArmyId>, salt: u64) -> Result<()> {
         self.run("INSERT OR REPLACE INTO salts VALUES (?, ?)", (key(holder), Json(salt)))
     }
 
@@ -93,7 +94,7 @@ impl Writer {
         self.run(sql, (Json(claim), account))
     }
 
-    pub fn save_idle_run(&self, sender: Option<&Name>, run: &IdleRun) -> Result<()> {
+    pub fn save_idle_run(&self, sender: Option<&ArmyId>, run: &IdleRun) -> Result<()> {
         self.run("INSERT OR REPLACE INTO idle_runs VALUES (?, ?)", (key(sender), Json(run)))
     }
 

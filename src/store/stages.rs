@@ -6,8 +6,10 @@ use rusqlite::{Row, params};
 use super::columns::{At, Columns, Json, Packed};
 use super::connection::{Reader, Writer};
 use super::records::{Charter, Past, Progress, Stage};
+use crate::rules::map::{Backdrop, Map};
+use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
-use crate::rules::state::Game;
+use crate::rules::state::{ArmyId, Game};
 use crate::time::Time;
 
 const STAGES: &str = "SELECT id, turn, phase, opened_at, since, deadline, closed, key, grace_until, first_closed,
@@ -34,7 +36,11 @@ fn stage(row: &Row) -> rusqlite::Result<Stage> {
 impl Reader {
     pub fn charter(&self) -> Result<Option<Charter>> {
         self.one("SELECT * FROM campaign", [], |row| {
-            Ok(Charter { name: row.get("name")?, keys: row.json("keys")?, map: row.packed("map")? })
+            let mut map: Map = row.packed("map")?;
+            let jpeg: Option<Vec<u8>> = row.get("picture")?;
+            let size: Option<(u32, u32)> = row.json("picture_size")?;
+            map.backdrop = jpeg.zip(size).map(|(jpeg, size)| Backdrop { size, jpeg: jpeg.into() });
+            Ok(Charter { name: row.get("name")?, keys: row.json("keys")?, map })
         })
     }
 
@@ -85,6 +91,10 @@ impl Reader {
     }
 
     /// The state that it starts from.
+    pub fn name_of(&self, army: &ArmyId) -> Result<Name> {
+        Ok(self.game_of(self.current_stage()?.id)?.name_of(army))
+    }
+
     pub fn game_of(&self, stage: i64) -> Result<Game> {
         self.only("SELECT game FROM stages WHERE id = ?", [stage], |row| row.packed("game"))
     }
@@ -96,7 +106,18 @@ impl Reader {
 
 impl Writer {
     pub fn found_campaign(&self, Charter { name, keys, map }: &Charter) -> Result<()> {
-        self.run("INSERT INTO campaign VALUES (1, ?, ?, ?)", (name, Json(keys), Packed(map)))
+        self.run("INSERT INTO campaign (id, name, keys, map) VALUES (1, ?, ?, x'')", (name, Json(keys)))?;
+        self.set_map(map)
+    }
+
+    pub fn set_map(&self, map: &Map) -> Result<()> {
+        let (jpeg, size) = map.backdrop.as_ref().map(|backdrop| (&*backdrop.jpeg, backdrop.size)).unzip();
+        self.run("UPDATE campaign SET map = ?, picture = ?, picture_size = ?", (Packed(map), jpeg, Json(size)))
+    }
+
+    /// Only before anything has been played.
+    pub fn set_game(&self, stage: i64, game: &Game) -> Result<()> {
+        self.run("UPDATE stages SET game = ? WHERE id = ?", (Packed(game), stage))
     }
 
     pub fn set_name(&self, name: &str) -> Result<()> {

@@ -58,7 +58,7 @@ impl Reader {
     pub fn count_submissions(&self, sender: &Sender, since: Time) -> Result<u32> {
         let sql = "SELECT count(*) FROM submissions
                    WHERE seen_at > ? AND (sender ->> 'player' = ? OR sender ->> 'account' = ?)";
-        let player = sender.player.as_ref().map(|name| name.as_str());
+        let player = sender.player.as_ref().map(|army| army.0.as_str());
         self.only(sql, (At(since), player, &sender.account), |row| row.get(0))
     }
 

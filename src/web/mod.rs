@@ -20,6 +20,7 @@ mod session;
 pub mod setup;
 mod site;
 mod uploads;
+mod workbench;
 
 #[cfg(test)]
 pub use fields::Fields;

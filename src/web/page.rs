@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::campaign::Campaign;
 use crate::i18n::{Language, Phrase, Texts, html, phrase};
 use crate::report::picture::colours;
+use crate::rules::map::Backdrop;
 use crate::store::records::Edition;
 use crate::text::document::Document;
 use crate::text::markup::Figure;
@@ -77,6 +78,12 @@ pub fn file(name: &str, text: String) -> Response {
         _ => "text/html; charset=utf-8",
     };
     ([(header::CONTENT_TYPE, kind)], text).into_response()
+}
+
+/// It is on every player's page, so browsers may keep it.
+pub fn backdrop(backdrop: &Backdrop) -> Response {
+    ([(header::CONTENT_TYPE, "image/jpeg"), (header::CACHE_CONTROL, "max-age=600")], backdrop.jpeg.to_vec())
+        .into_response()
 }
 
 /// The stage and the ending of a name such as `stage-3.svg`.

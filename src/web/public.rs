@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde_json::{Value, json};
 
-use super::page::{Page, file, stage_file};
+use super::page::{Page, backdrop, file, stage_file};
 use super::plot::plot;
 use super::site::{Site, Web};
 use crate::campaign::{Campaign, Snapshot};
@@ -23,7 +23,7 @@ use crate::time::Time;
 
 const ASSETS: [&str; 4] = ["style.css", "page.js", "zoom.js", "icon.svg"];
 /// No exported page needs these.
-const LIVE_ASSETS: [&str; 3] = ["play.css", "play.js", "upload.js"];
+const LIVE_ASSETS: [&str; 4] = ["map.js", "play.css", "play.js", "upload.js"];
 const PICTURE_BYTES: usize = 400 << 10;
 const INDEX: &str = "index.html";
 
@@ -41,6 +41,9 @@ async fn show(State(web): State<Web>, Path(name): Path<String>) -> Response {
         let page = site.page(site.campaign.settings.language, "");
         if let Some(stage) = name.strip_prefix("stage-").and_then(|rest| rest.strip_suffix(".png")?.parse().ok()) {
             return site.campaign.store.read(|store| map_for_a_post(site, page, store, stage));
+        }
+        if let Some(picture) = site.campaign.map.backdrop.as_ref().filter(|_| name == "map.jpg") {
+            return Ok(backdrop(picture));
         }
         if let Some(asset) = asset(&name) {
             return Ok(asset);

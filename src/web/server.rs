@@ -54,6 +54,7 @@ pub fn serve(
         lanes: Lanes::default(),
         painter: Painter::default(),
         tabletop: Default::default(),
+        workbench: Mutex::default(),
         hosting,
     });
     let router = axum::Router::new()

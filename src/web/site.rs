@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::lanes::Lanes;
 use super::page::Page;
+use super::workbench::Workbench;
 use crate::campaign::Campaign;
 use crate::campaign::secrets::{self, Holder};
 use crate::config::web::Domain;
@@ -32,6 +33,7 @@ pub struct Site {
     /// Apart from the campaign's, so that no visitor holds up a mail.
     pub painter: Painter,
     pub tabletop: OnceLock<Tabletop>,
+    pub workbench: Mutex<Option<Workbench>>,
     pub hosting: Hosting,
 }
 

@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Locator, Page
+    from playwright.sync_api import Browser, Locator, Page, ViewportSize
 
 # Two taps on one spot that are closer than this are one double tap.
 DOUBLE_TAP_SECONDS = 0.45
+PHONE: ViewportSize = {"width": 360, "height": 700}
+DESKTOP: ViewportSize = {"width": 1280, "height": 800}
 
 
 def open_phone(browser: Browser, zone: str = "UTC", scripts: bool = True) -> Page:
     context = browser.new_context(
-        viewport={"width": 360, "height": 700},
+        viewport=PHONE,
         device_scale_factor=2,
         has_touch=True,
         is_mobile=True,
@@ -142,8 +144,10 @@ class Phone:
         return str(self.page.input_value("#orders"))
 
     def look(self, name: str) -> None:
-        """Nothing may stick out sideways. With TURNWARDEN_SCREENSHOTS naming a folder, a picture is kept there."""
+        """Nothing may stick out sideways. With TURNWARDEN_SCREENSHOTS naming a folder, pictures are kept there."""
         too_wide = "[...document.querySelectorAll('html, .panels')].some(e => e.scrollWidth > e.clientWidth)"
         if folder := os.environ.get("TURNWARDEN_SCREENSHOTS"):
-            self.page.screenshot(path=Path(folder) / f"{self.word('en|ru')}-{name}.png")
+            for size, ending in ((DESKTOP, "-wide"), (PHONE, "")):
+                self.page.set_viewport_size(size)
+                self.page.screenshot(path=Path(folder) / f"{self.word('en|ru')}-{name}{ending}.png")
         assert not self.page.evaluate(too_wide), name

@@ -18,7 +18,7 @@ import forums
 import mailpit
 from campaigns import with_a_forum
 from phone import Phone, open_phone
-from processes import background, free_port, wait_for
+from processes import HERE, background, free_port, wait_for
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
@@ -104,6 +104,47 @@ def turns_others_away(browser: Browser, gm: Phone, link: str) -> None:
     assert gm.page.request.post(site, form={"step": "0", "language": "en"}).status == 403, "a form needs its token"
 
 
+def draws_the_map(gm: Phone, folder: Path) -> None:
+    def touch(x: float, y: float) -> None:
+        gm.page.locator("#board").scroll_into_view_if_needed()
+        box = gm.page.locator("#board").bounding_box()
+        assert box
+        with gm.page.expect_response("**/gm/map"):
+            gm.page.touchscreen.tap(box["x"] + box["width"] * x, box["y"] + box["height"] * y)
+        gm.page.wait_for_timeout(500)
+
+    def choose(label: str) -> None:
+        gm.page.locator("#touch").get_by_label(label).first.check()
+
+    gm.follow(gm.page.get_by_role("link", name="Открыть карту"))
+    gm.shows("#fairness", "условия равные")
+    fair = gm.page.inner_text("#fairness")
+    choose("столица")
+    for x in (0.2, 0.3):
+        touch(x, 0.4)
+    wait_for("other figures", lambda: gm.page.inner_text("#fairness") != fair)
+    look(gm, "editor")
+    gm.tap(gm.button("Вернуть сохранённую"))
+    wait_for("the first figures", lambda: gm.page.inner_text("#fairness") == fair)
+    gm.page.set_input_files("#picture", folder / "log")
+    gm.shows("#problem", "не удаётся прочитать как картинку")
+    gm.page.set_input_files("#picture", os.environ.get("TURNWARDEN_PICTURE", HERE.parents[1] / "docs" / "map.png"))
+    gm.shows("#saving", "0 территорий")
+    choose("крупный город")
+    for x, y in [(0.15, 0.5), (0.4, 0.25), (0.45, 0.7), (0.72, 0.45)]:
+        touch(x, y)
+    gm.fill("Название для A4", "Улей Примус")
+    gm.tap(gm.button("Назвать"))
+    gm.shows("#board", "Улей Примус")
+    choose("Высадка")
+    for x, y in [(0.15, 0.5), (0.72, 0.45)]:
+        touch(x, y)
+    look(gm, "picture")
+    gm.send("Сохранить карту")
+    gm.shows("#saving", "4 территории. Кампания идёт на этой карте")
+    gm.follow(gm.page.get_by_role("link", name="Обзор"))
+
+
 def accepts(gm: Phone, nick: str) -> None:
     def has_come() -> bool:
         gm.page.reload()
@@ -152,11 +193,13 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
                 forum.reply(nick, LIST.format(story=f"вождь {nick}."))
             gives_the_rest(gm)
             changes_a_setting(gm)
+            draws_the_map(gm, folder)
             for nick in ("guard", "orks"):
                 accepts(gm, nick)
             gm.send("Начать первый ход")
             gm.send("Рассчитать сейчас")
             gm.button("Утвердить").wait_for()
+            look(gm, "draft")
             gm.send("Утвердить")
             wait_for("the results", lambda: any("Ход 1: итоги" in text for text in forum.posts("bot").values()))
             assert "321" in mail.wait("orks@example.org", "донесение за ход 1").text

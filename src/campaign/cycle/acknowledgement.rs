@@ -22,7 +22,11 @@ pub fn update(tx: &Transaction) -> Result<()> {
     let turn = tx.stage.turn;
     let posts: Vec<&Submission> = log.counting().into_iter().filter(|one| !one.is_private()).collect();
     let authors = |wanted: &dyn Fn(&Submission) -> bool| -> BTreeSet<Name> {
-        posts.iter().filter(|one| wanted(one)).filter_map(|one| one.sender.player.clone()).collect()
+        posts
+            .iter()
+            .filter(|one| wanted(one))
+            .filter_map(|one| Some(tx.game.name_of(one.sender.player.as_ref()?)))
+            .collect()
     };
     let seen = authors(&|post| post.has_orders_for(turn));
     let unread = authors(&|post| {

@@ -32,7 +32,7 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
             continue;
         };
         let earlier = tx.store.version_before(submission)?;
-        contacts::note_language(tx, &tx.game[id].name, submission)?;
+        contacts::note_language(tx, &tx.game[id].army_id(), submission)?;
         if is_recent(tx, submission) {
             let answer = || answer_blocks_and_warnings(tx, &log, id, submission, earlier.as_ref());
             caused_by(tx.outbox(), &submission.sender, answer)?;

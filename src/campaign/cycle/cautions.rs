@@ -14,7 +14,7 @@ use crate::report::notice::{Caution, DraftNote};
 use crate::rules::battle::Battle;
 use crate::rules::event::{PublicEvent, QuestMet};
 use crate::rules::name::Name;
-use crate::rules::state::PlayerId;
+use crate::rules::state::{ArmyId, PlayerId};
 use crate::rules::unit::Description;
 use crate::rules::verdict::{Effect, Verdict};
 use crate::stage::{Inputs, Phase, Played};
@@ -36,9 +36,9 @@ pub fn of(snapshot: &Snapshot, log: &Log, inputs: &Inputs, played: &Played) -> R
     }
     let met = |QuestMet { player, medal, text }| Caution::QuestMet { player, medal, text };
     cautions.extend(played.chronicle.quests_met.iter().cloned().map(met));
-    for (_, player) in snapshot.active_players() {
-        if routing::whereabouts(snapshot.campaign, snapshot.store, player)?.is_none() {
-            cautions.push(Caution::Unreachable { player: player.clone() });
+    for (id, army) in snapshot.active_players() {
+        if routing::whereabouts(snapshot.campaign, snapshot.store, &army)?.is_none() {
+            cautions.push(Caution::Unreachable { player: snapshot.game[id].name.clone() });
         }
     }
     Ok(cautions)
@@ -70,7 +70,7 @@ fn lateness(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
     let stage = &snapshot.stage;
     let changed = |late: &Submission| {
         Some(Caution::LateChange {
-            player: late.sender.player.clone()?,
+            player: snapshot.game.name_of(late.sender.player.as_ref()?),
             submission: late.id,
             lines: late.lines_for(stage.turn),
         })
@@ -84,13 +84,13 @@ fn lateness(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
     log.late_changes()
         .into_iter()
         .filter_map(changed)
-        .chain(seen_late.map(|player| Caution::FirstSeenLate { player }))
+        .chain(seen_late.map(|army| Caution::FirstSeenLate { player: snapshot.game.name_of(&army) }))
         .collect()
 }
 
 /// What looked like orders and was not read as such, unless its author has sent orders since.
 fn unread(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
-    let mut last: BTreeMap<&Name, Option<&String>> = BTreeMap::new();
+    let mut last: BTreeMap<&ArmyId, Option<&String>> = BTreeMap::new();
     let mut messages = log.counting();
     messages.sort_by_key(|one| one.id);
     for (one, player) in messages.into_iter().filter_map(|one| Some((one, one.sender.player.as_ref()?))) {
@@ -102,8 +102,8 @@ fn unread(snapshot: &Snapshot, log: &Log) -> Vec<Caution> {
             last.insert(player, line);
         }
     }
-    let caution = |(player, line): (&Name, Option<&String>)| {
-        Some(Caution::Unread { player: player.clone(), line: line?.chars().take(QUOTED_CHARS).collect() })
+    let caution = |(army, line): (&ArmyId, Option<&String>)| {
+        Some(Caution::Unread { player: snapshot.game.name_of(army), line: line?.chars().take(QUOTED_CHARS).collect() })
     };
     last.into_iter().filter_map(caution).collect()
 }
@@ -114,7 +114,8 @@ fn missed_or_refused(snapshot: &Snapshot, inputs: &Inputs, played: &Played) -> R
     let last_draft = last_turn.map(|stage| snapshot.store.draft(stage.id, DraftState::Approved)).transpose()?.flatten();
     let missed: BTreeMap<&Name, u32> =
         last_draft.iter().map(|draft| &draft.note).flat_map(DraftNote::absentees).collect();
-    let caution = |(id, player): (_, &Name)| {
+    let caution = |(id, _): (PlayerId, _)| {
+        let player = &snapshot.game[id].name;
         if !inputs.orders.contains_key(&id) {
             return Some(Caution::Missed { turns: missed.get(player).unwrap_or(&0) + 1, player: player.clone() });
         }

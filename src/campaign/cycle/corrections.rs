@@ -51,7 +51,7 @@ pub fn since(snapshot: &Snapshot, earlier: &Draft, note: &DraftNote, editions: &
         let reader = edition.picture.reader();
         let was = before.iter().find(|one| one.picture.reader() == reader).map(|was| undated(campaign, was));
         let part = difference(&was.unwrap_or_default(), &undated(campaign, edition));
-        parts.push(Part { reader: reader.cloned(), is_post: reader.is_none(), ..part });
+        parts.push(Part { reader: edition.picture.readers_name().cloned(), is_post: reader.is_none(), ..part });
     }
     parts.retain(|part| !part.lines.is_empty());
     Ok(campaign.texts.render(

@@ -37,7 +37,10 @@ fn digest(text: impl AsRef<[u8]>) -> String {
 }
 
 fn wording(campaign: &Campaign) -> String {
-    digest(json!([campaign.texts.particulars(), campaign.settings.language, campaign.settings.pictures]).to_string())
+    let Campaign { texts, settings, map, .. } = campaign;
+    let titles: String =
+        map.places().filter(|&at| map.territory(at).title().is_some()).map(|at| map.name(at)).collect();
+    digest(json!([texts.particulars(), settings.language, settings.pictures]).to_string() + &titles)
 }
 
 fn basis(snapshot: &Snapshot, log: &Log, inputs: &Inputs) -> Result<Basis> {

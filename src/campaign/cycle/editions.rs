@@ -38,8 +38,8 @@ pub fn reports(snapshot: &Snapshot, played: &Played, public: &Picture) -> Result
         if was_out && player.out && played.game.winner.is_none() {
             continue;
         }
-        let language = snapshot.campaign.language_of(snapshot.store, &Recipient::Player(player.name.clone()))?;
-        let earlier = snapshot.store.secrets_earlier_in_turn(&player.name, &snapshot.stage)?;
+        let language = snapshot.campaign.language_of(snapshot.store, &Recipient::Player(player.army_id()))?;
+        let earlier = snapshot.store.secrets_earlier_in_turn(&player.army_id(), &snapshot.stage)?;
         readers.push((id, language, Secrets::of(world, played, id).remembering(earlier)));
     }
     let common = Common::of(world, &played.game);
@@ -80,7 +80,7 @@ pub fn publish(tx: &Transaction, id: i64, edition: &Edition, stage: Option<i64>,
 pub fn send(tx: &Transaction, id: i64, edition: &Edition, label: &Label) -> Result<()> {
     let content = Content::Edition { id, title: edition.document.title() };
     match edition.picture.reader() {
-        Some(name) => tx.outbox().send(&label.and(name), Recipient::Player(name.clone()), edition.language, content),
+        Some(army) => tx.outbox().send(&label.and(&army), Recipient::Player(army), edition.language, content),
         None => tx.outbox().post(label, content),
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::receipts;
 use crate::campaign::snapshot::Transaction;
 use crate::report::notice::Notice;
-use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 use crate::stage::Phase;
 use crate::store::records::{Action, Entry, Label, Logged, Reason};
 
@@ -18,33 +18,34 @@ pub fn grant(tx: &mut Transaction) -> Result<bool> {
         return Ok(false);
     }
     let earlier = tx.store.all_actions()?;
-    let times_left = |name: &Name| {
-        let is_theirs = |one: &&Logged| matches!(&one.action, Action::Grace { players, .. } if players.contains(name));
+    let times_left = |army: &ArmyId| {
+        let is_theirs = |one: &&Logged| matches!(&one.action, Action::Grace { players, .. } if players.contains(army));
         rhythm.grace_times.saturating_sub(earlier.iter().filter(is_theirs).count())
     };
     let orders = log.orders();
-    let silent = tx.active_players().filter(|(_, name)| !orders.contains_key(*name) && times_left(name) > 0);
-    let (ids, players): (Vec<_>, Vec<Name>) = silent.map(|(id, name)| (id, name.clone())).unzip();
+    let silent = tx.active_players().filter(|(_, army)| !orders.contains_key(army) && times_left(army) > 0);
+    let (ids, players): (Vec<_>, Vec<ArmyId>) = silent.unzip();
     if players.is_empty() {
         return Ok(false);
     }
     let until = tx.now + rhythm.grace;
-    tx.record(&Action::Grace { players: players.clone(), until }, &Entry::Grace { players }, &Reason::NONE)?;
+    let entry = Entry::Grace { players: ids.iter().map(|&id| tx.game[id].name.clone()).collect() };
+    tx.record(&Action::Grace { players, until }, &entry, &Reason::NONE)?;
     tx.update_stage(|stage| stage.grace_until = Some(until))?;
     // Those whose orders came between the deadline and this read need no more time.
     let log = tx.log()?;
     let orders = log.orders();
     for &id in &ids {
-        let name = &tx.game[id].name;
-        let label = Label::notice("grace").and(tx.stage.id).and(name);
-        if orders.contains_key(name) {
+        let army = &tx.game[id].army_id();
+        let label = Label::notice("grace").and(tx.stage.id).and(army);
+        if orders.contains_key(army) {
             receipts::send(tx, &label, id, &receipts::after(tx, &log, id, &[]))?;
         } else {
-            let notice = Notice::Grace { turn: tx.stage.turn, until, left: times_left(name) - 1 };
+            let notice = Notice::Grace { turn: tx.stage.turn, until, left: times_left(army) - 1 };
             tx.outbox().notify(&label, tx.recipient(id), &notice)?;
         }
     }
-    if ids.iter().all(|&id| orders.contains_key(&tx.game[id].name)) {
+    if ids.iter().all(|&id| orders.contains_key(&tx.game[id].army_id())) {
         end(tx)?;
     }
     Ok(true)

@@ -9,9 +9,8 @@ use crate::orders::blocks::{Header, Reading};
 use crate::orders::sheet::Standing;
 use crate::rules::World;
 use crate::rules::map::Map;
-use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
-use crate::rules::state::{Game, PlayerId};
+use crate::rules::state::{ArmyId, Game, PlayerId};
 use crate::stage::Phase;
 use crate::stage::worksheet::Worksheet;
 
@@ -31,25 +30,25 @@ impl<'a> Outlook<'a> {
     pub fn of(snapshot: &Snapshot<'a>, log: &Log, id: PlayerId) -> Result<Self> {
         let turn = snapshot.turn_to_order();
         let is_provisional = turn != snapshot.stage.turn;
-        let name = &snapshot.game[id].name;
+        let army = &snapshot.game[id].army_id();
         let mut game = snapshot.game.as_known_to(id);
         if is_provisional && snapshot.stage.phase == Phase::Orders {
-            game = Worksheet::new(snapshot.world(), &game, id, log.orders_of(name, None)).into_projection();
+            game = Worksheet::new(snapshot.world(), &game, id, log.orders_of(army, None)).into_projection();
         }
         if is_provisional {
             game.turn = turn;
             game.battles.clear();
         }
         let rules = if is_provisional { snapshot.store.rules_for(turn)? } else { snapshot.rules.clone() };
-        Ok(Self { map: &snapshot.campaign.map, rules, id, game, is_provisional, sent: sent(snapshot, log, name) })
+        Ok(Self { map: &snapshot.campaign.map, rules, id, game, is_provisional, sent: sent(snapshot, log, army) })
     }
 
     pub fn world(&self) -> World<'_> {
         World { rules: &self.rules, map: self.map }
     }
 
-    pub fn player(&self) -> &Name {
-        &self.game[self.id].name
+    pub fn player(&self) -> ArmyId {
+        self.game[self.id].army_id()
     }
 
     pub fn is_for_its_turn(&self, header: &Header) -> bool {
@@ -66,7 +65,7 @@ impl<'a> Outlook<'a> {
 }
 
 /// A player's orders for the turn that is asked for now, even where it has yet to open.
-pub fn sent(snapshot: &Snapshot, log: &Log, player: &Name) -> Standing {
+pub fn sent(snapshot: &Snapshot, log: &Log, player: &ArmyId) -> Standing {
     let messages = match snapshot.stage.phase {
         Phase::Battles => log.latest(|one| log.is_current(one)),
         Phase::Orders if snapshot.stage.closed => {

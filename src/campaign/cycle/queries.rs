@@ -62,7 +62,7 @@ pub fn answer(tx: &Transaction, log: &Log, id: PlayerId, query: Query, label: &L
     };
     let to = tx.recipient(id);
     let language = tx.campaign.language_of(tx.store, &to)?;
-    let last_report = tx.store.find_edition(Some(&player.name), None)?.map(|(_, edition)| edition);
+    let last_report = tx.store.find_edition(Some(&player.army_id()), None)?.map(|(_, edition)| edition);
     let document = tx.campaign.texts.render(language, LAYOUT, &reply)?;
     tx.outbox().send(
         label,

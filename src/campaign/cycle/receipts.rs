@@ -22,7 +22,7 @@ pub const LAYOUT: &str = "receipt.txt";
 const QUICK_EDIT: Span = Span::from_mins(1);
 
 pub fn author_of(snapshot: &Snapshot, submission: &Submission) -> Option<PlayerId> {
-    snapshot.game.find_player(submission.sender.player.as_ref()?)
+    snapshot.game.find_army(submission.sender.player.as_ref()?)
 }
 
 pub fn send(tx: &Transaction, label: &Label, id: PlayerId, receipt: &Receipt) -> Result<()> {
@@ -68,8 +68,8 @@ pub fn send_for_kept_orders(tx: &Transaction) -> Result<()> {
     let log = tx.log()?;
     let orders = log.orders();
     let label = Label::new(Kind::Receipt, "at opening").and(tx.stage.id);
-    let mut with_orders = tx.active_players().filter(|(_, name)| orders.contains_key(*name));
-    with_orders.try_for_each(|(id, name)| send(tx, &label.and(name), id, &after(tx, &log, id, &[])))
+    let mut with_orders = tx.active_players().filter(|(_, army)| orders.contains_key(army));
+    with_orders.try_for_each(|(id, army)| send(tx, &label.and(army), id, &after(tx, &log, id, &[])))
 }
 
 /// For a late change that the GM's action has let in.
@@ -85,10 +85,10 @@ pub fn standing(snapshot: &Snapshot, log: &Log, id: PlayerId) -> Option<Receipt>
 
 /// Where a player's orders stand after the `fresh` submissions.
 pub fn after(snapshot: &Snapshot, log: &Log, id: PlayerId, fresh: &[&Submission]) -> Receipt {
-    let name = &snapshot.game[id].name;
+    let army = &snapshot.game[id].army_id();
     let turn = snapshot.stage.turn;
-    let standing = log.orders_of(name, None);
-    let earlier = fresh.first().map(|first| log.orders_of(name, Some(first))).unwrap_or_default();
+    let standing = log.orders_of(army, None);
+    let earlier = fresh.first().map(|first| log.orders_of(army, Some(first))).unwrap_or_default();
     let mut kept: HashMap<&str, usize> = HashMap::new();
     standing.lines().for_each(|line| *kept.entry(line).or_default() += 1);
     let is_dropped =
@@ -124,7 +124,7 @@ pub fn dry_run(snapshot: &Snapshot, log: &Log, id: PlayerId, standing: &Standing
 
 /// The deadline that is running for one player, who is not to learn of another's grace.
 pub fn deadline_for(snapshot: &Snapshot, log: &Log, id: PlayerId) -> Option<Time> {
-    let grace = log.grace().filter(|(players, _)| players.contains(&snapshot.game[id].name));
+    let grace = log.grace().filter(|(players, _)| players.contains(&snapshot.game[id].army_id()));
     let own = grace.map_or(snapshot.stage.deadline, |(_, until)| until.max(snapshot.stage.deadline));
     snapshot.stage.closes_at(&snapshot.progress).map(|_| own).filter(|&own| own > snapshot.now)
 }

@@ -24,8 +24,8 @@ pub fn remind(tx: &mut Transaction) -> Result<()> {
     if tx.stage.phase == Phase::Orders {
         let orders = log.orders();
         let notice = Notice::OrdersReminder { turn: tx.stage.turn, deadline };
-        let mut silent = tx.active_players().filter(|(_, name)| !orders.contains_key(*name));
-        return silent.try_for_each(|(id, name)| tx.outbox().notify(&label.and(name), tx.recipient(id), &notice));
+        let mut silent = tx.active_players().filter(|(_, army)| !orders.contains_key(army));
+        return silent.try_for_each(|(id, army)| tx.outbox().notify(&label.and(army), tx.recipient(id), &notice));
     }
     for battle in &tx.game.battles {
         let dossier = log.dossier(tx.world(), &tx.game, battle);

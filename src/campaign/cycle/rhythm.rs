@@ -49,7 +49,7 @@ pub fn close_if_due(tx: &mut Transaction, fresh: &[Submission]) -> Result<()> {
     }
     let log = tx.log()?;
     let orders = log.orders();
-    let all_ready = tx.active_players().all(|(_, name)| orders.get(name).is_some_and(|orders| orders.is_ready()));
+    let all_ready = tx.active_players().all(|(_, army)| orders.get(&army).is_some_and(|orders| orders.is_ready()));
     if log.grace().is_some_and(|(players, _)| players.iter().all(|player| orders.contains_key(player))) {
         grace::end(tx)?;
     }

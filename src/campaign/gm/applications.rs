@@ -7,7 +7,8 @@ use super::{decrees, lookup};
 use crate::campaign::cycle::opening;
 use crate::campaign::intake::submissions;
 use crate::campaign::people::applications::{self, Application};
-use crate::campaign::people::{addresses, contacts};
+use crate::campaign::people::{access, addresses, contacts};
+use crate::campaign::secrets::Holder;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::campaign::Contact;
 use crate::files::{quest, values};
@@ -16,7 +17,8 @@ use crate::orders::body::Body;
 use crate::orders::{lists, roster};
 use crate::report::notice::Notice;
 use crate::rules::decree::Decree;
-use crate::rules::state::Player;
+use crate::rules::name::Name;
+use crate::rules::state::{ArmyId, Player};
 use crate::store::records::{Action, Channel, Entry, Kind, Label, Reason, Recipient, Sender};
 
 /// Enters a roster that reached the GM some other way.
@@ -44,7 +46,7 @@ pub fn add(
         list.or_else(|| read(text)).or_else(|| read(&format!("ROSTER\n{text}"))).ok_or(Refusal::NoRoster)?;
     reading.blocks[0].lines.extend(email.map(|email| format!("email {email}")));
     if let Some(playing) = tx.store.contacts()?.into_iter().find(|one| account.is_some() && one.account == account) {
-        return Err(Refusal::AccountTaken { player: playing.player }.into());
+        return Err(Refusal::AccountTaken { player: tx.game.name_of(&playing.player) }.into());
     }
     tx.note(&Entry::RosterEntered { name: name.clone() }, reason)?;
     let number = submissions::enter(tx, Sender { account, name: name.to_string(), ..Sender::default() }, reading)?;
@@ -66,27 +68,48 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
     if let Some(owner) = game[place].owner.filter(|&owner| !terms.confirmed && game[owner].citadel != place) {
         return Err(Refusal::AnothersLand { place: citadel, player: game[owner].name.clone() }.into());
     }
-    let army = Box::new(Player { name: name.clone(), quest, ..application.army });
+    let id = unused_id(tx, &name)?;
+    let own_id = Some(id.clone()).filter(|id| id.0 != name);
+    let army = Box::new(Player { name: name.clone(), id: own_id, quest, ..application.army });
     let entry = Entry::Joined { name: name.clone(), citadel: citadel.clone() };
     decrees::issue(tx, Decree::Join { army, citadel: place }, &entry, reason)?;
-    tx.record(
+    let action = tx.record(
         &Action::Application { submission: number, accepted: true },
         &Entry::ApplicationAccepted { number },
         reason,
     )?;
     let writes_in = Some(application.language);
-    contacts::save(
-        tx,
-        &Contact { player: name.clone(), account: application.account, email, language: None, writes_in },
-    )?;
+    let nick = Some(application.nick).filter(|_| application.account.is_some() && application.channel != Channel::Gm);
+    let account = application.account;
+    contacts::save(tx, &Contact { player: id.clone(), account, email, language: None, writes_in, nick })?;
+    // A restore can hide that the id has been used, and then an old link would open this army's page.
+    access::renew(tx, &Holder::Player(id.clone()))?;
 
     let notice = Notice::Accepted { name: name.clone(), citadel };
-    tx.outbox().notify(&Label::notice("accepted").and(number), Recipient::Player(name.clone()), &notice)?;
+    tx.outbox().notify(&Label::notice("accepted").and(number).and(action), Recipient::Player(id), &notice)?;
     if let Some(id) = tx.game.find_player(&name).filter(|_| !tx.progress.signing_up) {
         tx.outbox().announce(&Label::notice("joined").and(number), &notice)?;
         opening::welcome(tx, id, &Label::new(Kind::Welcome, "on joining").and(number))?;
     }
     Ok(Changed(Answer::Joined { in_turn: tx.game.find_player(&name).is_none().then(|| tx.stage.turn + 1), name }))
+}
+
+/// The name itself, unless some army has had it, even one that has since been renamed or rolled back.
+fn unused_id(snapshot: &Snapshot, name: &Name) -> anyhow::Result<ArmyId> {
+    let mut used: Vec<ArmyId> = snapshot.game.players.iter().map(Player::army_id).collect();
+    for logged in snapshot.store.all_actions()? {
+        if let Action::Decree { decree: Decree::Join { army, .. }, .. } = logged.action {
+            used.push(army.army_id());
+        }
+    }
+    let mut id = ArmyId(name.clone());
+    for number in 2.. {
+        if !used.contains(&id) {
+            break;
+        }
+        id = ArmyId(Name::new(&format!("{name} {number}")));
+    }
+    Ok(id)
 }
 
 /// None if the reports can go to the applicant's account, or will have an address once its code comes back.

@@ -84,6 +84,10 @@ pub enum GmCommand {
     Retire {
         player: String,
     },
+    Rename {
+        player: String,
+        name: String,
+    },
     Resend {
         player: String,
     },
@@ -183,4 +187,5 @@ pub struct ContactChange {
     /// "none" removes it.
     pub email: Option<String>,
     pub language: Option<String>,
+    pub nick: Option<String>,
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::outcome::Outcome::Changed;
 use super::outcome::{Answer, Failure, Handled, Refusal};
+use super::withdrawal;
 use crate::campaign::cycle::receipts;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::snapshot::{Snapshot, Transaction};
@@ -20,6 +21,7 @@ pub fn issue(tx: &mut Transaction, decree: Decree, entry: &Entry, reason: &Reaso
     let waits_for_the_results = match decree {
         Decree::Award { .. } | Decree::Retire { .. } => true,
         Decree::Join { .. } => tx.stage.phase == Phase::Battles,
+        Decree::Rename { .. } => !tx.progress.signing_up,
         _ => false,
     };
     let after = waits_for_the_results || tx.waiting_draft()?.is_some();
@@ -35,28 +37,41 @@ pub fn issue(tx: &mut Transaction, decree: Decree, entry: &Entry, reason: &Reaso
 }
 
 /// The current stage's changes that can be taken back.
-pub fn undoable<'a>(log: &'a Log) -> impl Iterator<Item = &'a Logged> {
+pub fn undoable<'a>(snapshot: &'a Snapshot, log: &'a Log) -> impl Iterator<Item = &'a Logged> {
     log.actions.iter().filter(|logged| match &logged.action {
-        Action::Decree { decree, .. } => !matches!(decree, Decree::Join { .. }),
+        // Otherwise the thread has been told.
+        Action::Decree { decree: Decree::Join { .. } | Decree::Rename { .. }, after } => {
+            *after || snapshot.progress.signing_up
+        }
+        Action::Decree { .. } => true,
         Action::Rule { .. } | Action::Retreat { .. } | Action::AcceptLate { .. } | Action::Story { .. } => true,
         _ => false,
     })
 }
 
 pub fn undo(tx: &mut Transaction, number: i64, reason: &Reason) -> Handled {
-    let entry = undoable(&tx.log()?).find(|logged| logged.id == number).map(|logged| logged.entry.clone());
-    let entry = Entry::Undone { number, entry: entry.ok_or(Refusal::CannotUndo { number })?.into() };
-    amend(tx, &Action::Undo { action: number }, &entry, reason)?;
+    let logged = undoable(tx, &tx.log()?).find(|logged| logged.id == number).cloned();
+    let Logged { action, entry, .. } = logged.ok_or(Refusal::CannotUndo { number })?;
+    if let Action::Decree { decree: Decree::Join { army, .. }, .. } = &action {
+        withdrawal::withdraw(tx, number, army, reason)?;
+    }
+    amend(tx, &Action::Undo { action: number }, &Entry::Undone { number, entry: entry.into() }, reason)?;
     Ok(Changed(Answer::Undone))
 }
 
 /// They were made to a result that will now be another. Returns how many there were.
 pub fn drop_corrections_to_the_draft(tx: &mut Transaction, reason: &Reason) -> Result<usize> {
     let is_to_the_draft = |logged: &&Logged| match &logged.action {
-        Action::Decree { decree, after } => *after && !matches!(decree, Decree::Award { .. } | Decree::Retire { .. }),
+        Action::Decree { decree, after } => {
+            *after
+                && !matches!(
+                    decree,
+                    Decree::Award { .. } | Decree::Retire { .. } | Decree::Join { .. } | Decree::Rename { .. }
+                )
+        }
         _ => false,
     };
-    let dropped: Vec<Logged> = undoable(&tx.log()?).filter(is_to_the_draft).cloned().collect();
+    let dropped: Vec<Logged> = undoable(tx, &tx.log()?).filter(is_to_the_draft).cloned().collect();
     for Logged { id, entry, .. } in &dropped {
         tx.record(&Action::Undo { action: *id }, &Entry::Undone { number: *id, entry: entry.clone().into() }, reason)?;
     }

@@ -35,6 +35,7 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::ReplacePlayer(change) => players::replace(tx, change, reason),
         GmCommand::Award { player, medal, bonus } => players::award(tx, player, *medal, *bonus, reason),
         GmCommand::Retire { player } => players::retire(tx, player, reason),
+        GmCommand::Rename { player, name } => players::rename(tx, player, name, reason),
         GmCommand::Resend { player } => players::resend(tx, player, reason),
         GmCommand::Revoke { player } => players::revoke(tx, player.as_deref(), reason),
     }

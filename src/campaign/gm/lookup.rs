@@ -33,7 +33,7 @@ pub fn application(snapshot: &Snapshot, number: i64) -> Result<Application, Fail
 /// A player who joins with the waiting draft has one too.
 pub fn contact(snapshot: &Snapshot, typed: &str) -> Result<Contact, Failure> {
     let game = snapshot.latest_game()?;
-    Ok(snapshot.store.contact(&game[player(&game, typed)?].name)?)
+    Ok(snapshot.store.contact(&game[player(&game, typed)?].army_id())?)
 }
 
 pub fn draft(snapshot: &Snapshot) -> Result<Draft, Failure> {

@@ -12,6 +12,7 @@ mod outcome;
 mod players;
 mod stages;
 pub mod status;
+mod withdrawal;
 
 pub use command::{ContactChange, Correction, GmCommand, Settlement, Terms, Unsent};
 pub use decrees::undoable;

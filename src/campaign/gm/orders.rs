@@ -15,7 +15,7 @@ pub fn submit(tx: &Transaction, player: &str, text: &str, reason: &Reason) -> Ha
     let id = lookup::player(&tx.game, player)?;
     let player = tx.game[id].name.clone();
     let wanted = tx.first_unplayed_turn();
-    let reading = submissions::read_typed(&player, wanted, text).ok_or(Refusal::NoOrders)?;
+    let reading = submissions::read_typed(wanted, text).ok_or(Refusal::NoOrders)?;
     let mut is_for_this_turn = false;
     for block in &reading.blocks {
         match &block.header {
@@ -28,7 +28,7 @@ pub fn submit(tx: &Transaction, player: &str, text: &str, reason: &Reason) -> Ha
         }
     }
     tx.note(&Entry::BlockEntered { player: player.clone() }, reason)?;
-    submissions::enter(tx, Sender::player(&player), reading)?;
+    submissions::enter(tx, Sender::player(&tx.game[id].army_id(), &player), reading)?;
     let receipt = receipts::standing(tx, &tx.log()?, id).filter(|_| is_for_this_turn);
     Ok(Changed(receipt.map_or(Answer::Entered { player }, |receipt| Answer::Receipt(receipt.into()))))
 }

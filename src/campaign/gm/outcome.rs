@@ -190,6 +190,10 @@ pub enum Refusal {
     CannotUndo {
         number: i64,
     },
+    UndoFirst {
+        number: i64,
+        entry: Entry,
+    },
     NoRoster,
     NoSuchApplication {
         number: i64,

@@ -23,20 +23,18 @@ fn laid_over(snapshot: &Snapshot, change: &ContactChange, old: Contact) -> Resul
     let account = change.account.as_deref().map(values::account).transpose().map_err(mistyped)?.or(old.account);
     let language = change.language.as_deref().map(|typed| Language::find(typed, &snapshot.campaign.texts.languages()));
     let language = language.transpose().map_err(mistyped)?.or(old.language);
+    let nick = change.nick.as_deref().map(values::name).transpose().map_err(mistyped)?;
+    let nick = nick.map(|nick| nick.to_string()).or(old.nick);
     let shares_it = |other: &Contact| other.player != old.player && account.is_some() && other.account == account;
     match snapshot.store.contacts()?.into_iter().find(shares_it) {
-        Some(other) => Err(Refusal::AccountTaken { player: other.player }.into()),
-        None => Ok(Contact { player: old.player, email, account, language, writes_in: None }),
+        Some(other) => Err(Refusal::AccountTaken { player: snapshot.game.name_of(&other.player) }.into()),
+        None => Ok(Contact { player: old.player, email, account, language, nick, writes_in: None }),
     }
 }
 
 fn save(tx: &Transaction, contact: &Contact, reason: &Reason) -> anyhow::Result<()> {
-    tx.note(&Entry::ContactChanged { player: contact.player.clone() }, reason)?;
+    tx.note(&Entry::ContactChanged { player: tx.game.name_of(&contact.player) }, reason)?;
     contacts::save(tx, contact)
-}
-
-fn with_language(snapshot: &Snapshot, contact: Contact) -> Contact {
-    Contact { language: contact.language.or(Some(snapshot.campaign.settings.language)), ..contact }
 }
 
 pub fn change_contact(tx: &Transaction, change: &ContactChange, reason: &Reason) -> Handled {
@@ -46,23 +44,27 @@ pub fn change_contact(tx: &Transaction, change: &ContactChange, reason: &Reason)
         return Ok(NothingToChange(Answer::AlreadySo));
     }
     save(tx, &new, reason)?;
-    Ok(Changed(Answer::Contact(with_language(tx, new))))
+    Ok(Changed(Answer::Contact(contacts::as_shown(tx, new))))
 }
 
 /// The old player's orders, key and link stop counting, and the new one is sent the army.
 pub fn replace(tx: &Transaction, change: &ContactChange, reason: &Reason) -> Handled {
     Refusal::Over.unless(!tx.is_over())?;
     let id = lookup::player(&tx.game, &change.player)?;
-    let new = laid_over(tx, change, Contact { email: None, account: None, ..lookup::contact(tx, &change.player)? })?;
+    let new = laid_over(
+        tx,
+        change,
+        Contact { email: None, account: None, nick: None, ..lookup::contact(tx, &change.player)? },
+    )?;
     Refusal::NobodyNamed.unless(new.account.is_some() || new.email.is_some())?;
     let player = new.player.clone();
     save(tx, &new, reason)?;
     access::renew(tx, &Holder::Player(player.clone()))?;
     let from = (tx.stage.turn, tx.stage.phase);
-    let action = Action::Replace { player: player.clone(), submission: tx.store.cut()?.submission, from };
-    let action = tx.record(&action, &Entry::Replaced { player }, reason)?;
+    let action = Action::Replace { player, submission: tx.store.cut()?.submission, from };
+    let action = tx.record(&action, &Entry::Replaced { player: tx.game[id].name.clone() }, reason)?;
     editions::publish_new(tx, &editions::portraits(tx, &[id])?, None, &Label::new(Kind::Welcome, action))?;
-    Ok(Changed(Answer::Replaced(with_language(tx, new))))
+    Ok(Changed(Answer::Replaced(contacts::as_shown(tx, new))))
 }
 
 pub fn award(tx: &mut Transaction, player: &str, medal: Medal, bonus: Option<u32>, reason: &Reason) -> Handled {
@@ -84,9 +86,23 @@ pub fn retire(tx: &mut Transaction, player: &str, reason: &Reason) -> Handled {
     Ok(Changed(Answer::Decreed { entry }))
 }
 
+/// Orders and reports that have been sent may use the old name, so the new one comes with the next results.
+pub fn rename(tx: &mut Transaction, player: &str, name: &str, reason: &Reason) -> Handled {
+    let game = tx.latest_game()?;
+    let id = lookup::player(&game, player)?;
+    let name = values::name(name).map_err(mistyped)?;
+    if name.as_str() == game[id].name.as_str() {
+        return Ok(NothingToChange(Answer::AlreadySo));
+    }
+    let entry = Entry::Renamed { player: game[id].name.clone(), name: name.clone() };
+    decrees::issue(tx, Decree::Rename { player: id, name }, &entry, reason)?;
+    Ok(Changed(if tx.progress.signing_up { Answer::Corrected { entry } } else { Answer::Decreed { entry } }))
+}
+
 pub fn resend(tx: &Transaction, player: &str, reason: &Reason) -> Handled {
-    let player = tx.game[lookup::player(&tx.game, player)?].name.clone();
-    let last = tx.store.find_edition(Some(&player), None)?;
+    let army = &tx.game[lookup::player(&tx.game, player)?];
+    let player = army.name.clone();
+    let last = tx.store.find_edition(Some(&army.army_id()), None)?;
     let (_, id) = last.ok_or_else(|| Refusal::NothingToResend { player: player.clone() })?;
     let action = tx.note(&Entry::Resent { player }, reason)?;
     editions::send(tx, id, &tx.store.edition(id)?, &Label::notice("resent").and(action))?;
@@ -94,7 +110,7 @@ pub fn resend(tx: &Transaction, player: &str, reason: &Reason) -> Handled {
 }
 
 pub fn revoke(tx: &Transaction, player: Option<&str>, reason: &Reason) -> Handled {
-    let player = player.map(|typed| lookup::player(&tx.game, typed)).transpose()?.map(|id| tx.game[id].name.clone());
-    access::revoke(tx, player.clone().map_or(Holder::Gm, Holder::Player), reason)?;
-    Ok(Changed(Answer::Revoked { player }))
+    let army = player.map(|typed| lookup::player(&tx.game, typed)).transpose()?.map(|id| &tx.game[id]);
+    access::revoke(tx, army.map_or(Holder::Gm, |army| Holder::Player(army.army_id())), reason)?;
+    Ok(Changed(Answer::Revoked { player: army.map(|army| army.name.clone()) }))
 }

@@ -143,10 +143,11 @@ fn settle_unsent(tx: &Transaction, restored: &Restored, unsent: Option<Unsent>) 
         Some(Unsent::Drop) => Ok(waiting.iter().try_for_each(|one| tx.store.finish(one))?),
         Some(Unsent::Send) => Ok(()),
         None if waiting.is_empty() && later_posts.is_empty() => Ok(()),
-        None => {
-            Err(Refusal::DecideOnUnsent { later_posts, waiting: waiting.iter().map(routing::describe).collect() }
-                .into())
+        None => Err(Refusal::DecideOnUnsent {
+            later_posts,
+            waiting: waiting.iter().map(|one| routing::describe(&tx.game, one)).collect(),
         }
+        .into()),
     }
 }
 

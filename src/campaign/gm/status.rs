@@ -135,10 +135,15 @@ pub fn of<W>(snapshot: &Snapshot, log: &Log, word: impl Fn(Phrase) -> W) -> Resu
         last_read: store.channel(Channel::Thread)?.read_at,
         players: players(snapshot, log),
         battles: game.battles.iter().map(battle).collect(),
-        late_changes: late.map(|late| LateChange { number: late.id, player: late.sender.player.clone() }).collect(),
+        late_changes: late
+            .map(|late| LateChange {
+                number: late.id,
+                player: late.sender.player.as_ref().map(|army| game.name_of(army)),
+            })
+            .collect(),
         applications: applications::waiting(snapshot)?.len(),
         outbox: waiting
-            .map(|one| Waiting { what: word(routing::describe(&one)), error: one.error.map(&word) })
+            .map(|one| Waiting { what: word(routing::describe(game, &one)), error: one.error.map(&word) })
             .collect(),
         troubles: store.troubles()?.into_iter().map(trouble).collect(),
     })

@@ -14,8 +14,7 @@ use crate::rules::World;
 use crate::rules::battle::{Battle, Ruling};
 use crate::rules::decree::Decree;
 use crate::rules::event::Chronicle;
-use crate::rules::name::Name;
-use crate::rules::state::{Game, PlayerId};
+use crate::rules::state::{ArmyId, Game, PlayerId};
 use crate::stage::{Inputs, Phase, Reasons};
 use crate::store::Reader;
 use crate::store::records::{Action, Channel, Cut, Logged, Stage, Submission};
@@ -87,8 +86,8 @@ fn turn_of(battle: &Battle) -> u32 {
     battle.number.split('-').next().and_then(|turn| turn.parse().ok()).unwrap_or(0)
 }
 
-pub fn orders_in(messages: Vec<&Submission>, turn: u32) -> BTreeMap<Name, Standing> {
-    let mut orders: BTreeMap<Name, Standing> = BTreeMap::new();
+pub fn orders_in(messages: Vec<&Submission>, turn: u32) -> BTreeMap<ArmyId, Standing> {
+    let mut orders: BTreeMap<ArmyId, Standing> = BTreeMap::new();
     for submission in messages {
         let Some(player) = &submission.sender.player else { continue };
         for block in submission.orders_for(turn) {
@@ -122,7 +121,7 @@ impl<'a> Log<'a> {
     }
 
     /// Those who were given more time, and its end.
-    pub fn grace(&self) -> Option<(&[Name], Time)> {
+    pub fn grace(&self) -> Option<(&[ArmyId], Time)> {
         let grant = |logged: &'_ Logged| matches!(logged.action, Action::Grace { .. });
         match (self.actions.iter().find(|one| grant(one))?, self.actions.iter().rfind(|one| grant(one))?) {
             (
@@ -183,16 +182,16 @@ impl<'a> Log<'a> {
     }
 
     /// Each player who has a block standing, even an empty one.
-    pub fn orders(&self) -> BTreeMap<Name, Standing> {
+    pub fn orders(&self) -> BTreeMap<ArmyId, Standing> {
         orders_in(self.counting(), self.stage.turn)
     }
 
     pub fn orders_by_id(&self, game: &Game) -> BTreeMap<PlayerId, Standing> {
-        self.orders().into_iter().filter_map(|(name, standing)| Some((game.find_player(&name)?, standing))).collect()
+        self.orders().into_iter().filter_map(|(army, standing)| Some((game.find_army(&army)?, standing))).collect()
     }
 
     /// As they stand now, or as they stood before some submission.
-    pub fn orders_of(&self, player: &Name, before: Option<&Submission>) -> Standing {
+    pub fn orders_of(&self, player: &ArmyId, before: Option<&Submission>) -> Standing {
         let had_come = |one: &Submission| before.is_none_or(|before| one.id < before.id);
         let mut counting = self.latest(|one| had_come(one) && self.is_current(one) && self.is_in_time(one));
         counting.retain(|one| one.sender.player.as_ref() == Some(player));
@@ -224,7 +223,7 @@ impl<'a> Log<'a> {
             }
             _ => false,
         };
-        let role_of = |one: &Submission| battle.role_of(game.find_player(one.sender.player.as_ref()?)?);
+        let role_of = |one: &Submission| battle.role_of(game.find_army(one.sender.player.as_ref()?)?);
         let substance = |one: &Submission| {
             let blocks = one.reading.blocks.iter().filter(is_about_it);
             let readings = blocks
@@ -244,9 +243,9 @@ impl<'a> Log<'a> {
         let had_come = |one: &Submission| one.id > announced && last.is_none_or(|last| one.id <= last.id);
         let mut messages = self.latest(had_come);
         // Only its two sides are heard, and finding the battle that a block names takes time.
-        let sides = [&battle.attacker, &battle.defender].map(|side| Some(&game[side.player].name));
+        let sides = [&battle.attacker, &battle.defender].map(|side| Some(game[side.player].army_id()));
         messages.retain(|one| {
-            sides.contains(&one.sender.player.as_ref()) && one.reading.blocks.iter().any(|block| is_about_it(&block))
+            sides.contains(&one.sender.player) && one.reading.blocks.iter().any(|block| is_about_it(&block))
         });
         messages.sort_by_cached_key(|one| first_said(one));
         let mut dossier = Dossier::default();

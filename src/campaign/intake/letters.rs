@@ -32,7 +32,7 @@ pub fn take(tx: &Transaction, letter: &Letter, written: Reading, began: Time) ->
             show_if_it_has_blocks(tx, letter, &written, phrase!("flaw.no_key"))?;
             return keyless::answer(tx, letter);
         }
-        (Origin::Person, Some(Holder::Player(name))) => Sender::player(name),
+        (Origin::Person, Some(Holder::Player(army))) => Sender::player(army, &tx.game.name_of(army)),
         (Origin::Person, Some(Holder::Gm)) => Sender { gm: true, name: "GM".into(), ..Sender::default() },
     };
     if tx.store.has_message(&letter.source)? {
@@ -103,7 +103,11 @@ fn report_bounce(tx: &Transaction, addresses: &[String]) -> Result<()> {
     for contact in tx.store.contacts()? {
         if let Some(email) = contact.email.filter(|email| addresses.contains(&email.to_lowercase())) {
             let label = Label::notice("bounce").and(tx.stage.id).and(&contact.player);
-            tx.outbox().notify(&label, Recipient::Gm, &Notice::Bounced { player: contact.player, email })?;
+            tx.outbox().notify(
+                &label,
+                Recipient::Gm,
+                &Notice::Bounced { player: tx.game.name_of(&contact.player), email },
+            )?;
         }
     }
     Ok(())

@@ -15,8 +15,7 @@ use crate::orders::blocks::{self, Block, Header, Reading, Warning};
 use crate::orders::body::Body;
 use crate::report::notice::Receipt;
 use crate::rules::battle::Battle;
-use crate::rules::name::Name;
-use crate::rules::state::PlayerId;
+use crate::rules::state::{ArmyId, PlayerId};
 use crate::rules::verdict::Verdict;
 use crate::stage::Phase;
 use crate::store::records::{Channel, Sender, Submission};
@@ -43,8 +42,8 @@ pub enum Rejection {
 
 /// Lines outside a block of orders belong to it. With no block, they are for `turn`, the one that the page offered.
 /// None if the text holds nothing.
-pub fn read(player: &Name, turn: u32, text: &str) -> Option<Reading> {
-    let mut reading = submissions::read_typed(player, turn, text)?;
+pub fn read(turn: u32, text: &str) -> Option<Reading> {
+    let mut reading = submissions::read_typed(turn, text)?;
     let is_headless = blocks::read(&Body::plain(text)).blocks.is_empty();
     let as_read = if is_headless { format!("ORDERS {turn}\n{text}") } else { text.to_owned() };
     if let [Block { header: Header::Orders { .. } | Header::Check { .. }, lines }] = &mut reading.blocks[..] {
@@ -65,7 +64,7 @@ pub fn prepare(
 ) -> Result<Result<Reading, Rejection>> {
     let reading = match headless_report(snapshot, id, text) {
         Some(report) => report,
-        None => read(&snapshot.game[id].name, turn, text).ok_or(Rejection::NoOrders),
+        None => read(turn, text).ok_or(Rejection::NoOrders),
     };
     let outlook = Outlook::of(snapshot, log, id)?;
     Ok(reading.and_then(|reading| {
@@ -150,7 +149,7 @@ pub fn version(lines: &[String]) -> String {
 /// It counts from when it `arrived`, however long it has waited since. `seen` is the [`version`] that the page had.
 pub fn take(
     tx: &Transaction,
-    player: &Name,
+    player: &ArmyId,
     reading: Reading,
     seen: Option<&str>,
     arrived: Time,
@@ -177,7 +176,7 @@ pub fn take(
         id: 0,
         channel: Channel::Page,
         source: format!("page {}", tx.store.cut()?.submission + 1),
-        sender: Sender::player(player),
+        sender: Sender::player(player, &tx.game.name_of(player)),
         seen_at: arrived,
         counts_at: arrived,
         reading,
@@ -187,15 +186,14 @@ pub fn take(
 
 /// The receipt that a text would get. None if it holds no orders for the open turn.
 pub fn preview(snapshot: &Snapshot, id: PlayerId, text: &str) -> Result<Option<Receipt>> {
-    let player = &snapshot.game[id].name;
-    let reading = read(player, snapshot.turn_to_order(), text).filter(|_| snapshot.stage.phase == Phase::Orders);
+    let reading = read(snapshot.turn_to_order(), text).filter(|_| snapshot.stage.phase == Phase::Orders);
     let mut blocks = reading.unwrap_or_default().blocks;
     blocks.retain(|block| match block.header {
         Header::Orders { turn, .. } | Header::Check { turn } => turn == snapshot.stage.turn,
         _ => false,
     });
     let log = snapshot.log()?;
-    let mut standing = log.orders_of(player, None);
+    let mut standing = log.orders_of(&snapshot.game[id].army_id(), None);
     blocks.iter().for_each(|block| standing.take(block, true));
     Ok((!blocks.is_empty()).then(|| receipts::dry_run(snapshot, &log, id, &standing)))
 }

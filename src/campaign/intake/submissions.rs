@@ -8,6 +8,7 @@ use crate::orders::blocks::{self, Header, Reading};
 use crate::orders::body::Body;
 use crate::report::notice::Notice;
 use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
 use crate::time::{Span, Time};
 
@@ -56,8 +57,9 @@ pub fn days_occasion(tx: &Transaction, sender: &Sender) -> String {
 
 /// Reads a text that is known to be meant as a player's block, or with no header as orders for `turn`.
 /// None if there is nothing in it.
-pub fn read_typed(player: &Name, turn: u32, text: &str) -> Option<Reading> {
-    let read = |text: &str| permitted(blocks::read(&Body::plain(text)), &Sender::player(player));
+pub fn read_typed(turn: u32, text: &str) -> Option<Reading> {
+    let any_player = Sender { player: Some(ArmyId(Name::new(""))), ..Sender::default() };
+    let read = |text: &str| permitted(blocks::read(&Body::plain(text)), &any_player);
     let as_typed = read(text);
     if !as_typed.blocks.is_empty() {
         return Some(as_typed);

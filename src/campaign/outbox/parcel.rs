@@ -148,7 +148,7 @@ fn short_draft(
 /// The covering note, then the post and every report as they will go out.
 pub fn whole_draft(campaign: &Campaign, note: Document, editions: &[Edition], language: Language) -> Result<Document> {
     editions.iter().try_fold(note, |whole, edition| {
-        let heading = campaign.texts.document(language, &draft_heading(edition.picture.reader()))?;
+        let heading = campaign.texts.document(language, &draft_heading(edition.picture.readers_name()))?;
         Ok(whole.followed_by(&heading).followed_by(&undated(campaign, edition)))
     })
 }

@@ -36,7 +36,7 @@ impl Transaction<'_> {
         // A restored campaign numbers its actions again, so the label has the time too.
         let label = Label::notice(occasion).and(self.now);
         outbox.announce(&label, notice)?;
-        self.active_players().try_for_each(|(id, name)| outbox.notify(&label.and(name), self.recipient(id), notice))
+        self.active_players().try_for_each(|(id, army)| outbox.notify(&label.and(army), self.recipient(id), notice))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::campaign::settings::Gm;
 use crate::campaign::state::Campaign;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::{Notice, Topic};
-use crate::rules::name::Name;
+use crate::rules::state::{ArmyId, Game};
 use crate::store::records::{Channel, Kind, Label, Outgoing, Recipient};
 use crate::store::{Reader, explain};
 use crate::time::{Span, Time};
@@ -30,10 +30,10 @@ pub fn next_due(store: &Reader, channel: Channel, now: Time) -> Result<Option<Ti
 }
 
 /// At their address if they have one, and otherwise at their account.
-pub fn whereabouts(campaign: &Campaign, store: &Reader, player: &Name) -> Result<Option<Destination>> {
+pub fn whereabouts(campaign: &Campaign, store: &Reader, player: &ArmyId) -> Result<Option<Destination>> {
     let contact = store.contact(player)?;
     match contact.email.filter(|_| campaign.settings.sends_letters()) {
-        Some(email) => Ok(Some(Destination::Address { name: Some(player.to_string()), email })),
+        Some(email) => Ok(Some(Destination::Address { name: Some(store.name_of(player)?.to_string()), email })),
         None => contact.account.map_or(Ok(None), |account| at_account(store, account)),
     }
 }
@@ -51,7 +51,7 @@ fn destination(campaign: &Campaign, store: &Reader, outgoing: &Outgoing) -> Resu
         },
         Recipient::Address { .. } if !campaign.settings.sends_letters() => Ok(None),
         Recipient::Address { name, email } => Ok(Some(Destination::Address { name: Some(name), email })),
-        Recipient::Player(name) => whereabouts(campaign, store, &name),
+        Recipient::Player(army) => whereabouts(campaign, store, &army),
         Recipient::Account(account) => at_account(store, account),
     }
 }
@@ -85,7 +85,7 @@ pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Opt
 pub fn delivered(outbox: Outbox, sent: &Outgoing) -> Result<()> {
     outbox.store.finish(sent)?;
     match &sent.message.reader {
-        Some((Recipient::Player(name), _)) => trouble::clear_for(outbox, Topic::Address, Some(name)),
+        Some((Recipient::Player(army), _)) => trouble::clear_for(outbox, Topic::Address, Some(army)),
         _ => Ok(()),
     }
 }
@@ -94,9 +94,13 @@ pub fn delivered(outbox: Outbox, sent: &Outgoing) -> Result<()> {
 pub fn undelivered(outbox: Outbox, letter: &Outgoing, why: Phrase) -> Result<()> {
     outbox.store.postpone(letter, outbox.now + back_off(letter.tries), &why)?;
     match &letter.message.reader {
-        Some((Recipient::Player(name), _)) => {
-            trouble::report_for(outbox, Topic::Address, Some(name), why.at(name), Urgency::IfItLasts)
-        }
+        Some((Recipient::Player(army), _)) => trouble::report_for(
+            outbox,
+            Topic::Address,
+            Some(army),
+            why.at(outbox.store.name_of(army)?),
+            Urgency::IfItLasts,
+        ),
         _ if letter.tries < STRANGERS_TRIES => Ok(()),
         _ => outbox.store.finish(letter),
     }
@@ -108,18 +112,19 @@ fn unwritten(outbox: Outbox, message: &Outgoing, why: Phrase) -> Result<()> {
     if message.tries > 0 || message.label.kind == Kind::Trouble {
         return Ok(());
     }
-    let detail = outbox.campaign.texts.word(outbox.campaign.settings.gm.language, &why.at(describe(message)));
+    let what = describe(&outbox.store.game_of(outbox.store.current_stage()?.id)?, message);
+    let detail = outbox.campaign.texts.word(outbox.campaign.settings.gm.language, &why.at(what));
     let label = Label::new(Kind::Trouble, &message.label.text);
     outbox.notify(&label, Recipient::Gm, &Notice::Trouble { topic: Topic::Daemon, detail })
 }
 
 /// Whom it is to, and its title.
-pub fn describe(outgoing: &Outgoing) -> Phrase {
+pub fn describe(game: &Game, outgoing: &Outgoing) -> Phrase {
     let title = outgoing.message.content.title();
     match outgoing.message.reader.as_ref().map(|(to, _)| to) {
         None => phrase!("outbox.post", title),
         Some(Recipient::Gm) => phrase!("outbox.to_gm", title),
-        Some(Recipient::Player(name)) => phrase!("outbox.to", name, title),
+        Some(Recipient::Player(army)) => phrase!("outbox.to", name = game.name_of(army), title),
         Some(Recipient::Address { name, .. }) => phrase!("outbox.to", name, title),
         Some(Recipient::Account(account)) => phrase!("outbox.to_account", account, title),
     }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::queue::Outbox;
 use crate::i18n::Phrase;
 use crate::report::notice::{Notice, Topic};
-use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 use crate::store::records::{Channel, Kind, Label, Recipient, Trouble};
 use crate::time::Span;
 
@@ -32,14 +32,14 @@ pub fn drop_quietly(outbox: Outbox, topic: Topic) -> Result<()> {
     find(outbox, topic, None)?.map_or(Ok(()), |trouble| outbox.store.remove_trouble(&trouble))
 }
 
-fn find(outbox: Outbox, topic: Topic, player: Option<&Name>) -> Result<Option<Trouble>> {
+fn find(outbox: Outbox, topic: Topic, player: Option<&ArmyId>) -> Result<Option<Trouble>> {
     Ok(outbox.store.troubles()?.into_iter().find(|one| one.topic == topic && one.player.as_ref() == player))
 }
 
 pub(super) fn report_for(
     outbox: Outbox,
     topic: Topic,
-    player: Option<&Name>,
+    player: Option<&ArmyId>,
     detail: Phrase,
     urgency: Urgency,
 ) -> Result<()> {
@@ -57,7 +57,7 @@ pub(super) fn report_for(
     outbox.store.save_trouble(&trouble)
 }
 
-pub(super) fn clear_for(outbox: Outbox, topic: Topic, player: Option<&Name>) -> Result<()> {
+pub(super) fn clear_for(outbox: Outbox, topic: Topic, player: Option<&ArmyId>) -> Result<()> {
     let Some(trouble) = find(outbox, topic, player)? else { return Ok(()) };
     if trouble.told {
         tell_gm(outbox, topic, &label(&trouble).and("is over"), &Notice::TroubleOver { topic })?;

@@ -16,7 +16,8 @@ pub fn renew(tx: &Transaction, holder: &Holder) -> Result<()> {
 /// The same, and their holder is sent new ones.
 pub fn revoke(tx: &Transaction, holder: Holder, reason: &Reason) -> Result<()> {
     renew(tx, &holder)?;
-    let action = tx.note(&Entry::SecretsReplaced { player: holder.player().cloned() }, reason)?;
+    let action =
+        tx.note(&Entry::SecretsReplaced { player: holder.player().map(|army| tx.game.name_of(army)) }, reason)?;
     let notice = Notice::NewSecrets { leaked: *reason == Reason::Leaked };
     tx.outbox().notify(&Label::notice("secrets").and(action), holder.into(), &notice)
 }

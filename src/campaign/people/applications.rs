@@ -136,11 +136,15 @@ pub fn waiting(snapshot: &Snapshot) -> Result<Vec<Application>> {
 
 fn undecided(snapshot: &Snapshot) -> Result<Vec<Papers>> {
     let latest = papers(snapshot, i64::MAX)?;
-    let decision = |logged: Logged| match logged.action {
-        Action::Application { submission, .. } => Some(submission),
-        _ => None,
-    };
-    let decided: BTreeSet<i64> = snapshot.store.all_actions()?.into_iter().filter_map(decision).collect();
+    let mut decisions = BTreeMap::new();
+    for Logged { id, action, .. } in snapshot.store.all_actions()? {
+        match action {
+            Action::Application { submission, .. } => drop(decisions.insert(id, submission)),
+            Action::Undo { action } => drop(decisions.remove(&action)),
+            _ => {}
+        }
+    }
+    let decided: BTreeSet<i64> = decisions.into_values().collect();
     let contacts = snapshot.store.contacts()?;
     let is_playing =
         |sender: &Sender| sender.account.is_some() && contacts.iter().any(|one| one.account == sender.account);

@@ -7,7 +7,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::campaign::Contact;
 use crate::i18n::Language;
 use crate::orders;
-use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 use crate::store::records::{Channel, Sender, Submission};
 
 /// Whatever was waiting for a working address is tried again at once.
@@ -41,7 +41,7 @@ impl Authors {
 }
 
 /// A player who has chosen no language is answered in the one that they write in.
-pub fn note_language(tx: &Transaction, player: &Name, submission: &Submission) -> Result<()> {
+pub fn note_language(tx: &Transaction, player: &ArmyId, submission: &Submission) -> Result<()> {
     let contact = tx.store.contact(player)?;
     let is_russian = orders::is_in_russian(&submission.reading).filter(|_| submission.channel != Channel::Gm);
     let writes_in = is_russian.map(|is_russian| if is_russian { Language::RUSSIAN } else { Language::ENGLISH });
@@ -51,4 +51,10 @@ pub fn note_language(tx: &Transaction, player: &Name, submission: &Submission) -
     } else {
         tx.store.save_contact(&Contact { writes_in, ..contact })
     }
+}
+
+/// For the GM: under the army's present name, and with its language filled in.
+pub fn as_shown(snapshot: &Snapshot, contact: Contact) -> Contact {
+    let language = contact.language.or(Some(snapshot.campaign.settings.language));
+    Contact { player: ArmyId(snapshot.game.name_of(&contact.player)), language, ..contact }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::campaign::cycle::{battle_receipts, editions, receipts};
+use crate::campaign::people::contacts;
 use crate::campaign::snapshot::Snapshot;
 use crate::i18n::{Phrase, phrase};
 use crate::orders::description::write_unit;
@@ -22,8 +23,15 @@ pub fn files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
     for (&id, portrait) in players.iter().zip(editions::portraits(snapshot, &players)?) {
         let file = format!("player-{}", id.0 + 1);
         let land: Vec<String> = game.owned_by(id).map(|place| campaign.map.name(place)).collect();
-        index +=
-            &format!("  {}", line(phrase!("handover.player", contact = store.contact(&game[id].name)?, file, land)));
+        index += &format!(
+            "  {}",
+            line(phrase!(
+                "handover.player",
+                contact = contacts::as_shown(snapshot, store.contact(&game[id].army_id())?),
+                file,
+                land
+            ))
+        );
         let mut text =
             portrait.document.with_deadline(&campaign.texts.when(portrait.language, Some(stage.deadline))).plain();
         if let Some(receipt) = receipts::standing(snapshot, &log, id) {

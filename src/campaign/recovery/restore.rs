@@ -12,7 +12,7 @@ use crate::campaign::snapshot::Transaction;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::Notice;
 use crate::store::records::{
-    Action, Channel, Entry, Kind, Label, Logged, Posting, Progress, Reason, Recipient, Restored,
+    Action, Channel, Charter, Entry, Kind, Label, Logged, Posting, Progress, Reason, Recipient, Restored,
 };
 use crate::store::{Reader, Store, Writer, backup, explain};
 use crate::text::document::reference_in;
@@ -35,12 +35,16 @@ pub fn restore(settings: &Settings, from: &Path, now: Time, is_running: bool) ->
         scratch.map_err(|error| phrase!("file.cannot_write", path = backups, problem = Phrase::from(error)))?;
     let copy = Store::from_backup(from, scratch.path())?;
     let no_campaign = || phrase!("database.not_a_backup", path = from, problem = phrase!("database.empty"));
-    let key = copy.read(Reader::charter)?.ok_or_else(no_campaign)?.keys.dice;
+    let Charter { keys, map, .. } = copy.read(Reader::charter)?.ok_or_else(no_campaign)?;
     let kept_in = keep(settings, now, is_running)?;
     let lost_changes = Store::open(database, backups)?.write(|live| {
         let charter = live.charter()?;
-        let is_another = charter.as_ref().is_some_and(|charter| charter.keys.dice != key);
+        let is_another = charter.as_ref().is_some_and(|charter| charter.keys.dice != keys.dice);
         ensure!(!is_another, phrase!("database.another_campaign", path = database));
+        match &charter {
+            Some(live) if live.map.has_the_shape_of(&map) => copy.write(|copy| copy.set_map(&live.map))?,
+            _ => ensure!(!is_running, phrase!("database.stop_first", problem = phrase!("database.another_map"))),
+        }
         let lost_changes = copy.write(|copy| prepare(copy, charter.map(|_| &**live), now))?;
         copy.read(|copy| live.replace_with(copy))?;
         Ok(lost_changes)

@@ -33,7 +33,7 @@ pub fn plan(snapshot: &Snapshot, turn: u32, phase: Phase) -> Result<Option<Rollb
         return Ok(None);
     };
     let then = snapshot.store.game_of(published[at].id)?;
-    let names = snapshot.game.players.iter().map(|player| player.name.clone());
+    let joined_later = snapshot.game.players.iter().filter(|player| then.find_army(&player.army_id()).is_none());
     Ok(Some(Rollback {
         target: published[at].clone(),
         turn,
@@ -41,7 +41,7 @@ pub fn plan(snapshot: &Snapshot, turn: u32, phase: Phase) -> Result<Option<Rollb
         undone: published[at..].iter().map(|stage| (stage.turn, stage.phase)).collect(),
         voided_turn: Some(turn + 1 + u32::from(phase == Phase::Battles))
             .filter(|&first| first <= snapshot.turn_to_order()),
-        joined_later: names.filter(|name| then.find_player(name).is_none()).collect(),
+        joined_later: joined_later.map(|player| player.name.clone()).collect(),
         secret_key_is_out: snapshot.is_over(),
     }))
 }
@@ -76,8 +76,9 @@ pub fn carry_out(tx: &mut Transaction, rollback: Rollback, reason: &Reason) -> R
     tx.reload()?;
 
     let game = tx.play(&tx.inputs()?).game;
-    for contact in tx.store.contacts()?.iter().filter(|contact| game.find_player(&contact.player).is_none()) {
+    for contact in tx.store.contacts()?.iter().filter(|contact| game.find_army(&contact.player).is_none()) {
         tx.store.remove_contact(&contact.player)?;
+        tx.store.drop_letters_to(&contact.player)?;
     }
     tx.proclaim(&format!("rollback {id}"), &notice)?;
     receipts::send_for_kept_orders(tx)

@@ -26,7 +26,7 @@ pub fn verify(Snapshot { campaign, store, stage: current, .. }: &Snapshot) -> Re
         let Some(draft) = store.draft(id, DraftState::Approved)? else { continue };
         let Some((stage, next)) = store.stage(id)?.zip(store.stage(id + 1)?) else { continue };
         let rules = store.rules_of(&stage)?;
-        let world = World { rules: &rules, map: &campaign.map };
+        let world = World { rules: &rules, map: &campaign.map.as_of(id) };
         let start = store.game_of(id)?;
         let log = Log::read(store, &stage, &start, draft.cut)?;
         let inputs = log.inputs(world, &log::amended_game(world, &start, &log.actions));

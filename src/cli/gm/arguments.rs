@@ -70,6 +70,12 @@ pub enum Args {
     Contact(Contact),
     Replace(Contact),
     Retire(Player),
+    Rename {
+        #[command(flatten)]
+        of: Player,
+        #[arg(allow_hyphen_values = true)]
+        name: String,
+    },
     Resend(Player),
     Revoke {
         #[arg(allow_hyphen_values = true)]
@@ -109,6 +115,8 @@ pub struct Contact {
     pub account: Option<String>,
     #[arg(long)]
     pub language: Option<String>,
+    #[arg(long, allow_hyphen_values = true)]
+    pub nick: Option<String>,
 }
 
 #[derive(Subcommand)]

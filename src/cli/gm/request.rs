@@ -43,12 +43,13 @@ pub fn request(args: Args) -> Result<Request, Phrase> {
         Args::Application(args) => return application(args),
         Args::Start => GmCommand::Start,
         Args::Award { player, level, bonus } => GmCommand::Award { player, medal: level, bonus },
-        Args::Contact(Contact { player, email: None, account: None, language: None }) => {
+        Args::Contact(Contact { player, email: None, account: None, language: None, nick: None }) => {
             return Ok(Request::Show(Subject::Contact { player }));
         }
         Args::Contact(contact) => GmCommand::ChangeContact(contact_change(contact)),
         Args::Replace(contact) => GmCommand::ReplacePlayer(contact_change(contact)),
         Args::Retire(Player { player }) => GmCommand::Retire { player },
+        Args::Rename { of: Player { player }, name } => GmCommand::Rename { player, name },
         Args::Resend(Player { player }) => GmCommand::Resend { player },
         Args::Revoke { player } => GmCommand::Revoke { player },
         Args::Set(args) => correction(args)?,
@@ -56,8 +57,8 @@ pub fn request(args: Args) -> Result<Request, Phrase> {
     }))
 }
 
-fn contact_change(Contact { player, email, account, language }: Contact) -> ContactChange {
-    ContactChange { player, account, email, language }
+fn contact_change(Contact { player, email, account, language, nick }: Contact) -> ContactChange {
+    ContactChange { player, account, email, language, nick }
 }
 
 fn settlement(ruling: Ruling) -> Result<Settlement, Phrase> {

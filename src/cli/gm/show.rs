@@ -8,6 +8,7 @@ use crate::campaign::Snapshot;
 use crate::campaign::cycle::battle_receipts;
 use crate::campaign::gm::{Answer, lookup};
 use crate::campaign::people::applications::{self, Application};
+use crate::campaign::people::contacts;
 use crate::cli::context::{Context, print_json};
 use crate::files::campaign::Contact;
 use crate::i18n::{Phrase, phrase};
@@ -78,8 +79,7 @@ fn battle(context: &Context, snapshot: &Snapshot, typed: &str) -> Result<()> {
 fn contact(context: &Context, snapshot: &Snapshot, typed: &str) -> Result<()> {
     let contact = lookup::contact(snapshot, typed)?;
     if context.json {
-        return print_json(&contact);
+        return print_json(&Contact { language: contact.language, ..contacts::as_shown(snapshot, contact) });
     }
-    let language = contact.language.or(Some(snapshot.campaign.settings.language));
-    context.say(Phrase::of("answer", &Answer::Contact(Contact { language, ..contact })))
+    context.say(Phrase::of("answer", &Answer::Contact(contacts::as_shown(snapshot, contact))))
 }

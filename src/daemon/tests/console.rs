@@ -136,7 +136,7 @@ async fn a_citadel_on_anothers_land_is_asked_about_and_a_late_army_is_shown_with
     let said = console.fill("application accept", &[("take_their_land", "on")]).await;
     assert!(said.contains("for turn 2"), "{said}");
     assert!(console.page.contains("first orders in turn 2"));
-    let (name, _) = table.look(|snapshot| snapshot.arriving()).remove(0);
+    let name = table.look(|snapshot| snapshot.arriving()).remove(0).name;
     let own = console.visitor.get(&format!("p/{}/", table.secrets(name.as_str()).pass)).await;
     assert!(own.0 == 200 && own.1.contains("lands at F1"));
 }

@@ -58,8 +58,8 @@ async fn no_order_that_arrives_during_a_restore_is_lost() {
     std::thread::scope(|scope| {
         scope.spawn(|| (1..=6).for_each(|n| _ = restore(settings, &copy, now + Span::from_secs(n), true).unwrap()));
         for number in 0..100 {
-            let player = Name::new(["Guard", "Orks"][number % 2]);
-            let reading = order_box::read(&player, 1, &format!("build outpost Z{number}")).unwrap();
+            let player = army_id(["Guard", "Orks"][number % 2]);
+            let reading = order_box::read(1, &format!("build outpost Z{number}")).unwrap();
             changes::make(campaign, now, |tx| order_box::take(tx, &player, reading, None, now)).unwrap().ok().unwrap();
         }
     });

@@ -10,12 +10,14 @@ mod forums;
 mod imap;
 mod losses;
 mod mail_servers;
+mod map_editor;
 mod ordeal;
 mod orders;
 mod player_page;
 mod players;
 mod private;
 mod recovery;
+mod renames;
 mod rhythm;
 mod sign_up;
 mod strangers;
@@ -135,6 +137,10 @@ impl Process {
         }
         due.into_iter().min().flatten()
     }
+}
+
+fn army_id(first_name: &str) -> crate::rules::state::ArmyId {
+    crate::rules::state::ArmyId(Name::new(first_name))
 }
 
 impl Table {
@@ -283,8 +289,8 @@ impl Table {
     }
 
     fn send_from_page(&self, player: &str, turn: u32, text: &str) {
-        let player = Name::new(player);
-        let reading = order_box::read(&player, turn, text).unwrap();
+        let player = army_id(player);
+        let reading = order_box::read(turn, text).unwrap();
         assert!(
             changes::make(&self.process.campaign, self.now(), |tx| order_box::take(tx, &player, reading, None, tx.now))
                 .unwrap()
@@ -303,7 +309,7 @@ impl Table {
     }
 
     fn contact(&self, player: &str) -> Contact {
-        self.read(|store| store.contact(&Name::new(player)))
+        self.read(|store| store.contact(&army_id(player)))
     }
 
     fn holder_of(&self, pass: &str) -> Option<Holder> {
@@ -321,7 +327,7 @@ impl Table {
     }
 
     fn secrets(&self, player: &str) -> Secrets {
-        let holder = if player == "gm" { Holder::Gm } else { Holder::Player(Name::new(player)) };
+        let holder = if player == "gm" { Holder::Gm } else { Holder::Player(army_id(player)) };
         self.read(|store| secrets::of(&self.process.campaign.keys, store, holder))
     }
 

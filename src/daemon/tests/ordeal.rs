@@ -159,7 +159,7 @@ impl Ordeal {
         let mut once = |occasion: String| self.said.insert(format!("{} {occasion}", snapshot.stage.id));
         let player = |id: PlayerId| {
             let account: u32 =
-                snapshot.store.contact(&snapshot.game[id].name).unwrap().account.unwrap().parse().unwrap();
+                snapshot.store.contact(&snapshot.game[id].army_id()).unwrap().account.unwrap().parse().unwrap();
             (Rival { world: snapshot.world(), game: &snapshot.game, id, language: Language::ENGLISH }, account)
         };
         for id in snapshot
@@ -171,12 +171,9 @@ impl Ordeal {
             if once(format!("orders {id:?}")) {
                 let (rival, account) = player(id);
                 let (public, private) = rival.orders();
-                let key = secrets::of(
-                    &snapshot.campaign.keys,
-                    snapshot.store,
-                    Holder::Player(snapshot.game[id].name.clone()),
-                )?
-                .reply_key;
+                let key =
+                    secrets::of(&snapshot.campaign.keys, snapshot.store, Holder::Player(snapshot.game[id].army_id()))?
+                        .reply_key;
                 match (private, account % 2) {
                     (Some(text), 0) => board.send(account, demo::DAEMON, &text),
                     (Some(text), _) => self.imap.deliver(&key, "text/plain; charset=utf-8", &text),

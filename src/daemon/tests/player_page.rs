@@ -15,7 +15,7 @@ impl Table {
 
     fn private_lines(&self, player: &str) -> Vec<String> {
         self.look(|snapshot| {
-            Ok(crate::campaign::cycle::outlook::sent(snapshot, &snapshot.log()?, &Name::new(player)).private)
+            Ok(crate::campaign::cycle::outlook::sent(snapshot, &snapshot.log()?, &army_id(player)).private)
         })
     }
 }
@@ -180,7 +180,7 @@ async fn the_battle_form_writes_what_was_chosen_and_gives_a_wrong_one_back() {
 async fn a_scouted_territory_shows_what_was_found_and_how_long_ago() {
     let unguarded = CAMPAIGN.replace("at = \"D1\"", "at = \"E1\"");
     let mut table = Table::with(&unguarded.replace("\"stealth\",", "\"stealth\", at = \"D1\","), |_| ()).await;
-    while table.read(|store| Ok(store.secrets_filed_for(&Name::new("Guard"))?[0].1.scouted().count() == 0)) {
+    while table.read(|store| Ok(store.secrets_filed_for(&army_id("Guard"))?[0].1.scouted().count() == 0)) {
         assert!(table.status().turn < 9);
         table.finish_stage().await;
     }

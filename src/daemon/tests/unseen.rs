@@ -62,8 +62,8 @@ impl Table {
             Way::ListMail if has_current_block => self.receive(&format!("{keyed}\nList-Id: club"), text).await,
             Way::AnotherAccount if has_current_block => _ = self.board.post(SPECTATOR, text),
             Way::Page => {
-                let guard = Name::new("Guard");
-                let Some(reading) = order_box::read(&guard, 1, text) else { return false };
+                let guard = army_id("Guard");
+                let Some(reading) = order_box::read(1, text) else { return false };
                 return changes::make(&self.process.campaign, self.now(), |tx| {
                     order_box::take(tx, &guard, reading, None, tx.now)
                 })

@@ -20,7 +20,11 @@ impl Table {
             self.clock.clone(),
             daemon.alarm.clone(),
             config.forum.poll,
-            crate::web::Hosting::Real { config: self.folder.path().join("config.toml"), reload: Arc::default() },
+            crate::web::Hosting::Real {
+                config: self.folder.path().join("config.toml"),
+                reload: Arc::default(),
+                domain: None,
+            },
         )
         .unwrap();
         let client =

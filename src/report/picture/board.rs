@@ -21,6 +21,17 @@ pub fn terrain_colour<'a>(rules: &'a Ruleset, id: &str) -> &'a str {
     rules.terrains.get(id).and_then(|terrain| terrain.colour.as_deref()).unwrap_or("#e2ddd0")
 }
 
+/// The GM's picture, if there is one, paled a little so that what stands on it can be read.
+pub fn backdrop(svg: &mut Svg, layout: &Layout, address: &str) {
+    if layout.is_on_a_picture {
+        let size = format!(r#"width="{:.1}" height="{:.1}""#, layout.size.0, layout.size.1);
+        put!(
+            svg,
+            r#"<image href="{address}" {size} preserveAspectRatio="none"/><rect {size} fill="{PAPER}" opacity=".15"/>"#
+        );
+    }
+}
+
 /// A sketch has no names, emblems or owners' badges, for a picture in which they would be too small to make out.
 pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, is_sketch: bool) {
     let mut owners = vec![None; world.map.size()];
@@ -66,6 +77,7 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, is_sket
             svg.badge(shape, player, shifted(layout.centre(place), across, down), [0.95, 0.7, 0.64][count - 1]);
         }
     }
+    titles(svg, world, layout);
     for &place in &chart.battles {
         svg.symbol("battle", shifted(layout.centre(place), 22.0, 25.0), 0.85, "");
     }
@@ -101,11 +113,14 @@ pub fn march(svg: &mut Svg, layout: &Layout, route: &[Place], gait: Gait, player
 
 fn ground(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, owners: &[Option<usize>]) {
     let shape = layout.shape();
+    let road: &[_] = if layout.is_on_a_picture { &[(INK, 7), (PAPER, 4)] } else { &[("#b9b09b", 5)] };
     for here in world.map.places().filter(|_| !layout.is_hexes) {
         for &there in world.map.neighbours(here).iter().filter(|&&there| there > here) {
             let (x, y) = layout.centre(here);
             let (to_x, to_y) = layout.centre(there);
-            put!(svg, r##"<path d="M{x:.1} {y:.1} {to_x:.1} {to_y:.1}" stroke="#b9b09b" stroke-width="5"/>"##);
+            for (colour, width) in road {
+                put!(svg, r#"<path d="M{x:.1} {y:.1} {to_x:.1} {to_y:.1}" stroke="{colour}" stroke-width="{width}"/>"#);
+            }
         }
     }
     for place in world.map.places() {
@@ -166,8 +181,9 @@ fn frontier(centre: Point, own: &[Point]) -> String {
 
 /// A label that something runs under gets a light edge.
 fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bool) {
-    let name = &world.map.territory(place).name;
-    let edge = if crossed || !layout.is_hexes {
+    let territory = world.map.territory(place);
+    let name = &territory.name;
+    let edge = if crossed || !layout.is_hexes || territory.title().is_some() {
         r#" stroke-width="3.5" paint-order="stroke""#
     } else {
         r#" stroke-width="0""#
@@ -178,6 +194,20 @@ fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bo
     for (above, line) in lines.iter().rev().enumerate() {
         let at = shifted(layout.centre(place), 0.0, -21.0 - above as f64 * size);
         svg.text(at, size, &format!(r#"text-anchor="middle" stroke="{PAPER}"{edge}"#), line);
+    }
+}
+
+/// At the foot of each territory that has one. They are drawn last, since they may be wider than it.
+fn titles(svg: &mut Svg, world: World, layout: &Layout) {
+    let style =
+        format!(r#"text-anchor="middle" font-weight="bold" stroke="{PAPER}" stroke-width="4" paint-order="stroke""#);
+    for place in world.map.places() {
+        let lines = world.map.territory(place).title().map(wrapped).unwrap_or_default();
+        let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(1);
+        let size = (190.0 / longest as f64).clamp(9.0, 15.0).round();
+        for (below, line) in lines.iter().enumerate() {
+            svg.text(shifted(layout.centre(place), 0.0, RADIUS - 3.0 + below as f64 * size), size, &style, line);
+        }
     }
 }
 

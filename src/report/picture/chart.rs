@@ -9,7 +9,7 @@ use crate::rules::event::{IntelLevel, PrivateEvent, PublicEvent};
 use crate::rules::group::GroupKind;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
-use crate::rules::state::{Game, PlayerId};
+use crate::rules::state::{ArmyId, Game, PlayerId};
 use crate::stage::{Phase, Played};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,6 +114,9 @@ impl Chart {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Secrets {
     pub(super) reader: Name,
+    /// None while it is the name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    army: Option<ArmyId>,
     pub(super) player: PlayerId,
     pub(super) groups: Vec<(Name, GroupKind, Place)>,
     pub(super) routes: Vec<Vec<Place>>,
@@ -137,6 +140,7 @@ impl Secrets {
         findings.dedup();
         Self {
             reader: played.game[id].name.clone(),
+            army: played.game[id].id.clone(),
             player: id,
             groups: hidden.filter_map(|group| Some((group.name.clone(), group.kind, group.at?))).collect(),
             routes: chronicle.private.get(&id).into_iter().flatten().filter_map(route).collect(),
@@ -173,7 +177,11 @@ impl Picture {
     }
 
     /// None if it is everyone's.
-    pub fn reader(&self) -> Option<&Name> {
+    pub fn reader(&self) -> Option<ArmyId> {
+        self.secrets.as_ref().map(|secrets| secrets.army.clone().unwrap_or_else(|| ArmyId(secrets.reader.clone())))
+    }
+
+    pub fn readers_name(&self) -> Option<&Name> {
         self.secrets.as_ref().map(|secrets| &secrets.reader)
     }
 }

@@ -9,12 +9,15 @@ const HALF_HEIGHT: f64 = RADIUS * 0.866_025_403_784_438_6;
 const SPACING: f64 = RADIUS * 3.0;
 /// Beyond this, territories with no position of their own are set in rows.
 const MAX_ARRANGED: usize = 300;
+/// The least and the most that a picture's longer side is drawn at.
+const PICTURE_SIDE: (f64, f64) = (RADIUS * 24.0, RADIUS * 70.0);
 
 pub type Point = (f64, f64);
 
 pub struct Layout {
     centres: Vec<Point>,
     pub is_hexes: bool,
+    pub is_on_a_picture: bool,
     pub size: Point,
 }
 
@@ -30,6 +33,9 @@ pub fn towards(from: Point, to: Point, length: f64) -> Point {
 
 impl Layout {
     pub fn of(map: &Map) -> Self {
+        if let Some(backdrop) = &map.backdrop {
+            return Self::on_a_picture(map, backdrop.size);
+        }
         let spots = || map.places().map(|place| map.territory(place).spot);
         let given = spots().map(|spot| match spot {
             Spot::Hex { column, row } => {
@@ -47,7 +53,26 @@ impl Layout {
             *at = ((at.0 - least.0) * scale + margin.0, (at.1 - least.1) * scale + margin.1);
         }
         let most = centres.iter().fold((0.0, 0.0), |most: Point, at| (most.0.max(at.0), most.1.max(at.1)));
-        Self { centres, is_hexes, size: (most.0 + margin.0, most.1 + margin.1) }
+        Self { centres, is_hexes, is_on_a_picture: false, size: (most.0 + margin.0, most.1 + margin.1) }
+    }
+
+    /// The picture is drawn as large as it takes for the nearest territories to stand apart.
+    fn on_a_picture(map: &Map, (width, height): (u32, u32)) -> Self {
+        let longest = f64::from(width.max(height));
+        let sides = (f64::from(width) / longest, f64::from(height) / longest);
+        let centre = |place| match map.territory(place).spot {
+            Spot::Point { x, y } => (x / 100.0 * sides.0, y / 100.0 * sides.1),
+            _ => (0.0, 0.0),
+        };
+        let centres: Vec<Point> = map.places().map(centre).collect();
+        let scale = (SPACING / usual_gap(map, &centres)).clamp(PICTURE_SIDE.0, PICTURE_SIDE.1);
+        let scaled = |(x, y): Point| (x * scale, y * scale);
+        Self {
+            centres: centres.into_iter().map(scaled).collect(),
+            is_hexes: false,
+            is_on_a_picture: true,
+            size: scaled(sides),
+        }
     }
 
     /// The symbol that a territory is drawn with.

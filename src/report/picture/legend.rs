@@ -118,7 +118,7 @@ pub fn secret(secrets: &Secrets, world: World, captions: Captions, top: f64) -> 
         flow.rule();
     }
     for (name, kind, place) in &secrets.groups {
-        let text = format!("{name} · {}", world.map.name(*place));
+        let text = format!("{name} · {}", world.map.code(*place));
         flow.item(&text, false, |svg, at| svg.badge(shape_of(*kind), secrets.player.0, at, 0.8));
     }
     flow.kinds(secrets.groups.iter().map(|group| group.1).collect(), captions);
@@ -142,7 +142,7 @@ fn players(flow: &mut Flow, chart: &Chart, world: World) {
         }
         flow.item(realm.name.as_str(), detailed, |svg, at| svg.badge("owner", player, at, 1.1));
         for (name, kind, place) in realm.groups.iter().filter(|_| detailed) {
-            let text = format!("{name} · {}", world.map.name(*place));
+            let text = format!("{name} · {}", world.map.code(*place));
             flow.item(&text, false, |svg, at| svg.badge(shape_of(*kind), player, at, 0.8));
         }
     }

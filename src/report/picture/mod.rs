@@ -13,6 +13,7 @@ mod tabletop;
 #[cfg(test)]
 mod tests;
 
+pub use board::terrain_colour;
 pub use chart::{Chart, Picture, Realm, Secrets};
 pub use legend::Captions;
 pub use painter::Painter;

@@ -1,5 +1,7 @@
 //! Sets the board between its title and its legend, as SVG.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::board;
 use super::chart::{Chart, Picture, Secrets};
 use super::layout::Layout;
@@ -52,7 +54,11 @@ impl Sheet {
         let mut page = Svg::default();
         let title = heading(phrase!("map.title"), chart, None, captions);
         page.text((MARGIN, 50.0), fitted(&title, 32.0), r#"font-weight="bold""#, &title);
-        sheet.on_the_board(&mut page, |svg| board::draw(svg, chart, world, &sheet.layout, is_sketch));
+        let jpeg = world.map.backdrop.as_ref().map(|backdrop| BASE64_STANDARD.encode(&backdrop.jpeg));
+        sheet.on_the_board(&mut page, |svg| {
+            board::backdrop(svg, &sheet.layout, &format!("data:image/jpeg;base64,{}", jpeg.unwrap_or_default()));
+            board::draw(svg, chart, world, &sheet.layout, is_sketch);
+        });
         sheet.body = page.0 + &legend.0;
         sheet
     }

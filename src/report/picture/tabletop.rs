@@ -21,6 +21,8 @@ pub struct Marks {
     pub new_groups: Vec<(Place, GroupKind)>,
     pub in_reach: Vec<Place>,
     pub chosen: Option<Place>,
+    /// For the map editor.
+    pub holes: Vec<Place>,
 }
 
 impl Tabletop {
@@ -32,10 +34,11 @@ impl Tabletop {
         self.0.size
     }
 
-    /// The inside of an SVG.
-    pub fn board(&self, picture: &Picture, world: World) -> String {
+    /// The inside of an SVG. `backdrop` is where the page finds the GM's picture.
+    pub fn board(&self, picture: &Picture, world: World, backdrop: &str) -> String {
         let mut svg = Svg(SYMBOLS.to_owned());
         put!(svg, r#"<g fill="{INK}">"#);
+        board::backdrop(&mut svg, &self.0, backdrop);
         board::draw(&mut svg, &picture.chart, world, &self.0, false);
         picture.secrets.iter().for_each(|secrets| board::draw_secrets(&mut svg, &picture.chart, secrets, &self.0));
         svg.0 + "</g>"
@@ -45,7 +48,7 @@ impl Tabletop {
     pub fn targets(&self, map: &Map) -> String {
         let mut svg = Svg::default();
         for place in map.places() {
-            let name = escaped(&map.name(place)).replace('"', "&quot;");
+            let name = escaped(&map.code(place)).replace('"', "&quot;");
             svg.symbol(self.0.shape(), self.0.centre(place), 1.0, &format!(r#"data-place="{name}""#));
         }
         svg.0
@@ -54,6 +57,9 @@ impl Tabletop {
     pub fn marks(&self, marks: &Marks, PlayerId(player): PlayerId) -> String {
         let layout = &self.0;
         let mut svg = Svg::default();
+        for &place in &marks.holes {
+            svg.symbol(layout.shape(), layout.centre(place), 1.0, r#"class="hole""#);
+        }
         for &place in &marks.in_reach {
             for class in ["in-reach", "in-reach-edge"] {
                 svg.symbol(layout.shape(), layout.centre(place), 0.9, &format!(r#"class="{class}""#));

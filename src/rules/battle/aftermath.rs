@@ -133,6 +133,7 @@ impl Aftermath<'_> {
                     report,
                     battle: &battle.number,
                     player: self.game[player].name.clone(),
+                    army: self.game[player].army_id(),
                     role,
                     retreats,
                 };
@@ -193,7 +194,7 @@ impl Aftermath<'_> {
         let mut movers = movers.to_vec();
         movers.sort_by_cached_key(|mover| {
             let position = self.group(mover).map(|group| (group.at, Reverse(group.points())));
-            (position, self.game[mover.player].name.clone(), mover.group.clone())
+            (position, self.game[mover.player].army_id(), mover.group.clone())
         });
         movers
     }

@@ -7,6 +7,7 @@ use crate::rules::event::{Casualty, Fate, Hit, PrivateEvent};
 use crate::rules::group::Group;
 use crate::rules::name::Name;
 use crate::rules::ruleset::{Bilingual, Ruleset};
+use crate::rules::state::ArmyId;
 use crate::rules::unit::{Class, Condition, Tag, Unit, UnitKind};
 
 pub(super) struct Reckoning<'a> {
@@ -15,6 +16,7 @@ pub(super) struct Reckoning<'a> {
     pub report: &'a Report,
     pub battle: &'a str,
     pub player: Name,
+    pub army: ArmyId,
     pub role: Role,
     pub retreats: bool,
 }
@@ -68,7 +70,7 @@ impl Reckoning<'_> {
 
     /// Dice are labelled by id, so that the public record names no unharmed unit.
     fn label(&self, unit: &Unit) -> String {
-        format!("{}/{}/{}", self.battle, self.player, unit.id)
+        format!("{}/{}/{}", self.battle, self.army, unit.id)
     }
 
     fn test(&mut self, purpose: Purpose, unit: &Unit, needed: u32) -> Test {

@@ -102,7 +102,7 @@ impl Battle {
     pub fn draw_mission(&mut self, world: World, dice: &mut Dice) {
         let missions = &world.rules.missions;
         if !missions.is_empty() {
-            let face = dice.throw(Purpose::Mission, &world.map.name(self.place), 1, missions.len() as u32, None)[0];
+            let face = dice.throw(Purpose::Mission, &world.map.code(self.place), 1, missions.len() as u32, None)[0];
             self.mission = missions.get(face as usize - 1).cloned();
         }
     }

@@ -156,11 +156,11 @@ impl<'a> Field<'a> {
         if points(one) != points(other) {
             return points(one) > points(other);
         }
-        let [one, other] = [one, other].map(|ids| &self.game[self.pieces[ids[0]].player].name);
+        let [one, other] = [one, other].map(|ids| self.game[self.pieces[ids[0]].player].army_id());
         let rounds = if self.dice.is_fixed(Purpose::Tie) { 1 } else { TIE_ROUNDS };
         for round in 1..=rounds {
             let [ours, theirs] =
-                [one, other].map(|name| self.dice.d6(Purpose::Tie, &format!("{}/round{round}/{name}", self.step)));
+                [&one, &other].map(|army| self.dice.d6(Purpose::Tie, &format!("{}/round{round}/{army}", self.step)));
             if ours != theirs {
                 return ours > theirs;
             }

@@ -154,7 +154,7 @@ impl<'a> Field<'a> {
 
     /// `Player/Group`, for the labels of dice.
     fn label(&self, id: PieceId) -> String {
-        format!("{}/{}", self.game[self.pieces[id].player].name, self.group(id).name)
+        format!("{}/{}", self.game[self.pieces[id].player].army_id(), self.group(id).name)
     }
 
     /// Map order, then the largest, then by names.

@@ -59,7 +59,7 @@ impl Field<'_> {
         let group = self.group(id);
         let base = if group.inches() >= rules.fast_inches { rules.intercept_fast } else { rules.intercept };
         let needed = base.saturating_sub(group.turns_on_enemy_land.saturating_mul(rules.bonus_per_turn)).max(1);
-        let who = format!("{}/{}/{}", self.label(id), self.step, self.world.map.name(place));
+        let who = format!("{}/{}/{}", self.label(id), self.step, self.world.map.code(place));
         if self.dice.test(Purpose::Intercept, &who, needed).passed() {
             self.join_battle(place, BattleKind::Intercept, &[patrol], &[id]);
         }

@@ -5,7 +5,9 @@ CREATE TABLE campaign (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     name TEXT NOT NULL,
     keys TEXT NOT NULL, -- JSON
-    map BLOB NOT NULL -- packed
+    map BLOB NOT NULL, -- packed
+    picture BLOB, -- the GM's own, as a JPEG
+    picture_size TEXT NOT NULL DEFAULT 'null' -- JSON
 ) STRICT;
 
 CREATE TABLE progress (

@@ -60,6 +60,7 @@ pub enum Entry {
     GroupRemoved { player: Name, group: Name },
     Citadel { player: Name, place: String },
     Quest { player: Name },
+    Renamed { player: Name, name: Name },
 
     // A sentence of format 1 that fits none of the above.
     Verbatim { text: String },

@@ -10,7 +10,7 @@ use crate::rules::battle::Ruling;
 use crate::rules::decree::Decree;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
-use crate::rules::state::PlayerId;
+use crate::rules::state::{ArmyId, PlayerId};
 use crate::stage::Phase;
 use crate::time::Time;
 
@@ -33,7 +33,7 @@ impl Cut {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sender {
-    pub player: Option<Name>,
+    pub player: Option<ArmyId>,
     pub gm: bool,
     pub account: Option<String>,
     /// As its venue shows it.
@@ -42,8 +42,8 @@ pub struct Sender {
 
 impl Sender {
     /// Known by something other than an account.
-    pub fn player(name: &Name) -> Self {
-        Self { player: Some(name.clone()), name: name.to_string(), ..Self::default() }
+    pub fn player(army: &ArmyId, name: &Name) -> Self {
+        Self { player: Some(army.clone()), name: name.to_string(), ..Self::default() }
     }
 
     pub fn is_stranger(&self) -> bool {
@@ -53,7 +53,7 @@ impl Sender {
     /// The same for one person in every channel. Budgets are kept under it.
     pub fn key(&self) -> String {
         match &self.player {
-            Some(name) => format!("player {}", name.key()),
+            Some(army) => format!("player {}", army.key()),
             None if self.gm => "gm".into(),
             None => format!("stranger {}", self.account.as_deref().unwrap_or_default()),
         }
@@ -132,12 +132,12 @@ pub enum Action {
     },
     /// These players' orders count until then. A later one only moves that time.
     Grace {
-        players: Vec<Name>,
+        players: Vec<ArmyId>,
         until: Time,
     },
     /// The army has a new player: its orders up to this submission no longer count, from that stage on.
     Replace {
-        player: Name,
+        player: ArmyId,
         submission: i64,
         from: (u32, Phase),
     },

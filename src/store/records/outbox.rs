@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::channel::Channel;
 use crate::i18n::{Language, Phrase};
 use crate::report::notice::Topic;
-use crate::rules::name::Name;
+use crate::rules::state::ArmyId;
 use crate::text::document::Document;
 use crate::time::Time;
 
@@ -129,7 +129,7 @@ impl From<Document> for Content {
 #[serde(rename_all = "snake_case")]
 pub enum Recipient {
     Gm,
-    Player(Name),
+    Player(ArmyId),
     /// Someone known only by an address, or only by an account.
     Address {
         name: String,
@@ -164,7 +164,7 @@ pub struct Posting {
 pub struct Trouble {
     pub topic: Topic,
     /// Whose address it is about.
-    pub player: Option<Name>,
+    pub player: Option<ArmyId>,
     pub since: Time,
     pub detail: Phrase,
     pub told: bool,

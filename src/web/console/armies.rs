@@ -23,7 +23,7 @@ pub fn army(snapshot: &Snapshot, id: usize) -> Result<Option<Value>> {
             "id": id,
             "name": army.name,
             "treasury": army.treasury,
-            "citadel": world.map.name(army.citadel),
+            "citadel": world.map.code(army.citadel),
             "groups": army.groups.iter().map(|group| OwnGroup::of(world, group)).collect::<Vec<_>>(),
             "quest": quest_fields(world, &army.quest),
         })
@@ -39,7 +39,7 @@ fn quest_fields(world: World, quest: &Quest) -> Value {
         for condition in &goal.conditions {
             match condition {
                 Condition::Hold { places, turns } => {
-                    set("hold", json!(world.map.names(places).join(", ")));
+                    set("hold", json!(world.map.codes(places).join(", ")));
                     set("turns", json!(turns));
                 }
                 Condition::Terrain { terrain, count } => {
@@ -66,7 +66,7 @@ pub fn application(site: &Site, page: Page, snapshot: &Snapshot, number: i64) ->
     let mut starts = written.map(|files| files.setup.starts).unwrap_or_default();
     let arriving = snapshot.arriving()?;
     starts.retain(|&start| {
-        game[start].owner.is_none() && arriving.iter().all(|(_, citadel)| *citadel != world.map.name(start))
+        game[start].owner.is_none() && arriving.iter().all(|one| one.citadel != world.map.name(start))
     });
     let citadel = starts.first().copied();
     let marks = Marks {
@@ -80,10 +80,10 @@ pub fn application(site: &Site, page: Page, snapshot: &Snapshot, number: i64) ->
         "nick": found.nick,
         "sound": found.receipt.sound,
         "html": page.html(applications::LAYOUT, &found.receipt)?,
-        "values": { "army": found.receipt.name, "citadel": marks.chosen.map(|place| world.map.name(place)).unwrap_or_default() },
+        "values": { "army": found.receipt.name, "citadel": marks.chosen.map(|place| world.map.code(place)).unwrap_or_default() },
         "has_mail": site.campaign.settings.sends_letters(),
         "size": tabletop.size(),
-        "map": tabletop.board(&editions::as_it_stands(snapshot).1, world) + &tabletop.marks(&marks, PlayerId(game.players.len())),
+        "map": tabletop.board(&editions::as_it_stands(snapshot).1, world, "../map.jpg") + &tabletop.marks(&marks, PlayerId(game.players.len())),
         "targets": tabletop.targets(world.map),
     })))
 }

@@ -33,7 +33,7 @@ fn change(old: Option<&Edition>, new: &Edition) -> Change {
     let changed =
         steps.iter().flat_map(|step| step.iter_changes(&before, &after)).filter(|one| one.tag() != ChangeTag::Equal);
     Change {
-        reader: new.picture.reader().cloned(),
+        reader: new.picture.readers_name().cloned(),
         lines: changed.map(|one| (one.tag() == ChangeTag::Insert, one.value())).collect(),
         map: old.is_some_and(|old| {
             old.picture.secrets != new.picture.secrets || (new.picture.reader().is_none() && old.picture != new.picture)

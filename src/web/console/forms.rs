@@ -135,6 +135,7 @@ impl Fields {
                 GmCommand::Award { player: player()?, medal: self.offered("level")?, bonus: self.number("bonus")? }
             }
             "retire" => GmCommand::Retire { player: player()? },
+            "rename" => GmCommand::Rename { player: player()?, name: self.required("army")? },
             "resend" => GmCommand::Resend { player: player()? },
             "revoke" => GmCommand::Revoke { player: self.optional("player") },
             other => GmCommand::Correct(self.correction(other)?),
@@ -169,8 +170,8 @@ impl Fields {
     }
 
     fn contact(&self) -> Result<ContactChange, Phrase> {
-        let [account, email, language] = ["account", "email", "language"].map(|name| self.optional(name));
-        Ok(ContactChange { player: self.required("player")?, account, email, language })
+        let [account, email, language, nick] = ["account", "email", "language", "nick"].map(|name| self.optional(name));
+        Ok(ContactChange { player: self.required("player")?, account, email, language, nick })
     }
 
     fn rollback(&self) -> Option<GmCommand> {

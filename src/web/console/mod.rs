@@ -3,6 +3,7 @@
 mod armies;
 mod changes;
 mod forms;
+mod map;
 mod old_forms;
 mod routes;
 mod settings;

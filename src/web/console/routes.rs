@@ -5,6 +5,7 @@ use std::sync::PoisonError;
 
 use anyhow::Result;
 use axum::Router;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Form, Path, Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -12,12 +13,13 @@ use axum::routing::{get, post};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{armies, settings, views};
+use super::{armies, map, settings, views};
 use crate::campaign::cycle::draft;
 use crate::campaign::gm::{self, Failure, Outcome, Refusal};
 use crate::campaign::keys::same_secret;
 use crate::campaign::secrets::Holder;
 use crate::campaign::{Snapshot, changes};
+use crate::files::picture;
 use crate::i18n::Phrase;
 use crate::store::explain;
 use crate::store::records::Reason;
@@ -36,12 +38,16 @@ struct Asked {
 
 pub fn routes() -> Router<Web> {
     let home = async |web, asked, headers| show(web, Path(String::new()), asked, headers).await;
-    Router::new().route("/gm/", get(home)).route("/gm/{name}", get(show)).route("/gm/do", post(act))
+    Router::new()
+        .route("/gm/", get(home))
+        .route("/gm/{name}", get(show))
+        .route("/gm/do", post(act))
+        .route("/gm/map-picture.jpg", get(show_picture).post(take_picture))
 }
 
 /// So that no form or link can lead anywhere else.
 pub fn known_page(name: &str) -> &str {
-    if matches!(name, "draft" | "powers" | "settings") || numbered(name).is_some() { name } else { "" }
+    if matches!(name, "draft" | "powers" | "map" | "settings") || numbered(name).is_some() { name } else { "" }
 }
 
 /// A page such as `army-2`.
@@ -102,6 +108,7 @@ fn show_page(
         ("", _) => Some(("console.html", views::overview(snapshot, &log)?)),
         ("draft", _) => Some(("draft.html", views::draft(page, snapshot)?)),
         ("powers", _) => Some(("powers.html", views::powers(page, snapshot, &log)?)),
+        ("map", _) => map::view(site, page, snapshot)?.map(|values| ("map.html", values)),
         ("settings", _) => settings::view(site)?.map(|values| ("settings.html", values)),
         (_, Some(("army", id))) => armies::army(snapshot, id as usize)?.map(|values| ("army.html", values)),
         (_, Some((_, number))) => match armies::application(site, page, snapshot, number.into())? {
@@ -143,6 +150,7 @@ async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<
         let name = known_page(fields.text("page"));
         let done = match session::form_token(&site.campaign, &headers, now) {
             Ok(Some(token)) if same_secret(&token, fields.text("token")) => match fields.text("command") {
+                "map" => site.campaign.look(now, |snapshot| map::act(site, page, snapshot, &fields)),
                 "settings" | "rules" => settings::save(site, page, &fields),
                 _ => carry_out_once(site, &fields, now)
                     .map(|number| Redirect::to(&format!("./{name}?said={number}")).into_response()),
@@ -163,6 +171,30 @@ async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<
                 refuse(StatusCode::INTERNAL_SERVER_ERROR, "daemon_failed", Some(explain(&error)))
             }
         }
+    })
+    .await
+}
+
+async fn show_picture(State(web): State<Web>, headers: HeaderMap) -> Response {
+    let Some(holder) = logged_in(&web, &headers) else { return StatusCode::FORBIDDEN.into_response() };
+    web.answer_for(Some(holder), |site, now| {
+        site.campaign.look(now, |snapshot| map::picture(site, snapshot))?.map_or_else(|| page(site).not_found(), Ok)
+    })
+    .await
+}
+
+/// A large body is read only from the GM.
+async fn take_picture(State(web): State<Web>, Query(asked): Query<Fields>, headers: HeaderMap, body: Body) -> Response {
+    let token = session::form_token(&web.campaign, &headers, (web.clock)()).ok().flatten();
+    if !token.is_some_and(|token| same_secret(&token, asked.text("token"))) {
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    let bytes = to_bytes(body, picture::MAX_MEGABYTES << 20).await.ok();
+    web.answer_for(Some(Holder::Gm), move |site, now| {
+        Ok(match site.campaign.look(now, |snapshot| map::upload(site, snapshot, bytes.as_deref()))? {
+            Ok(()) => Redirect::to("./map").into_response(),
+            Err(problem) => (StatusCode::UNPROCESSABLE_ENTITY, page(site).word(problem)).into_response(),
+        })
     })
     .await
 }

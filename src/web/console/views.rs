@@ -8,6 +8,7 @@ use crate::campaign::cycle::battle_receipts;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::parcel::undated;
 use crate::campaign::people::applications::{self, Application};
+use crate::campaign::people::contacts;
 use crate::campaign::secrets::{self, Holder};
 use crate::campaign::{Snapshot, gm};
 use crate::i18n::{Phrase, phrase};
@@ -65,11 +66,9 @@ pub fn overview(snapshot: &Snapshot, log: &Log) -> Result<Value> {
     let Snapshot { campaign, store, game, .. } = snapshot;
     let orders = log.orders();
     let player = |id: PlayerId| {
-        let name = &game[id].name;
-        let lines: Vec<&String> = orders.get(name).into_iter().flat_map(|standing| standing.lines()).collect();
-        Ok(
-            json!({ "id": id, "pass": secrets::of(&campaign.keys, store, Holder::Player(name.clone()))?.pass, "lines": lines }),
-        )
+        let army = game[id].army_id();
+        let lines: Vec<&String> = orders.get(&army).into_iter().flat_map(|standing| standing.lines()).collect();
+        Ok(json!({ "id": id, "pass": secrets::of(&campaign.keys, store, Holder::Player(army))?.pass, "lines": lines }))
     };
     let application = |Application { receipt, nick, .. }| json!({ "number": receipt.number, "name": receipt.name, "nick": nick, "sound": receipt.sound });
     let thread = store.channel(Channel::Thread)?;
@@ -97,7 +96,7 @@ pub fn draft(page: Page, snapshot: &Snapshot) -> Result<Value> {
         let document = undated(campaign, edition);
         let with_map = || page.html_with_map(&document, edition, &format!("map-{index}.svg"));
         let html = if campaign.settings.pictures { with_map() } else { document.html() };
-        json!({ "player": edition.picture.reader(), "lang": edition.language, "html": html })
+        json!({ "player": edition.picture.readers_name(), "lang": edition.language, "html": html })
     };
     let mut shown = editions.iter().enumerate().map(show);
     let caution = |one: &Caution| {
@@ -136,7 +135,7 @@ pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
             "time": page.word(phrase!("time.in_digits", time = one.at)),
             "summary": page.word(Phrase::of("log", &one.entry)),
             "reason": page.word(Phrase::of("reason", &one.reason)),
-            "undo": gm::undoable(log).any(|undoable| undoable.id == one.id),
+            "undo": gm::undoable(snapshot, log).any(|undoable| undoable.id == one.id),
         })
     };
     let mut published = snapshot.store.standing_stages()?;
@@ -144,6 +143,6 @@ pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
     Ok(json!({
         "log": snapshot.store.all_actions()?.into_iter().rev().take(LOG_LINES).map(line).collect::<Vec<_>>(),
         "stages": published.iter().map(|stage| (stage.turn, stage.phase)).collect::<Vec<_>>(),
-        "contacts": snapshot.store.contacts()?,
+        "contacts": snapshot.store.contacts()?.into_iter().map(|one| contacts::as_shown(snapshot, one)).collect::<Vec<_>>(),
     }))
 }

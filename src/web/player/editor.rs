@@ -58,7 +58,7 @@ impl<'a> Editor<'a> {
 
     /// An empty box is a block with no lines.
     pub fn reading(&self) -> Reading {
-        order_box::read(self.outlook.player(), self.turn, &self.text).unwrap_or_else(|| {
+        order_box::read(self.turn, &self.text).unwrap_or_else(|| {
             let block = Block { header: Header::Orders { turn: self.turn, plus: false }, lines: Vec::new() };
             Reading { blocks: vec![block], warnings: Vec::new() }
         })
@@ -131,7 +131,7 @@ impl<'a> Editor<'a> {
         let Some(place) = self.outlook.world().map.find(name) else { return Ok(()) };
         let sheet = self.sheet();
         let chosen = sheet.army().group(&Name::new(&std::mem::take(&mut self.focus.group)));
-        self.focus.place = sheet.world.map.name(place);
+        self.focus.place = sheet.world.map.code(place);
         if let Some(march) = chosen.and_then(|group| sheet.march(group, place)) {
             return self.add(&[self.line(&march.order)]);
         }
@@ -145,7 +145,7 @@ impl<'a> Editor<'a> {
         let sheet = self.sheet();
         self.focus.group = name.to_owned();
         if let Some(group) = sheet.army().group(&Name::new(name)) {
-            self.focus.place = sheet.world.map.name(sheet.army().station(group));
+            self.focus.place = sheet.world.map.code(sheet.army().station(group));
         }
     }
 

@@ -49,7 +49,7 @@ impl Visit<'_> {
         let mut values = self.turn(&outlook, fields, typed.unwrap_or(&first_text))?;
 
         let scouted =
-            snapshot.store.secrets_filed_for(outlook.player())?.into_iter().next().map(|(_, secrets)| secrets);
+            snapshot.store.secrets_filed_for(&outlook.player())?.into_iter().next().map(|(_, secrets)| secrets);
         let secrets = Secrets::of(world, &as_it_stands, *id).remembering(scouted);
         let mut shown = as_it_stands;
         shown.game.battles.clone_from(&snapshot.game.battles);
@@ -68,7 +68,7 @@ impl Visit<'_> {
             "first_text": first_text,
             "is_typed": typed.is_some(),
             "size": site.tabletop().size(),
-            "board": site.tabletop().board(&picture, world),
+            "board": site.tabletop().board(&picture, world, "../../map.jpg"),
             "targets": site.tabletop().targets(world.map),
             "battles": battles::views(snapshot, log, *id, fields),
             "records": records::all(snapshot, &outlook)?,

@@ -91,7 +91,7 @@ pub struct Sent {
 /// It is worked out from the log, so no address can make the page say "received".
 pub fn of_last_sent(page: Page, snapshot: &Snapshot, log: &Log, id: PlayerId) -> Result<Sent> {
     let outlook = Outlook::of(snapshot, log, id)?;
-    let mut own = log.submissions.iter().filter(|one| one.sender.player.as_ref() == Some(outlook.player()));
+    let mut own = log.submissions.iter().filter(|one| one.sender.player == Some(outlook.player()));
     let Some(last) = own.rfind(|one| one.channel == Channel::Page) else { return Ok(Sent::default()) };
     let notice = |tone, phrase| Notice::new(page, tone, [phrase]);
     let expected = outlook.game.turn;

@@ -16,7 +16,7 @@ pub fn all(snapshot: &Snapshot, outlook: &Outlook) -> Result<Value> {
     let report = |Filed { stage, chart, ledger, .. }| json!({ "stage": stage, "turn": chart.turn, "phase": chart.phase, "orders": ledger });
     Ok(json!({
         "quest": quest(snapshot, outlook),
-        "reports": snapshot.store.editions_filed_for(Some(outlook.player()))?.into_iter().map(report).collect::<Vec<_>>(),
+        "reports": snapshot.store.editions_filed_for(Some(&outlook.player()))?.into_iter().map(report).collect::<Vec<_>>(),
         "scouting": scouting(snapshot, outlook, None)?,
         "rules": outlook.world().rules,
     }))
@@ -52,15 +52,19 @@ fn quest(snapshot: &Snapshot, outlook: &Outlook) -> Vec<Value> {
 
 /// From the player's own reports, the latest first. For one place, only the latest report that has news of it.
 pub fn scouting(snapshot: &Snapshot, outlook: &Outlook, place: Option<Place>) -> Result<Vec<Value>> {
-    let name = place.map(|place| outlook.world().map.name(place));
-    let mut reports = snapshot.store.secrets_filed_for(outlook.player())?;
+    let code = place.map(|place| outlook.world().map.code(place));
+    // It may have had another title when the report was written.
+    let is_it = |name: &str, code: &String| name == code || name.starts_with(&format!("{code} ("));
+    let mut reports = snapshot.store.secrets_filed_for(&outlook.player())?;
     reports.retain(|(_, secrets)| secrets.scouted().any(|scouted| place.is_none_or(|place| place == scouted)));
     let mut found = Vec::new();
     for (id, _) in reports.into_iter().take(REPORTS_SEARCHED) {
         let report: Value = serde_json::from_str(&snapshot.store.data_and_document(id)?.0)?;
         let entries = ["intel", "sightings"].into_iter().filter_map(|list| report[list].as_array()).flatten();
-        let is_news =
-            |entry: &&Value| entry["level"] != "none" && name.as_ref().is_none_or(|name| entry["place"] == **name);
+        let is_news = |entry: &&Value| {
+            entry["level"] != "none"
+                && code.as_ref().is_none_or(|code| is_it(entry["place"].as_str().unwrap_or_default(), code))
+        };
         let age = u64::from(snapshot.first_unplayed_turn()).saturating_sub(report["turn"].as_u64().unwrap_or(0));
         found.extend(entries.filter(is_news).map(|entry| json!({ "turn": report["turn"], "age": age, "seen": entry })));
         if place.is_some() && !found.is_empty() {

@@ -11,6 +11,7 @@ use serde_json::json;
 use super::home::Visit;
 use super::notices::{self, Notice};
 use super::{battles, calendar};
+use crate::campaign::Arrival;
 use crate::campaign::changes;
 use crate::campaign::cycle::receipts;
 use crate::campaign::intake::order_box::{self, Rejection};
@@ -45,11 +46,12 @@ async fn visit(web: Web, pass: String, respond: impl FnOnce(&Visit) -> Result<Re
         let dead_link =
             || site.page(campaign.settings.language, ROOT).refuse(StatusCode::NOT_FOUND, "dead_link", None, "");
         let holder = campaign.store.read(|store| secrets::holder_of_pass(&campaign.keys, store, pass))?;
-        let Some(Holder::Player(name)) = holder else { return dead_link() };
+        let Some(Holder::Player(army)) = holder else { return dead_link() };
         campaign.look(now, |snapshot| {
-            let page = site.page(campaign.language_of(snapshot.store, &Recipient::Player(name.clone()))?, ROOT);
-            let Some(id) = snapshot.game.find_player(&name) else {
-                let Some((_, citadel)) = snapshot.arriving()?.into_iter().find(|(army, _)| *army == name) else {
+            let page = site.page(campaign.language_of(snapshot.store, &Recipient::Player(army.clone()))?, ROOT);
+            let Some(id) = snapshot.game.find_army(&army) else {
+                let Some(Arrival { name, citadel, .. }) = snapshot.arriving()?.into_iter().find(|one| one.army == army)
+                else {
                     return dead_link();
                 };
                 return page.show(
@@ -131,7 +133,7 @@ fn submit(visit: &Visit, reading: Result<Reading, Rejection>, mut fields: Fields
     let seen = fields.optional("version");
     let taken = match reading {
         Ok(reading) => changes::make(&site.campaign, (site.clock)(), |tx| {
-            order_box::take(tx, &player.name, reading, seen.as_deref(), snapshot.now)
+            order_box::take(tx, &player.army_id(), reading, seen.as_deref(), snapshot.now)
         }),
         Err(rejection) => Ok(Err(rejection)),
     };
@@ -167,7 +169,9 @@ async fn download(State(web): State<Web>, Path((pass, name)): Path<(String, Stri
 
 fn report(Visit { page, snapshot, id, .. }: &Visit, name: &str) -> Result<Response> {
     let Some((stage, ending)) = stage_file(name) else { return page.not_found() };
-    let Some(edition) = snapshot.edition_now(Some(&snapshot.game[*id].name), stage)? else { return page.not_found() };
+    let Some(edition) = snapshot.edition_now(Some(&snapshot.game[*id].army_id()), stage)? else {
+        return page.not_found();
+    };
     match ending {
         "svg" => Ok(file(ending, snapshot.campaign.svg(snapshot.store, &edition.picture, page.language)?)),
         "json" => Ok(file(ending, edition.data)),

@@ -60,7 +60,7 @@ pub fn of(site: &Site, snapshot: &Snapshot, editor: &Editor, fields: &Fields) ->
         "marks": site.tabletop().marks(&view.marks(place, &in_reach), outlook.id),
         "place": place.map(|place| view.place(place)),
         "scouting": place.map(|place| records::scouting(snapshot, outlook, Some(place))).transpose()?,
-        "chosen": chosen.map(|group| json!({ "name": group.name, "reach": sheet.world.map.names(&in_reach) })),
+        "chosen": chosen.map(|group| json!({ "name": group.name, "reach": sheet.world.map.codes(&in_reach) })),
         "groups": sheet.army().groups.iter().map(|group| view.group(group)).collect::<Vec<_>>(),
         "army_offers": view.offers(|| sheet.offers_for_army()),
         "forming": Forming::new(sheet, &editor.forming).filter(|_| view.is_open).map(|forming| view.forming(&forming)),

@@ -90,7 +90,7 @@ impl Answers {
 
     pub fn campaign(&self, dir: &Path) -> Result<Source, Phrase> {
         let fields = self.fields();
-        let players = fields.offered("players").ok().filter(|players| (2..=16).contains(players));
+        let players = fields.offered("players").ok().filter(|players| generate::PLAYERS.contains(players));
         let text = generate::campaign(
             &campaign::starter(self.language),
             players.ok_or_else(|| phrase!("form.garbled"))?,

@@ -206,6 +206,6 @@ fn planet(guide: &Guide, answers: &Answers) -> Result<Value> {
     let tabletop = Tabletop::of(world.map);
     let marks = tabletop.marks(&Marks { in_reach: setup.starts, ..Marks::default() }, PlayerId(0));
     Ok(
-        json!({ "size": tabletop.size(), "map": tabletop.board(&picture, world) + &marks, "deadlines": deadlines.take(2).collect::<Vec<_>>() }),
+        json!({ "size": tabletop.size(), "map": tabletop.board(&picture, world, "") + &marks, "deadlines": deadlines.take(2).collect::<Vec<_>>() }),
     )
 }

@@ -1,6 +1,6 @@
 -- The tables whose rows carry over one for one. `old_X` is format 1's table X.
 
-INSERT INTO campaign
+INSERT INTO campaign (id, name, keys, map)
 SELECT id, name, json_object('dice', json(key), 'seed', json(seed), 'secret', json(secret)), pack(map) FROM old_campaign;
 
 INSERT INTO rulesets (from_turn, rules) SELECT from_turn, pack(rules) FROM old_rulesets ORDER BY from_turn;
