@@ -1,5 +1,6 @@
 //! One line of orders. Names may hold spaces and keywords, so each line is cut wherever known names allow.
 
+use super::PLACE_WORDS;
 use super::description;
 use super::details::MAX_POINTS;
 use super::mistake::Mistake;
@@ -15,8 +16,6 @@ use crate::rules::order::{Aim, Order, Recruit};
 use crate::rules::ruleset::Term;
 use crate::rules::state::Player;
 
-/// No territory's name has more words than this.
-const PLACE_WORDS: usize = 6;
 /// The longest route that is looked for behind the name of an unknown group.
 const ROUTE_WORDS: usize = 24;
 
@@ -150,7 +149,7 @@ impl<'a> LineReader<'a> {
             }
         }
         let describe =
-            |(group, path): &(Name, Vec<Place>)| format!("\"{group}\" {}", self.world.map.names(path).join(" "));
+            |(group, path): &(Name, Vec<Place>)| format!("\"{group}\" {}", self.world.map.codes(path).join(" "));
         match (only(readings, describe)?, mistake) {
             (Some(reading), _) => Ok(reading),
             (None, Some(mistake)) => Err(mistake),

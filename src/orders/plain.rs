@@ -98,7 +98,7 @@ impl Writer<'_> {
         let all = || Some(self.either("all", "всех"));
         let (verb, rest) = match order {
             Order::Move { group, path, aim } => {
-                (verb_of(*aim), vec![name(group), (!path.is_empty()).then(|| map.names(path).join(" "))])
+                (verb_of(*aim), vec![name(group), (!path.is_empty()).then(|| map.codes(path).join(" "))])
             }
             Order::Hold { group } => (Verb::Hold, vec![group.as_ref().and_then(name)]),
             Order::Form { group, kind } => (Verb::Form, vec![name(group), Some(self.word(&GROUP_KINDS, *kind))]),
@@ -131,14 +131,14 @@ impl Writer<'_> {
             Order::Merge { from, into } => (Verb::Merge, vec![name(from), name(into)]),
             Order::Disband { unit } => (Verb::Disband, vec![name(unit)]),
             Order::Build { building, place } => {
-                (Verb::Build, vec![Some(local(rules.buildings.name_of(building))), Some(map.name(*place))])
+                (Verb::Build, vec![Some(local(rules.buildings.name_of(building))), Some(map.code(*place))])
             }
             Order::Upgrade { unit, upgrade, detail } => {
                 (Verb::Upgrade, vec![name(unit), Some(local(rules.upgrades.name_of(upgrade))), text(detail)])
             }
             Order::Hero { unit } => (Verb::Hero, vec![name(unit)]),
             Order::Leader { unit } => (Verb::Leader, vec![name(unit)]),
-            Order::Fallback { group, place } => (Verb::Fallback, vec![name(group), Some(map.name(*place))]),
+            Order::Fallback { group, place } => (Verb::Fallback, vec![name(group), Some(map.code(*place))]),
             Order::Evade { group, on } => (Verb::Evade, vec![name(group), (!on).then(|| self.either("off", "нет"))]),
             Order::Ready => (Verb::Ready, Vec::new()),
             Order::Sums(_) | Order::Remark => return Vec::new(),
