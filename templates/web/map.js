@@ -47,8 +47,9 @@
     inTurn(async () => show(await (await fetch("do", { method: "POST", body })).text(), true));
   }
 
-  document.getElementById("board")?.addEventListener("click", ({ target, currentTarget, clientX, clientY }) => {
-    const box = /** @type {HTMLElement} */ (currentTarget).getBoundingClientRect();
+  document.getElementById("board")?.addEventListener("click", ({ target, clientX, clientY }) => {
+    const box = target instanceof SVGElement && target.closest("svg")?.getBoundingClientRect();
+    if (!box) return;
     const form = new FormData(touchForm());
     form.set("place", (target instanceof SVGElement && target.dataset.place) || "");
     form.set("x", String((100 * (clientX - box.left)) / box.width));

@@ -107,7 +107,7 @@ def turns_others_away(browser: Browser, gm: Phone, link: str) -> None:
 def draws_the_map(gm: Phone, folder: Path) -> None:
     def touch(x: float, y: float) -> None:
         gm.page.locator("#board").scroll_into_view_if_needed()
-        box = gm.page.locator("#board").bounding_box()
+        box = gm.page.locator("#board svg").bounding_box()
         assert box
         with gm.page.expect_response("**/gm/map"):
             gm.page.touchscreen.tap(box["x"] + box["width"] * x, box["y"] + box["height"] * y)
@@ -125,7 +125,8 @@ def draws_the_map(gm: Phone, folder: Path) -> None:
     wait_for("other figures", lambda: gm.page.inner_text("#fairness") != fair)
     look(gm, "editor")
     gm.tap(gm.button("Вернуть сохранённую"))
-    wait_for("the first figures", lambda: gm.page.inner_text("#fairness") == fair)
+    gm.shows("#saving", "Кампания идёт на этой карте")
+    assert gm.page.inner_text("#fairness") == fair, (fair, gm.page.inner_text("#fairness"))
     gm.page.set_input_files("#picture", folder / "log")
     gm.shows("#problem", "не удаётся прочитать как картинку")
     gm.page.set_input_files("#picture", os.environ.get("TURNWARDEN_PICTURE", HERE.parents[1] / "docs" / "map.png"))

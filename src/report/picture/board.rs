@@ -201,12 +201,13 @@ fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bo
 fn titles(svg: &mut Svg, world: World, layout: &Layout) {
     let style =
         format!(r#"text-anchor="middle" font-weight="bold" stroke="{PAPER}" stroke-width="4" paint-order="stroke""#);
+    let foot = if layout.is_hexes { RADIUS - 14.0 } else { RADIUS + 14.0 };
     for place in world.map.places() {
         let lines = world.map.territory(place).title().map(wrapped).unwrap_or_default();
         let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(1);
         let size = (190.0 / longest as f64).clamp(9.0, 15.0).round();
         for (below, line) in lines.iter().enumerate() {
-            svg.text(shifted(layout.centre(place), 0.0, RADIUS - 3.0 + below as f64 * size), size, &style, line);
+            svg.text(shifted(layout.centre(place), 0.0, foot + below as f64 * size), size, &style, line);
         }
     }
 }
