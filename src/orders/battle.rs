@@ -32,9 +32,15 @@ pub fn read(
     if world.rules.revision.is_first() || lines.iter().all(|line| line.reading.is_ok()) {
         return lines;
     }
-    let mut reader = Reader::new(world, game, battle, author);
+    let mut reader = Reader::new(world, game, battle, author, &lines);
     let reread = |line: Line<Statement>| {
-        let Err(mistake) = &line.reading else { return vec![line] };
+        let mistake = match &line.reading {
+            Ok(statement) => {
+                reader.follow(statement);
+                return vec![line];
+            }
+            Err(mistake) => mistake,
+        };
         // The sheet's own form has a line with no winner on it.
         let is_left_blank = matches!(mistake, Mistake::NotASide { typed, .. } if typed.is_empty());
         if is_left_blank || matches!(mistake, Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }) {

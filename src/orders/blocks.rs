@@ -306,9 +306,7 @@ fn worded_block<'a>(
 ) -> Option<Block> {
     let in_a_report = matches!(current, Some(Header::Battle { .. }));
     let block = match finder.find(line, above, below, current.is_some() && !in_a_report)? {
-        headers::Found::Orders { turn, plus, rest } => {
-            Block { header: Header::Orders { turn, plus }, lines: Vec::from_iter(rest) }
-        }
+        headers::Found::Orders { turn, plus, lines } => Block { header: Header::Orders { turn, plus }, lines },
         headers::Found::Battle { number, lines, is_certain } if is_certain || !in_a_report => {
             Block { header: Header::Battle { battle: number }, lines }
         }

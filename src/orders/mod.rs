@@ -40,6 +40,8 @@ pub const MAX_BLOCKS: usize = 50;
 pub const MAX_LINES: usize = 1000;
 pub const MAX_LINE_CHARS: usize = 500;
 pub const MAX_NAME_CHARS: usize = 60;
+/// No territory's name has more words than this.
+const PLACE_WORDS: usize = 6;
 
 /// A kind of group, in either language.
 pub fn group_kind(typed: &str) -> Option<crate::rules::group::GroupKind> {

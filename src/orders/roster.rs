@@ -8,7 +8,7 @@ use super::lists::{self, mustering};
 use super::mistake::Mistake;
 use super::sheet::read_lines;
 use super::tokens::{new_name, phrase, short_tokens};
-use super::words::{ROSTER_FIELDS, RosterField, VERBS, Verb};
+use super::words::{HEADINGS, Heading, ROSTER_FIELDS, RosterField, VERBS, Verb};
 use crate::rules::World;
 use crate::rules::name::{Name, closest, fold};
 use crate::rules::order::Order;
@@ -38,11 +38,7 @@ pub fn is_plain(lines: &[String]) -> bool {
 pub fn read(world: World, lines: &[String], answers: &[String], first_group: &str) -> Roster {
     let mut list = if is_plain(lines) { ArmyList::default() } else { lists::read(world.rules, lines) };
     if list.units.is_empty() {
-        let headed = blocks::read(&Body::plain(&lines.join("\n")))
-            .blocks
-            .into_iter()
-            .find(|block| block.header == Header::Roster);
-        return read_plainly(world, headed.as_ref().map_or(lines, |block| &block.lines));
+        return read_plainly(world, under_the_header(lines).as_deref().unwrap_or(lines));
     }
     lists::take_answers(world.rules, &mut list, answers);
     let name = list.name.as_deref().map(|name| name.chars().take(super::MAX_NAME_CHARS).collect::<String>());
@@ -55,6 +51,14 @@ pub fn read(world: World, lines: &[String], answers: &[String], first_group: &st
         lines: mustering::orders(world, &list, first_group),
         list: Some(list),
     }
+}
+
+/// The lines of a `ROSTER` block. Blocks are looked for only if there is such a header, since that takes long.
+fn under_the_header(lines: &[String]) -> Option<Vec<String>> {
+    let body = Body::plain(&lines.join("\n"));
+    blocks::own_lines(&body).iter().find(|line| HEADINGS.whole(&short_tokens(line)) == Some(Heading::Roster))?;
+    let found = blocks::read(&body).blocks;
+    found.into_iter().find(|block| block.header == Header::Roster).map(|block| block.lines)
 }
 
 fn read_plainly(world: World, lines: &[String]) -> Roster {

@@ -20,6 +20,8 @@ word_file!(ORDERS = "orders.toml");
 word_file!(UNITS = "units.toml");
 word_file!(REPORTS = "reports.toml");
 word_file!(LISTS = "lists.toml");
+word_file!(CUES = "cues.toml");
+word_file!(NICKNAMES = "nicknames.toml");
 
 /// Every spelling in a section, with its meaning. Keys name an enum's variants, and dotted keys nested ones.
 pub fn rows<T: DeserializeOwned + Clone>(file: &'static Table, section: &str) -> Vec<(T, &'static str)> {

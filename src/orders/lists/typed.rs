@@ -6,9 +6,10 @@ use super::answers;
 use super::list::{ArmyList, Entry, ListedGroup};
 use super::vocabulary::{FIELDS, Field, ListWord, Vocabulary, WORDS, has_word};
 use crate::orders::MAX_NAME_CHARS;
+use crate::orders::prose::cues::Cue;
 use crate::orders::prose::orders::{SENSES, Sense};
 use crate::orders::prose::scan::{Form, Mark, Text, Word};
-use crate::orders::prose::sketch::{KEYWORDS, Keyword, Setting, Sketch};
+use crate::orders::prose::sketch::{HINTS, KEYWORDS, Keyword, Setting, Sketch};
 use crate::orders::words::Figure;
 use crate::rules::group::GroupKind;
 use crate::rules::unit::{Slot, UnitKind};
@@ -21,6 +22,7 @@ const LEAST_PRICE: u32 = 10;
 /// A single model among the Troops that costs no more than this is taken for a transport.
 const TRANSPORT_PRICE: u32 = 70;
 const LONGEST_NAME: usize = 7;
+const LONGEST_HEADING: usize = 3;
 /// Commas between two prices that are tried as the end of a unit. Each try reads its sentence again.
 const MOST_JOINTS: usize = 3 * super::MAX_UNITS;
 
@@ -29,6 +31,8 @@ struct Reader<'a> {
     list: ArmyList,
     /// The slot of the heading above.
     heading: Option<Slot>,
+    /// A line that may be another heading, in words that are not known, has come since.
+    is_heading_in_doubt: bool,
     /// The field of the sheet whose text may go on in the next line.
     field: Option<Field>,
     /// Lines that are no unit, and may name the hero or the codex.
@@ -41,6 +45,7 @@ pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
         vocabulary,
         list: ArmyList::default(),
         heading: None,
+        is_heading_in_doubt: false,
         field: None,
         asides: Vec::new(),
         joints_tried: 0,
@@ -57,15 +62,26 @@ pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
     list
 }
 
-/// A sentence that names several, as «хотел эльдар, но буду ДЕ» does, leaves the question open.
+/// A sentence that names several leaves the question open, unless it goes on as «хотел эльдар, но буду ДЕ» does.
 fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
-    let mut named = asides.iter().map(|text| vocabulary.codices_in(&text.words)).find(|named| !named.is_empty())?;
+    let named_in = |text: &Text| {
+        let senses: Vec<(usize, Sense)> = SENSES.all_in(&text.words).collect();
+        let wish = senses.iter().position(|(_, sense)| *sense == Sense::Doubt);
+        let choice = wish.and_then(|wish| senses[wish..].iter().rfind(|(_, sense)| *sense == Sense::But));
+        vocabulary.codices_in(&text.words[choice.map_or(0, |&(at, _)| at)..])
+    };
+    let mut named = asides.iter().map(named_in).find(|named| !named.is_empty())?;
     named.dedup();
     // A chapter is of the Space Marines too.
     if named.len() > 1 {
         named.retain(|codex| codex != "Space Marines");
     }
     named.pop().filter(|_| named.is_empty())
+}
+
+/// In «тактичка 180 + Рино 40» the second price is a unit's, and not wargear's.
+fn is_a_vehicle(words: &[Word]) -> bool {
+    HINTS.find(words).is_some_and(|(hint, _)| hint == Keyword::Kind(UnitKind::Vehicle))
 }
 
 impl Reader<'_> {
@@ -100,9 +116,14 @@ impl Reader<'_> {
     /// A slot alone on its line, perhaps with what it comes to.
     fn take_heading(&mut self, text: &Text) -> bool {
         let sketch = Sketch::of(text, 0..text.words.len(), &[], Setting::List);
-        let is_heading = sketch.slot.is_some() && sketch.name.is_empty() && sketch.details.wargear.is_empty();
+        // «Пехота (troops)»
+        let name = Text::of(&sketch.name).words;
+        let is_nameless = name.is_empty()
+            || sketch.figure(Figure::Points).is_none()
+                && KEYWORDS.find(&name).is_some_and(|(_, length)| length == name.len());
+        let is_heading = sketch.slot.is_some() && is_nameless && sketch.details.wargear.is_empty();
         if is_heading {
-            (self.heading, self.field) = (sketch.slot, None);
+            (self.heading, self.field, self.is_heading_in_doubt) = (sketch.slot, None, false);
         }
         is_heading
     }
@@ -167,6 +188,8 @@ impl Reader<'_> {
         if !has_units && self.take_wargear(&text, line, number) {
             return;
         }
+        let words = text.words.iter().filter(|word| !word.is_mark() && !word.bracketed);
+        self.is_heading_in_doubt |= !has_units && (1..=LONGEST_HEADING).contains(&words.count());
         if line.contains('@') {
             self.list.email = self.list.email.take().or(answers::address_in(line));
         }
@@ -209,7 +232,9 @@ impl Reader<'_> {
             let word = &text.words[at];
             !word.bracketed
                 && word.quote.is_none()
-                && (word.is(Mark::Comma) || matches!(word.key.as_str(), "и" | "and"))
+                && (word.is(Mark::Comma)
+                    || Cue::And.is(word)
+                    || word.is(Mark::Plus) && is_a_vehicle(&text.words[at + 1..]))
         };
         let has_sum = text.words[sentence.clone()].iter().any(|word| word.is(Mark::Equals));
         let mut stretches = Vec::new();
@@ -223,7 +248,7 @@ impl Reader<'_> {
             self.joints_tried += 1;
             if is_a_unit(start..at) && is_a_unit(at + 1..sentence.end) {
                 stretches.push(start..at);
-                start = at + 1;
+                start = at + usize::from(!text.words[at].is(Mark::Plus));
             }
         }
         stretches.push(start..sentence.end);
@@ -275,7 +300,10 @@ impl Reader<'_> {
         let is_in_a_story = matches!(self.field, Some(Field::History | Field::Character))
             && own_slot.is_none()
             && typed.last().is_some_and(|last| last.is(Mark::Stop));
+        // «В вассале могу после 20:00», under the total.
+        let is_a_postscript = self.list.stated_total.is_some() && own_slot.is_none() && name_words > LONGEST_HEADING;
         if name_words == 0
+            || is_a_postscript
             || price < LEAST_PRICE && own_slot.is_none() && !is_spelt_out
             || is_wordy
             || is_question
@@ -292,17 +320,9 @@ impl Reader<'_> {
             }
             return;
         }
-        let is_added = is_added
-            || typed.windows(2).any(|pair| {
-                matches!((pair[0].key.as_str(), pair[1].key.as_str()), ("для" | "к", "них" | "ним") | ("for", "them"))
-            });
-        let follows_a_squad = self.list.units.last().is_some_and(|last| last.models() > 1);
-        let is_added = is_added
-            || follows_a_squad
-                && self.heading == Some(Slot::Troops)
-                && price <= TRANSPORT_PRICE
-                && sketch.figure(Figure::Models).is_none();
+        let is_added = is_added || self.is_a_transport(&sketch, typed, price);
         *slot = own_slot.or(is_added.then_some(Slot::None)).or(*slot);
+        sketch.slot_guessed |= slot.is_none() && self.is_heading_in_doubt;
         sketch.slot = slot.or(self.heading);
         if sketch.slot == Some(Slot::None) && sketch.kind_guessed && sketch.figure(Figure::Models) <= Some(1) {
             sketch.details.kind = Some(UnitKind::Vehicle);
@@ -311,6 +331,14 @@ impl Reader<'_> {
         let entry = Entry { group: self.list.groups.len().checked_sub(1), ..Entry::new(sketch, line) };
         let entry = Entry { slot_guessed: entry.slot_guessed || is_added && own_slot.is_none(), ..entry };
         self.list.units.extend(std::iter::repeat_n(entry, copies));
+    }
+
+    /// A single model that follows a squad, and is cheap among the Troops or is called a transport.
+    fn is_a_transport(&self, sketch: &Sketch, words: &[Word], price: u32) -> bool {
+        let follows_a_squad = self.list.units.last().is_some_and(|last| last.models() > 1);
+        let is_cheap =
+            self.heading == Some(Slot::Troops) && price <= TRANSPORT_PRICE && sketch.figure(Figure::Models).is_none();
+        follows_a_squad && (is_cheap || sketch.figure(Figure::Models) <= Some(1) && Cue::Transport.is_in(words))
     }
 
     /// Only a total that follows the units can be theirs: one above them is as often the limit.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::likeness::respellings;
 use super::scan::{Text, Word};
 
 /// How one word of a spelling is matched.
@@ -51,15 +52,30 @@ impl<T: Clone> Glossary<T> {
 
     /// The longest spelling that the words begin with, and how many of them it takes.
     pub fn find(&self, words: &[Word]) -> Option<(T, usize)> {
-        let first = words.first().filter(|word| !word.is_mark())?;
-        let ends = first.key.char_indices().map(|(at, c)| at + c.len_utf8()).take(LONGEST_BEGINNING);
-        let beginnings = ends.skip(1).map(|end| Pattern::Beginning(first.key[..end].to_owned()));
-        let keys = [Pattern::Exact(first.key.clone()), Pattern::Stem(first.stem.clone())].into_iter().chain(beginnings);
-        let matching = keys.filter_map(|key| self.0.get(&key)).flatten().filter_map(|(patterns, meaning)| {
-            Some((meaning, length_of_match(patterns, words)?, patterns[0].precision()))
-        });
-        let (meaning, length, _) = matching.max_by_key(|&(_, length, precision)| (length, precision))?;
+        let (meaning, length, _) = self.matches(words).max_by_key(|&(_, length, precision)| (length, precision))?;
         Some((meaning.clone(), length))
+    }
+
+    /// Every meaning that the words begin with.
+    pub fn find_each<'a>(&'a self, words: &'a [Word]) -> impl Iterator<Item = (&'a T, usize)> {
+        self.matches(words).map(|(meaning, length, _)| (meaning, length))
+    }
+
+    /// Each with its length and its precision.
+    fn matches<'a>(&'a self, words: &'a [Word]) -> impl Iterator<Item = (&'a T, usize, usize)> {
+        let keys = words.first().filter(|word| !word.is_mark()).into_iter().flat_map(|first| {
+            let ends = first.key.char_indices().map(|(at, c)| at + c.len_utf8()).take(LONGEST_BEGINNING);
+            let beginnings = ends.skip(1).map(|end| Pattern::Beginning(first.key[..end].to_owned()));
+            [Pattern::Exact(first.key.clone()), Pattern::Stem(first.stem.clone())].into_iter().chain(beginnings)
+        });
+        keys.filter_map(|key| self.0.get(&key)).flatten().filter_map(|(patterns, meaning)| {
+            Some((meaning, length_of_match(patterns, words)?, patterns[0].precision()))
+        })
+    }
+
+    /// For a word that is spelt as it sounds, as orks spell «пабеда».
+    pub fn find_by_ear(&self, word: &Word) -> Option<T> {
+        respellings(word).find_map(|word| Some(self.find(&[word])?.0))
     }
 
     /// Whether the word is known only by how it begins, which a name such as «Грызло» may share with a verb.
@@ -101,7 +117,10 @@ fn variants(spelling: &str) -> Vec<String> {
 fn patterns(spelling: &str) -> Vec<Pattern> {
     let pattern = |word: Word| match () {
         () if spelling[word.span.end..].starts_with('*') => Pattern::Beginning(word.key),
-        () if spelling.starts_with('=') || word.letters() + usize::from(word.key.is_ascii()) <= 3 => {
+        () if spelling.starts_with('=')
+            || word.number().is_some()
+            || word.letters() + usize::from(word.key.is_ascii()) <= 3 =>
+        {
             Pattern::Exact(word.key)
         }
         () => Pattern::Stem(word.stem),

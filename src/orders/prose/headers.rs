@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::cues::Cue;
+use super::endings;
 use super::glossary::Glossary;
 use super::orders::{Act, SENSES, Sense, is_coordinate};
 use super::report;
@@ -19,6 +21,8 @@ const OWN_WORDS: usize = 3;
 const LONGEST_HEADER: usize = 60;
 /// Further into a paragraph, a bare 5-10 is a range or a score.
 const OPENING_WORDS: usize = 16;
+/// In words and marks.
+const SHORT_ORDER: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,8 +37,8 @@ enum Role {
 static WORDS: LazyLock<Glossary<Role>> = LazyLock::new(|| Glossary::new(word_files::rows(&COMMON, "headers")));
 
 pub enum Found {
-    /// `rest` follows the header on its line.
-    Orders { turn: u32, plus: bool, rest: Option<String> },
+    /// `lines` are what follows the header on its line, or what it closes.
+    Orders { turn: u32, plus: bool, lines: Vec<String> },
     /// Without the word "battle" before it, a number such as 3-1 may be a score.
     Battle { number: String, lines: Vec<String>, is_certain: bool },
 }
@@ -68,7 +72,10 @@ impl Finder {
         }
         let text = scan(line);
         let near = below.take(LINES_SEARCHED / 10);
-        let found = self.orders(&text, line, near.clone()).or_else(|| battle(&text, line, above, near, in_orders));
+        let found = self
+            .orders(&text, line, near.clone())
+            .or_else(|| closing(&text, above).filter(|_| self.by_turn_alone && near.clone().next().is_none()))
+            .or_else(|| battle(&text, line, above, near, in_orders));
         self.has_found |= found.is_some();
         found
     }
@@ -86,8 +93,22 @@ impl Finder {
             || below.any(|line| is_like_an_order(line, true));
         // «Заявку на 3 ход пришлю завтра» must not replace the orders that stand, and «Заявка на 3 ход» alone need not.
         let plus = heading.adds || line.trim_end().ends_with('+') && rest.is_none();
-        is_followed_by_orders.then_some(Found::Orders { turn: heading.turn, plus, rest })
+        is_followed_by_orders.then_some(Found::Orders { turn: heading.turn, plus, lines: Vec::from_iter(rest) })
     }
+}
+
+/// «…Это ход 5», at the very end of a message, is the header of all before it.
+fn closing(text: &Text, above: &[&str]) -> Option<Found> {
+    let last = text.sentences().pop()?;
+    let heading = Heading::at(text, last.start + 1).filter(|_| Cue::This.is(&text.words[last.start]))?;
+    let before = text.typed(0..last.start);
+    let lines: Vec<String> =
+        above.iter().map(|&line| line.to_owned()).chain([before]).filter(|line| !line.is_empty()).collect();
+    lines.iter().take(LINES_SEARCHED).any(|line| is_like_an_order(line, false)).then_some(Found::Orders {
+        turn: heading.turn,
+        plus: heading.adds,
+        lines,
+    })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -112,14 +133,16 @@ impl Heading {
         for at in start..=words.len().min(start + LONGEST_HEADER) {
             let word = words.get(at);
             // «ход 3 орда на б1» has no mark.
-            let leads_to_an_order = start == 0
-                && own_words == 0
-                && at == 2
+            let leads_to_an_order = own_words == 0
+                && best.is_none()
+                && turn.is_some()
                 && word.is_some_and(|word| !word.is_mark())
-                && is_like_an_order(&text.from(at), false);
+                && role(at).is_none_or(|role| role == Role::Filler)
+                && begins_an_order(text, at);
             let ends = word.is_none_or(|word| word.is_mark() && !word.is(Mark::Hash)) || leads_to_an_order;
-            // «Орки, ход 6» is a line of its own. "Turn 2 results" is the title of something else.
-            let is_a_title = is_set_apart && words[at.min(words.len())..].iter().all(Word::is_mark);
+            // «Орки, ход 6» is set apart from its writer's words. "Turn 2 results" is the title of something else.
+            let is_a_title =
+                is_set_apart && words.get(at).is_none_or(|end| !end.is(Mark::Comma) || begins_an_order(text, at));
             if let Some(turn) = turn.filter(|_| ends && (own_words == 0 || so_far.says_orders || is_a_title)) {
                 best = Some(Self { turn, end: at, ..so_far });
             }
@@ -141,9 +164,9 @@ impl Heading {
                 }
                 _ if best.is_none()
                     && own_words < OWN_WORDS
-                    && SENSES
-                        .find(&words[at..])
-                        .is_none_or(|(sense, _)| !matches!(sense, Sense::Not | Sense::If | Sense::Doubt)) =>
+                    && SENSES.find(&words[at..]).is_none_or(|(sense, _)| {
+                        !matches!(sense, Sense::Not | Sense::If | Sense::Or | Sense::Doubt | Sense::Later | Sense::Past)
+                    }) =>
                 {
                     let is_the_headers = |at: usize| role(at) == Some(Role::Turn) || words[at].number().is_some();
                     is_set_apart &= !(at > start && is_the_headers(at - 1) || role(at + 1) == Some(Role::Turn));
@@ -196,6 +219,17 @@ pub fn first_like_an_order<'a>(lines: &[&'a str]) -> Option<&'a str> {
     lines.iter().copied().take(LINES_SEARCHED).find(|line| is_like_an_order(line, false))
 }
 
+/// Whether the words after a header with no mark are an order, and not the rest of a sentence about that turn.
+fn begins_an_order(text: &Text, at: usize) -> bool {
+    let clause = &text.words[at..];
+    let length = clause.iter().skip(1).take(SHORT_ORDER).take_while(|word| !word.is_mark()).count() + 1;
+    let is_told = clause[..length].iter().take(3).any(|word| endings::is_past(&word.key));
+    let has_verb =
+        SENSES.all_in(&clause[..length]).any(|(_, sense)| matches!(sense, Sense::Act(act) if act != Act::Ready));
+    !is_told && (has_verb || (at..at + length).any(|at| is_coordinate(text, at)))
+        || is_like_an_order(&text.from(at), false)
+}
+
 /// Under a header, less is needed.
 fn is_like_an_order(line: &str, is_headed: bool) -> bool {
     let text = scan(line);
@@ -208,20 +242,29 @@ fn is_like_an_order(line: &str, is_headed: bool) -> bool {
         let is_economy =
             acts().any(|act| matches!(act, Act::Recruit | Act::Replenish | Act::Repair | Act::Disband | Act::Equip));
         let is_priced = words.iter().any(|word| word.number() >= Some(20));
-        let is_hedged = senses.iter().any(|(_, sense)| matches!(sense, Sense::Not | Sense::Doubt));
+        let is_hedged = senses.iter().any(|(_, sense)| {
+            matches!(sense, Sense::Not | Sense::Doubt | Sense::Later) || *sense == Sense::Past && !is_headed
+        });
+        let has_figures =
+            words.iter().any(|word| word.is(Mark::Arrow) || word.key.starts_with(|c: char| c.is_ascii_digit()))
+                || senses.iter().any(|(_, sense)| *sense == Sense::Experience);
+        let names_something = words.len() <= SHORT_ORDER && sentence.clone().skip(1).any(|at| text.is_capitalised(at));
         let is_terse = words.iter().filter(|word| word.form == Form::Letters && word.letters() > 2).count() <= 3;
         match words.last().is_some_and(|last| last.is(Mark::Question)) {
             true => false,
             false
                 if senses.iter().any(|(_, sense)| *sense == Sense::All)
                     && acts().any(|act| act == Act::Hold)
-                    && words.len() <= 10
+                    && words.len() <= SHORT_ORDER
                     && !is_hedged =>
             {
                 true
             }
             false if is_headed => {
-                has_place || acts().next().is_some() && !is_hedged || is_priced || is_terse && !is_hedged
+                has_place
+                    || is_priced
+                    || acts().any(|act| matches!(act, Act::Hero | Act::Leader))
+                    || !is_hedged && (acts().next().is_some() || is_terse || has_figures || names_something)
             }
             false => {
                 !is_hedged

@@ -1,25 +1,31 @@
-//! Finds the names that a text mentions: whole or in part, in any case, or clipped as «дред» is.
+//! Finds the names that a text mentions: whole or in part, in any case, clipped as «дред» is, or by a nickname.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::endings::is_nominative;
 use super::glossary::Glossary;
+use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, sounds};
 use super::scan::{Form, Slang, Text, Word};
-use crate::orders::word_files::{self, COMMON};
+use crate::orders::word_files::{self, COMMON, NICKNAMES};
 use crate::rules::name::fold_lookalikes;
-
-/// The fewest letters of a clipped word.
-const SHORTEST_CLIP: usize = 3;
 
 /// A letter, a digit, and two more letters.
 const ID_PIECES: usize = 3;
+/// As «-ами» is.
+const LONGEST_ENDING: usize = 3;
 
 static GENERIC: LazyLock<Glossary<()>> = LazyLock::new(|| Glossary::new(word_files::rows(&COMMON, "generic")));
+
+/// Each meaning is the key of a row.
+static ROWS: LazyLock<Glossary<String>> = LazyLock::new(|| Glossary::new(word_files::rows(&NICKNAMES, "units")));
 
 /// How closely the words follow a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    Clipped,
+    /// Clipped, derived, or spelt otherwise.
+    Loose,
+    Nickname,
     Part,
     Inflected,
     Exact,
@@ -53,6 +59,17 @@ impl<T: PartialEq> Mention<T> {
         self.things.iter().any(|(_, fit)| *fit >= Fit::Inflected)
     }
 
+    /// Whether it is likelier than what else the words mean. «Грызло» and «драконов» only begin as keywords do.
+    pub fn outweighs<S: Clone>(&self, senses: &Glossary<S>, words: &[Word]) -> bool {
+        let is_plain = self.uninflected && self.things[0].1 == Fit::Part;
+        self.is_whole()
+            || !self.is_loose() && senses.only_begins(&words[0]) && (is_plain || senses.find(words).is_some())
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.things.iter().all(|(_, fit)| *fit == Fit::Loose)
+    }
+
     /// Those of the wanted things that fit best. More than one is an ambiguity.
     pub fn best<'a, U>(&'a self, wanted: impl Fn(&'a T) -> Option<U>) -> Vec<U> {
         let fitting = || self.things.iter().filter_map(|(thing, fit)| Some((wanted(thing)?, *fit)));
@@ -61,25 +78,33 @@ impl<T: PartialEq> Mention<T> {
     }
 }
 
+/// Which word of which name.
+type Spot = (usize, usize);
+
+/// What a word of a name is looked up by.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Stem(String),
+    Clip(String),
+    Heard(String),
+    /// For a name that is typed in the other alphabet, as «Хаммерхед» for Hammerhead.
+    Sound {
+        is_latin: bool,
+        sound: String,
+    },
+    /// A row of nicknames. Its spot is the last word of what the name has of it.
+    Row(String),
+}
+
 pub struct Known<T> {
     names: Vec<(T, Vec<Word>)>,
     by_id: HashMap<String, T>,
-    /// Which word of which name.
-    by_stem: HashMap<String, Vec<(usize, usize)>>,
-    by_clip: HashMap<String, Vec<(usize, usize)>>,
-    /// For a name that is typed in the other alphabet, as «Хаммерхед» for Hammerhead. True is for Latin.
-    by_sound: HashMap<(bool, String), Vec<(usize, usize)>>,
+    spots: HashMap<Key, Vec<Spot>>,
 }
 
 impl<T> Default for Known<T> {
     fn default() -> Self {
-        Self {
-            names: Vec::new(),
-            by_id: HashMap::new(),
-            by_stem: HashMap::new(),
-            by_clip: HashMap::new(),
-            by_sound: HashMap::new(),
-        }
+        Self { names: Vec::new(), by_id: HashMap::new(), spots: HashMap::new() }
     }
 }
 
@@ -89,12 +114,16 @@ impl<T: Clone + PartialEq> Known<T> {
         slang.translate(&mut words);
         words.retain(|word| !word.is_mark());
         for (at, word) in words.iter().enumerate() {
-            self.by_stem.entry(word.stem.clone()).or_default().push((self.names.len(), at));
-            if let Some(sound) = consonants(word) {
-                self.by_sound.entry((word.key.is_ascii(), sound)).or_default().push((self.names.len(), at));
-            }
-            for clip in clips(word) {
-                self.by_clip.entry(clip.to_owned()).or_default().push((self.names.len(), at));
+            let clips = clips(word).into_iter().map(|clip| Key::Clip(clip.to_owned()));
+            let sounds = sounds(word).into_iter().map(|sound| Key::Sound { is_latin: word.key.is_ascii(), sound });
+            let own = [Key::Stem(word.stem.clone())]
+                .into_iter()
+                .chain(as_heard(word).map(Key::Heard))
+                .chain(clips)
+                .chain(sounds);
+            let rows = ROWS.find_each(&words[at..]).map(|(row, length)| (Key::Row(row.clone()), at + length - 1));
+            for (key, at) in own.map(|key| (key, at)).chain(rows) {
+                self.spots.entry(key).or_default().push((self.names.len(), at));
             }
         }
         self.names.push((thing, words));
@@ -116,40 +145,83 @@ impl<T: Clone + PartialEq> Known<T> {
             return Some(Mention { things: vec![(thing.clone(), Fit::Exact)], length: ID_PIECES, uninflected: true });
         }
         let first = words.first().filter(|word| !word.is_mark())?;
-        let starts = (self.by_stem.get(&first.stem))
-            .or_else(|| {
-                shortenings(first)
-                    .filter(|key| key.chars().count() > SHORTEST_CLIP || first.letters() > SHORTEST_CLIP + 1)
-                    .find_map(|key| self.by_clip.get(key))
-            })
-            .or_else(|| roots(first).find_map(|root| self.by_stem.get(root)))
-            .or_else(|| self.by_sound.get(&(!first.key.is_ascii(), consonants(first)?)))?;
-        let mut found: Vec<_> =
-            starts.iter().filter_map(|&(name, from)| Some((name, follow(&self.names[name].1, from, words)?))).collect();
-        let length = found.iter().map(|(_, run)| run.length).max()?;
-        found.retain(|(_, run)| run.length == length);
-        found.sort_by_key(|(_, run)| std::cmp::Reverse(run.fit));
+        let mut runs = self.runs_by_nickname(words);
+        // A nickname that is known is no guess at a likeness.
+        let starts = self
+            .spots
+            .get(&Key::Stem(first.stem.clone()))
+            .or_else(|| self.likenesses(first).filter(|_| runs.is_empty()));
+        let follow_from = |&spot: &Spot| follow(spot, &self.names[spot.0].1, words);
+        runs.extend(starts.into_iter().flatten().filter_map(follow_from));
+        let length = runs.iter().map(|run| run.length).max()?;
+        runs.retain(|run| run.length == length);
+        self.prefer_the_word_itself(first, &mut runs);
+        self.prefer_heads(&mut runs);
+        runs.sort_by_key(|run| std::cmp::Reverse(run.fit));
         let mut things: Vec<(T, Fit)> = Vec::new();
-        for (name, run) in &found {
-            if things.iter().all(|(thing, _)| *thing != self.names[*name].0) {
-                things.push((self.names[*name].0.clone(), run.fit));
+        for run in &runs {
+            let thing = &self.names[run.spot.0].0;
+            if things.iter().all(|(other, _)| other != thing) {
+                things.push((thing.clone(), run.fit));
             }
         }
-        Some(Mention { things, length, uninflected: found[0].1.uninflected })
+        Some(Mention { things, length, uninflected: runs[0].uninflected })
+    }
+
+    /// The words of names that a word is most like, when it is none of them.
+    fn likenesses(&self, word: &Word) -> Option<&Vec<Spot>> {
+        let is_latin = !word.key.is_ascii();
+        (as_heard(word).map(Key::Heard).into_iter())
+            .chain(as_clips(word).map(|clip| Key::Clip(clip.to_owned())))
+            .chain(roots(word).map(|root| Key::Stem(root.to_owned())))
+            .chain(homeland(word).map(|root| Key::Clip(root.to_owned())))
+            .chain(sounds(word).into_iter().map(|sound| Key::Sound { is_latin, sound }))
+            .find_map(|key| self.spots.get(&key))
+    }
+
+    fn runs_by_nickname(&self, words: &[Word]) -> Vec<Run> {
+        let mut runs = Vec::new();
+        for (row, length) in ROWS.find_each(words) {
+            for &spot in self.spots.get(&Key::Row(row.clone())).into_iter().flatten() {
+                let name = &self.names[spot.0].1;
+                let (_, more) = pair_on(&words[length - 1..], &name[spot.1 + 1..]);
+                let uninflected = is_nominative(&words[0].key, &name[spot.1].key);
+                runs.push(Run { spot, length: length + more, fit: Fit::Nickname, uninflected });
+            }
+        }
+        runs
+    }
+
+    /// «Ветер» and «ветераны» have one stem.
+    fn prefer_the_word_itself(&self, word: &Word, runs: &mut Vec<Run>) {
+        let own = |run: &Run| &self.names[run.spot.0].1[run.spot.1];
+        let gap = |run: &Run| own(run).letters().abs_diff(word.letters());
+        if runs.iter().any(|run| run.fit > Fit::Nickname && gap(run) <= 1) {
+            runs.retain(|run| gap(run) < LONGEST_ENDING || own(run).stem != word.stem);
+        }
+    }
+
+    /// «Тиран» is «Тиран улья» rather than «Стражи тирана».
+    fn prefer_heads(&self, runs: &mut [Run]) {
+        let own = |run: &Run| &self.names[run.spot.0].1[run.spot.1].key;
+        let Some(head) = runs.iter().find(|run| run.spot.1 == 0 && run.fit > Fit::Nickname).map(own) else { return };
+        for run in runs.iter_mut().filter(|run| run.spot.1 > 0 && own(run) != head && !head.is_ascii()) {
+            run.fit = Fit::Loose;
+        }
     }
 }
 
+/// Words of a text that go along a name.
 struct Run {
+    spot: Spot,
     length: usize,
     fit: Fit,
     uninflected: bool,
 }
 
-/// How far the words go along a name from its word `from`. They may leave some of its words out.
-fn follow(name: &[Word], from: usize, words: &[Word]) -> Option<Run> {
-    let mut pairs = vec![(&words[0], &name[from])];
-    let mut rest = name[from + 1..].iter();
-    let mut length = 1;
+/// Pairs the words after the first with the rest of a name, and says how many that took. They may leave some of it out.
+fn pair_on<'a>(words: &'a [Word], rest: &'a [Word]) -> (Vec<(&'a Word, &'a Word)>, usize) {
+    let (mut pairs, mut length, mut rest) = (Vec::new(), 0, rest.iter());
     for (at, word) in words.iter().enumerate().skip(1) {
         // Only between quote marks can a name hold a comma, and only there is it sure to end.
         if word.is_mark() && word.quote.is_some() {
@@ -157,73 +229,33 @@ fn follow(name: &[Word], from: usize, words: &[Word]) -> Option<Run> {
         } else if words[0].quote.is_some() && word.quote != words[0].quote {
             break;
         }
-        let Some(own) = rest.find(|own| !word.is_mark() && (own.stem == word.stem || sounds_like(word, own))) else {
-            break;
-        };
+        let Some(own) = rest.find(|own| !word.is_mark() && is_alike(word, own)) else { break };
         pairs.push((word, own));
-        length = at + 1;
+        length = at;
     }
-    let uninflected = pairs.iter().all(|(word, own)| word.key == own.key || own.key.ends_with(&word.key));
-    let is_distinctive = |(word, _): &(&Word, &Word)| match word.form {
-        Form::Letters => word.letters() > 2 && GENERIC.find(std::slice::from_ref(word)).is_none(),
+    (pairs, length)
+}
+
+/// How far the words go along a name from one of its own.
+fn follow(spot: Spot, name: &[Word], words: &[Word]) -> Option<Run> {
+    let (first, own) = (&words[0], &name[spot.1]);
+    let (mut pairs, more) = pair_on(words, &name[spot.1 + 1..]);
+    pairs.insert(0, (first, own));
+    let is_distinctive = match first.form {
+        Form::Letters => first.letters() > 2 && GENERIC.find(std::slice::from_ref(first)).is_none(),
         form => matches!(form, Form::Ordinal(_)),
     };
     let fit = match pairs.len() == name.len() {
-        _ if pairs.len() < name.len().min(2) && !is_distinctive(&pairs[0]) => return None,
-        _ if words[0].stem != name[from].stem => is_distinctive(&pairs[0]).then_some(Fit::Clipped)?,
+        _ if pairs.len() < name.len().min(2) && !is_distinctive => return None,
+        true if first.stem != own.stem && pairs.len() > 1 => Fit::Inflected,
+        _ if first.stem != own.stem => is_distinctive.then_some(Fit::Loose)?,
         true if pairs.iter().all(|(word, own)| word.key == own.key) => Fit::Exact,
         true => Fit::Inflected,
         false => Fit::Part,
     };
-    Some(Run { length, fit, uninflected })
-}
-
-/// The beginnings and ends that a word may be clipped to. In English a beginning is more often a slip.
-fn clips(word: &Word) -> Vec<&str> {
-    let cuts = |text: &str| text.char_indices().map(|(at, _)| at).skip(1).collect::<Vec<_>>();
-    let ends = shortenings(word).flat_map(|key| cuts(key).into_iter().skip(2).map(move |at| &key[at..]));
-    let mut clips: Vec<&str> =
-        ends.filter(|end| end.chars().count() > SHORTEST_CLIP + usize::from(end.is_ascii())).collect();
-    let beginnings = cuts(&word.key).into_iter().skip(SHORTEST_CLIP - 1).map(|at| &word.key[..at]);
-    clips.extend(beginnings.filter(|beginning| !beginning.is_ascii()));
-    clips
-}
-
-/// What a Russian word may be made from, as «штурмовики» is from «штурмовой».
-fn roots(word: &Word) -> impl Iterator<Item = &str> {
-    let ends = word.stem.char_indices().map(|(at, _)| at).skip(SHORTEST_CLIP + 2);
-    ends.filter(|_| !word.stem.is_ascii()).collect::<Vec<_>>().into_iter().rev().take(3).map(|end| &word.stem[..end])
-}
-
-/// The word with less and less of its ending.
-fn shortenings(word: &Word) -> impl Iterator<Item = &str> {
-    let ends = word.key.char_indices().map(|(at, c)| at + c.len_utf8()).rev();
-    ends.take_while(|&end| end >= word.stem.len()).take(4).map(|end| &word.key[..end])
-}
-
-fn sounds_like(word: &Word, own: &Word) -> bool {
-    word.key.is_ascii() != own.key.is_ascii() && consonants(word).is_some_and(|sound| Some(sound) == consonants(own))
-}
-
-/// How a word sounds in either alphabet, without its vowels and its ending. None if too little is left to go by.
-fn consonants(word: &Word) -> Option<String> {
-    const RUSSIAN: &str = "бвгджзклмнпрстфцчшщ";
-    const LATIN: &str = "bvgdgsklmnprstfskss";
-    let spelt = match word.key.is_ascii() {
-        true => {
-            word.key.trim_end_matches('s').replace("gh", "").replace("ph", "f").replace('x', "ks").replace("ce", "se")
-        }
-        false => shortenings(word).last()?.replace("дж", "g"),
+    let is_as_named = |(word, own): &(&Word, &Word)| match word.stem == own.stem {
+        true => word.key == own.key || word.key.is_ascii(),
+        false => is_nominative(&word.key, &own.key),
     };
-    let sound = |letter| match letter {
-        'c' | 'q' => Some('k'),
-        'z' => Some('s'),
-        'w' => Some('v'),
-        'j' => Some('g'),
-        _ if LATIN.contains(letter) => Some(letter),
-        _ => LATIN.chars().nth(RUSSIAN.chars().position(|russian| russian == letter)?),
-    };
-    let mut sounds: Vec<char> = spelt.chars().filter_map(sound).collect();
-    sounds.dedup();
-    (sounds.len() >= 3).then(|| sounds.into_iter().collect())
+    Some(Run { spot, length: 1 + more, fit, uninflected: pairs.iter().all(is_as_named) })
 }

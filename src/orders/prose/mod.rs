@@ -2,8 +2,12 @@
 //! number in it is accounted for by one reading.
 
 pub mod codex;
+pub mod cues;
+mod endings;
 pub mod glossary;
 pub mod headers;
+mod item;
+mod likeness;
 pub mod mentions;
 pub mod orders;
 pub mod report;

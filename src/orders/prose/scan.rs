@@ -68,6 +68,10 @@ impl Word {
         matches!(self.form, Form::Mark(_))
     }
 
+    pub fn is_a_times_sign(&self) -> bool {
+        self.is(Mark::Times) || matches!(self.key.as_str(), "x" | "х")
+    }
+
     pub fn letters(&self) -> usize {
         self.key.chars().count()
     }
@@ -217,7 +221,15 @@ impl Scanner<'_> {
             (last.form, last.span.end) = (Form::Ordinal(number), span.end);
             return;
         }
-        self.push(SPELT_NUMBERS.get(&key).copied().unwrap_or(Form::Letters), piece, span);
+        let form = SPELT_NUMBERS.get(&key).copied().unwrap_or(Form::Letters);
+        // «Двадцать пять»
+        if let (Some(last), Form::Number(units @ ..10)) = (self.words.last_mut(), form)
+            && let Some(tens @ (20 | 30)) = last.number().filter(|_| last.key.starts_with(char::is_alphabetic))
+        {
+            (last.form, last.stem, last.span.end) = (Form::Number(tens + units), (tens + units).to_string(), span.end);
+            return;
+        }
+        self.push(form, piece, span);
     }
 
     fn take_quote_mark(&mut self, mark: char, span: Range<usize>) {
@@ -241,6 +253,8 @@ impl Scanner<'_> {
         };
         Some(match piece {
             "." if is_abbreviation() => return None,
+            // Dots that lead to a price.
+            ".." | "..." | "…" if after.starts_with(|c: char| c.is_ascii_digit()) => Mark::Dash,
             "," => Mark::Comma,
             ";" if self.brackets > 0 => Mark::Comma,
             "?" => Mark::Question,

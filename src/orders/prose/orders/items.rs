@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::orders::PLACE_WORDS;
 use crate::orders::prose::glossary::Glossary;
+use crate::orders::prose::item;
 use crate::orders::prose::mentions::{Known, Mention};
-use crate::orders::prose::scan::{Form, Mark, Text};
+use crate::orders::prose::scan::{Form, Mark, Text, Word};
 use crate::orders::prose::sketch::{KEYWORDS, Keyword};
 use crate::orders::word_files::{self, ORDERS};
 use crate::orders::words::Figure;
@@ -18,8 +20,8 @@ use crate::rules::name::Name;
 use crate::rules::order::Sum;
 use crate::rules::ruleset::{Table, Term};
 
-/// No territory's name has more words than this.
-const PLACE_WORDS: usize = 6;
+/// No wargear costs less, so a smaller number with no label counts something.
+pub const LEAST_PRICE: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,6 +34,8 @@ pub enum Act {
     Fallback,
     /// Either a move now, or where to go if beaten.
     Retreat,
+    /// As «отход»: where to go if beaten, for a group that has its order already.
+    Withdrawal,
     Evade,
     Form,
     Recruit,
@@ -40,6 +44,8 @@ pub enum Act {
     Add,
     Take,
     Replenish,
+    /// Replenishing, or wargear if it has a price.
+    Grow,
     /// Repair for a vehicle, and replenishing for a squad.
     Restore,
     Repair,
@@ -80,8 +86,16 @@ pub enum Sense {
     Not,
     /// It puts the whole sentence in doubt.
     If,
-    /// A guess, or another time than now. It reaches as far as a "but".
+    /// It does so too, unless it stands in story.
+    Or,
+    /// A guess. It reaches as far as a "but".
     Doubt,
+    /// Another time than now. It reaches forward only.
+    Later,
+    /// With a verb in the past it is another time, and otherwise it says which thing is meant.
+    Past,
+    /// What follows is a reason or a purpose.
+    Because,
     /// A direction that names no territory to go to.
     Vague,
     /// A name after it is of somebody else's group.
@@ -96,10 +110,17 @@ pub enum Sense {
     Sum(Sum),
     Total,
     Experience,
+    /// Beside a place it says what is there. Elsewhere it is any word.
+    Land,
     Filler,
 }
 
 pub static SENSES: LazyLock<Glossary<Sense>> = LazyLock::new(|| Glossary::new(word_files::rows(&ORDERS, "senses")));
+
+/// These give way to any name that is more than a likeness.
+static WEAK_SENSES: LazyLock<Glossary<Sense>> =
+    LazyLock::new(|| Glossary::new(word_files::rows(&ORDERS, "weak_senses")));
+static BUILDINGS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| word_files::rows(&ORDERS, "buildings"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Thing {
@@ -124,12 +145,7 @@ pub enum What {
     Unknown,
 }
 
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub what: What,
-    pub words: Range<usize>,
-    pub bracketed: bool,
-}
+pub type Item = item::Item<What>;
 
 impl Item {
     pub fn is(&self, sense: Sense) -> bool {
@@ -142,6 +158,45 @@ impl Item {
 
     pub fn act(&self) -> Option<Act> {
         if let What::Sense(Sense::Act(act)) = self.what { Some(act) } else { None }
+    }
+
+    pub fn is_name(&self) -> bool {
+        matches!(self.what, What::Name(_))
+    }
+
+    pub fn is_part_of_a_name(&self) -> bool {
+        matches!(&self.what, What::Name(mention) if !mention.is_whole())
+    }
+
+    pub fn is_building(&self) -> bool {
+        matches!(self.what, What::Building(_))
+    }
+
+    pub fn is_slot(&self) -> bool {
+        matches!(self.what, What::Keyword(Keyword::Slot(_)))
+    }
+
+    pub fn is_a_price(&self) -> bool {
+        matches!(self.what, What::Number(LEAST_PRICE..))
+    }
+
+    /// Large enough to be what a unit costs.
+    pub fn is_a_units_price(&self) -> bool {
+        matches!(self.what, What::Number(20..))
+    }
+
+    /// A comma, or a word that parts clauses as one does.
+    pub fn is_joint(&self) -> bool {
+        !self.bracketed
+            && matches!(
+                self.what,
+                What::Mark(Mark::Comma | Mark::Stop | Mark::Question)
+                    | What::Sense(Sense::And | Sense::But | Sense::Then | Sense::Because)
+            )
+    }
+
+    pub fn is_rather_a_unit(&self) -> bool {
+        self.is_unit() && !self.is_rather_a_group()
     }
 
     pub fn is_place(&self) -> bool {
@@ -182,8 +237,10 @@ pub struct Tagger<'a> {
     upgrades: Glossary<String>,
 }
 
-fn glossary_of<T: Term>(table: &Table<T>) -> Glossary<String> {
-    Glossary::new(table.iter().flat_map(|row| row.spellings().map(|spelling| (row.id().to_owned(), spelling))))
+fn glossary_of<T: Term>(table: &Table<T>, nicknames: &[(String, &str)]) -> Glossary<String> {
+    let own = table.iter().flat_map(|row| row.spellings().map(|spelling| (row.id().to_owned(), spelling)));
+    // The ruleset's own words come last, so that they win.
+    Glossary::new(nicknames.iter().filter(|(id, _)| table.get(id).is_some()).cloned().chain(own))
 }
 
 impl<'a> Tagger<'a> {
@@ -191,23 +248,16 @@ impl<'a> Tagger<'a> {
         Self {
             map,
             names: Known::default(),
-            buildings: glossary_of(&rules.buildings),
-            upgrades: glossary_of(&rules.upgrades),
+            buildings: glossary_of(&rules.buildings, &BUILDINGS),
+            upgrades: glossary_of(&rules.upgrades, &[]),
         }
     }
 
     pub fn items(&self, text: &Text, words: Range<usize>) -> Vec<Item> {
-        let mut items = Vec::new();
-        let mut at = words.start;
-        while at < words.end {
-            let (what, length) = match text.quotation(at) {
-                Some(quotation) => (self.quoted(text, &quotation), quotation.end - at),
-                None => self.unquoted(text, at),
-            };
-            items.push(Item { what, words: at..at + length, bracketed: text.words[at].bracketed });
-            at += length;
-        }
-        items
+        item::tag(text, words, |at| match text.quotation(at) {
+            Some(quotation) => (self.quoted(text, &quotation), quotation.end - at),
+            None => self.unquoted(text, at),
+        })
     }
 
     /// Between quote marks there is a name, or text that means nothing to the rules.
@@ -223,16 +273,15 @@ impl<'a> Tagger<'a> {
         }
     }
 
-    /// The longest reading wins, and of equals the first that is listed here.
     fn unquoted(&self, text: &Text, at: usize) -> (What, usize) {
         let words = &text.words[at..];
         if let Form::Mark(mark) = words[0].form {
             return (What::Mark(mark), 1);
         }
-        let is_sure =
-            |mention: &Mention<Thing>| mention.is_whole() || mention.uninflected && SENSES.only_begins(&words[0]);
-        let name = self.names.find(text, at).map(|mention| (is_sure(&mention), mention.length, What::Name(mention)));
-        let name = |whole: bool| name.clone().filter(|(own, ..)| *own == whole).map(|(_, length, what)| (what, length));
+        let name = self.names.find(text, at);
+        let name_if = |is: &dyn Fn(&Mention<Thing>) -> bool| {
+            name.as_ref().filter(|mention| is(mention)).map(|mention| (What::Name(mention.clone()), mention.length))
+        };
         let sense = SENSES.find(words);
         let upgrade = self.upgrades.find(words).map(|(id, length)| {
             (What::Upgrade(id, sense.filter(|&(_, own)| own == length).map(|(sense, _)| sense)), length)
@@ -246,20 +295,33 @@ impl<'a> Tagger<'a> {
         // In "1 model" the number is no group, even if one is called "One".
         let is_counted =
             matches!(KEYWORDS.find(&words[1..]), Some((Keyword::Figure(Figure::Models | Figure::Points), _)));
+        let may_be_in_a_name = at > 0 && text.is_capitalised(at) && !text.words[at - 1].is(Mark::Stop);
         let readings = [
             words[0].number().filter(|_| is_counted).map(|number| (What::Number(number), 1)),
             is_a_turn.then_some((What::Sense(Sense::Filler), 2)),
-            name(true),
+            name_if(&|mention| mention.outweighs(&SENSES, words)),
             place(self.map, text, at),
             keyword.clone().filter(|_| is_label),
             self.buildings.find(words).map(|(id, length)| (What::Building(id), length)),
             upgrade,
             sense.map(|(sense, length)| (What::Sense(sense), length)),
-            name(false),
+            name_if(&|mention| !mention.is_loose()),
+            keyword.clone().filter(|(what, _)| matches!(what, What::Keyword(Keyword::Slot(_) | Keyword::Figure(_)))),
+            WEAK_SENSES.find(words).filter(|_| !may_be_in_a_name).map(|(sense, length)| (What::Sense(sense), length)),
+            name_if(&|_| true),
             keyword,
             words[0].number().map(|number| (What::Number(number), 1)),
         ];
-        readings.into_iter().flatten().rev().max_by_key(|&(_, length)| length).unwrap_or((What::Unknown, 1))
+        item::longest(readings).unwrap_or_else(|| (self.by_ear(&words[0]), 1))
+    }
+
+    fn by_ear(&self, word: &Word) -> What {
+        let verb = || SENSES.find_by_ear(word).filter(|sense| matches!(sense, Sense::Act(_) | Sense::Kind(_)));
+        self.buildings
+            .find_by_ear(word)
+            .map(What::Building)
+            .or_else(|| verb().map(What::Sense))
+            .unwrap_or(What::Unknown)
     }
 }
 
@@ -279,6 +341,14 @@ fn place(map: &Map, text: &Text, at: usize) -> Option<(What, usize)> {
         let is_count = matches!(text.words[at].key.as_str(), "x" | "х" | "t" | "w" | "sv" | "av");
         let found = map.find_by_sound(&text.typed(at..at + 2)).map(What::Place);
         return found.or((!is_count).then_some(What::NoPlace)).map(|what| (what, 2));
+    }
+    if let [letter, number, ..] = &text.words[at..]
+        && letter.letters() == 1
+        && (number.joined || letter.key.is_ascii() && at > 0 && text.is_capitalised(at) && letter.stem == letter.key)
+        && let Some(place) = number.number().and_then(|_| map.find_by_sound(&format!("{}{}", letter.key, number.key)))
+    {
+        // As «D-3» or «D 3».
+        return Some((What::Place(place), 2));
     }
     let longest = text.words[at..].iter().take(PLACE_WORDS).take_while(|word| !word.is_mark()).count();
     (1..=longest).rev().find_map(|length| Some((What::Place(map.find(&text.typed(at..at + length))?), length)))

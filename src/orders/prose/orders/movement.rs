@@ -5,46 +5,14 @@ use super::items::{Act, Item, Link, Sense, What};
 use super::{Reader, Reading};
 use crate::orders::mistake::Mistake;
 use crate::orders::plain::{self, verb_of};
+use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings::is_adjective;
 use crate::orders::prose::scan::Mark;
 use crate::orders::words::Verb;
 use crate::rules::group::GroupKind;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::order::{Aim, Order};
-
-/// "If beaten, go to B2" is no condition but the standing order `fallback`. Returns whether that accounts for every
-/// "if" in the sentence.
-pub fn mark_fallbacks(clauses: &mut Vec<Clause>) -> bool {
-    let Some(at) = clauses.iter().position(|clause| clause.has(Sense::Defeat)) else { return false };
-    let goes_back = |clause: &Clause| {
-        clause.any(Item::is_place) && clause.acts().any(|act| matches!(act, Act::Move | Act::Retreat | Act::Fallback))
-    };
-    let retreats = |clause: &Clause| clause.does(Act::Retreat) || clause.does(Act::Fallback);
-    let earlier =
-        at.checked_sub(1).filter(|&before| retreats(&clauses[before]) && clauses[before].turns == clauses[at].turns);
-    let later = (at..clauses.len()).find(|&at| clauses[at].any(Item::is_place));
-    let Some(end) = later.filter(|&end| goes_back(&clauses[end]) || earlier.is_some()).or(earlier.and(Some(at))) else {
-        return false;
-    };
-    let opening = clauses[..=at]
-        .iter()
-        .rposition(|clause| clause.has(Sense::If))
-        .filter(|&from| !clauses[from..at].iter().any(|clause| clause.any(Item::is_place)));
-    let start = [earlier, opening].into_iter().flatten().fold(at, usize::min);
-    let mut items: Vec<Item> = clauses.drain(start + 1..=end).flat_map(|clause| clause.items).collect();
-    let whole = &mut clauses[start].items;
-    whole.append(&mut items);
-    for item in whole.iter_mut() {
-        match item.what {
-            What::Sense(Sense::Act(Act::Move | Act::Retreat | Act::Attack)) => {
-                item.what = What::Sense(Sense::Act(Act::Fallback))
-            }
-            What::Sense(Sense::If | Sense::Doubt | Sense::Defeat) => item.what = What::Sense(Sense::Filler),
-            _ => {}
-        }
-    }
-    !clauses.iter().any(|clause| clause.has(Sense::If))
-}
 
 impl Reader<'_> {
     pub(super) fn order_groups(&mut self, clause: &Clause, act: Option<Act>) -> Reading {
@@ -56,7 +24,7 @@ impl Reader<'_> {
         };
         let verb = match act {
             Some(Act::Hold) => Verb::Hold,
-            Some(Act::Fallback) => Verb::Fallback,
+            Some(Act::Fallback | Act::Withdrawal) => Verb::Fallback,
             Some(Act::Evade) => Verb::Evade,
             _ => verb_of(aim),
         };
@@ -71,21 +39,7 @@ impl Reader<'_> {
                 (_, everyone_holds) => Ok(Vec::from_iter(everyone_holds.then_some(Order::Hold { group: None }))),
             };
         }
-        let is_stray = |item: &&Item| match item.what {
-            What::Sense(Sense::Vague) => true,
-            What::Sense(Sense::Act(other)) => {
-                !other.is_movement() && !matches!(other, Act::Take | Act::Transfer) && !item.bracketed
-            }
-            // «…на две клетки: C5, C4» counts its own places.
-            What::Number(count) if count as usize == clause.items.iter().filter(|item| item.is_place()).count() => {
-                false
-            }
-            What::Number(_) | What::Building(_) => !item.bracketed && act != Some(Act::Hold),
-            What::Name(_) => !item.is_group() && !item.bracketed && act != Some(Act::Hold),
-            What::Unknown | What::Keyword(_) => act.is_none() && !item.bracketed,
-            _ => false,
-        };
-        if let Some(stray) = clause.items.iter().find(is_stray).filter(|_| has_place) {
+        if let Some(stray) = self.stray_word(clause, act, &groups).filter(|_| has_place) {
             return Err(self.not_a_place(clause, stray).unwrap_or_else(|| Self::unclear(clause, stray, verb)));
         }
         let mut orders = Vec::new();
@@ -95,15 +49,50 @@ impl Reader<'_> {
         Ok(orders)
     }
 
+    /// A word that the march does not account for, and that may make it another order or none.
+    fn stray_word<'c>(&self, clause: &'c Clause, act: Option<Act>, groups: &[Name]) -> Option<&'c Item> {
+        let places = clause.items.iter().filter(|item| item.is_place()).count();
+        let first = clause.items.iter().position(Item::is_place).unwrap_or(0);
+        // Whatever a group that cannot raid does along a whole route, or after «на B1», it goes there.
+        let only_marches =
+            groups.iter().all(|group| matches!(self.groups.get(group), Some((GroupKind::Line | GroupKind::Patrol, _))));
+        let is_a_route = places > 1
+            && (clause.has(Sense::Link(Link::Via))
+                || clause.has(Sense::Link(Link::From))
+                || clause.any(|item| item.is_mark(Mark::Arrow)));
+        let is_stray = |&(at, item): &(usize, &Item)| match item.what {
+            What::Sense(Sense::Vague) => {
+                clause.items[at..].iter().any(Item::is_place)
+                    && clause.items.get(at + 1).is_none_or(|next| next.what != What::Unknown)
+            }
+            _ if item.bracketed => false,
+            What::Sense(Sense::Act(other)) => {
+                let ends_a_story = at > first
+                    && clause.items[at - 1..].iter().all(|item| !item.is_name() && !item.is_building())
+                    && clause.items[first..at].iter().any(|item| item.what == What::Unknown);
+                // "…assaults E6 with F6 as its line of retreat" gives two orders.
+                let is_a_second =
+                    act.is_some_and(Act::is_retreat) && matches!(other, Act::Attack | Act::Raid | Act::Sabotage);
+                is_a_second || !other.is_movement() && !matches!(other, Act::Take | Act::Transfer) && !ends_a_story
+            }
+            // «…на две клетки: C5, C4» counts its own places.
+            What::Number(count) if count as usize == places => false,
+            What::Number(_) | What::Building(_) => act != Some(Act::Hold),
+            What::Name(_) => !item.is_group() && act != Some(Act::Hold),
+            What::Unknown | What::Keyword(_) => act.is_none() && !(only_marches && (at > first || is_a_route)),
+            _ => false,
+        };
+        clause.items.iter().enumerate().find(is_stray).map(|(_, item)| item)
+    }
+
     /// The groups that the clause names, or else the one that the line has been speaking of.
     fn subjects(&self, clause: &Clause, act: Option<Act>, verb: Verb) -> Result<Vec<Name>, Mistake> {
         let mut groups = Vec::new();
         for (at, item) in clause.items.iter().enumerate().filter(|(_, item)| item.is_group() && !item.bracketed) {
-            let is_partial = matches!(&item.what, What::Name(mention) if !mention.is_whole());
-            let stranger = at
-                .checked_sub(1)
-                .map(|at| &clause.items[at])
-                .filter(|before| before.what == What::Unknown && is_partial || before.is(Sense::Foreign));
+            let stranger = at.checked_sub(1).map(|at| &clause.items[at]).filter(|before| {
+                before.what == What::Unknown && item.is_part_of_a_name() && clause.may_qualify(before)
+                    || before.is(Sense::Foreign)
+            });
             // "Alpha Prim" is not Alpha while there is an Alpha Prime.
             let has_namesake = matches!(&item.what, What::Name(mention) if mention.things.len() > item.groups().len() && mention.is_whole());
             let stranger =
@@ -116,6 +105,13 @@ impl Reader<'_> {
             });
             match item.groups() {
                 several if act == Some(Act::Hold) && several.len() > 1 => {}
+                // «Обе линейки идут на C6»
+                mut several if several.len() > 1 && at > 0 && clause.items[at - 1].is(Sense::All) => {
+                    several.sort();
+                    groups.extend(several.into_iter().cloned());
+                }
+                // «Линейная Орда» and «Орда, Орда» name it twice.
+                names if names.len() == 1 && groups.contains(names[0]) => {}
                 _ if !groups.is_empty() && !is_listed && act != Some(Act::Hold) => {
                     return Err(Self::unclear(clause, item, verb));
                 }
@@ -126,8 +122,13 @@ impl Reader<'_> {
         let has_other_subject = before_the_verb.any(|item| {
             matches!(item.what, What::Unknown | What::Name(_)) || item.is(Sense::All) && !clause.has(Sense::Pronoun)
         });
+        // «Тени идут на E2 и режут часовых (диверсия)» must not stay a plain march.
+        let follows_a_march =
+            matches!(self.last.order, Some(Order::Move { aim: Aim::Move, .. })) && !clause.any(Item::is_place);
+        let says_the_aim = (follows_a_march || clause.follows_and())
+            && act.is_some_and(|act| self.last.group.as_ref().is_some_and(|group| self.is_its_work(group, act)));
         if groups.is_empty()
-            && (!has_other_subject || act == Some(Act::Fallback) && !clause.has_name())
+            && (!has_other_subject || says_the_aim || act == Some(Act::Fallback) && !clause.has_name())
             && !clause.any(Item::is_group)
         {
             let fits = |group: &Name| {
@@ -135,9 +136,27 @@ impl Reader<'_> {
                     || act != Some(Act::Move)
                     || self.moved.contains(group) && clause.unknown().count() == 0
             };
-            groups.extend(self.last.group.clone().filter(fits));
+            // Under «Группировка Орда», a line may give its order. Under its order, one may say where it retreats.
+            let goes_on = |group: &Name| {
+                let has_its_order = self.moved.contains(group) || self.held.contains(group);
+                if act.is_some_and(Act::is_retreat) {
+                    has_its_order
+                } else {
+                    !has_its_order && self.is_near(group, clause)
+                }
+            };
+            groups.extend(self.last.group.clone().or(self.last.above.clone().filter(goes_on)).filter(fits));
         }
         Ok(groups)
+    }
+
+    /// Whether the first place of the clause is the group's own or next to it.
+    fn is_near(&self, group: &Name, clause: &Clause) -> bool {
+        let first =
+            clause.items.iter().find_map(|item| if let What::Place(place) = item.what { Some(place) } else { None });
+        first
+            .zip(self.position_of(group))
+            .is_some_and(|(place, at)| place == at || self.world.map.neighbours(at).contains(&place))
     }
 
     fn order_group(
@@ -160,11 +179,14 @@ impl Reader<'_> {
         if let Some(Order::Move { group: same, path: so_far, aim: Aim::Move }) = &self.last.order
             && *same == group
             && !clause.any(Item::is_group)
-            && !matches!(act, Some(Act::Hold | Act::Fallback | Act::Retreat | Act::Evade))
+            && !act.is_some_and(|act| act.is_retreat() || matches!(act, Act::Hold | Act::Evade))
         {
             path = so_far.iter().copied().chain(path).collect();
             path.dedup();
         }
+        let has_its_order = self.moved.contains(&group) || self.held.contains(&group);
+        let follows_a_fallback = self.last.act.is_some()
+            && matches!(&self.last.order, Some(Order::Fallback { group: other, .. }) if *other != group);
         let end = path.last().copied().or(position);
         Ok(Some(match (act, &path[..]) {
             (Some(Act::Evade), []) => Order::Evade { group, on: true },
@@ -176,8 +198,23 @@ impl Reader<'_> {
                 return Err(either(moving(&path, Aim::Move), Order::Hold { group: Some(group.clone()) }));
             }
             (Some(Act::Fallback), &[.., place]) if path.len() == 1 || Some(path[0]) == position => falling_back(place),
-            (Some(Act::Retreat), &[.., place]) => return Err(either(moving(&path, Aim::Move), falling_back(place))),
-            (Some(Act::Raid | Act::Sabotage), []) if clause.unknown().count() == 0 => moving(&path, aim),
+            (Some(Act::Withdrawal), &[place]) if has_its_order => falling_back(place),
+            // «Если огребут, банда откатывается на B6, поход на C5»
+            (None | Some(Act::Move | Act::Retreat), &[place]) if has_its_order && follows_a_fallback => {
+                falling_back(place)
+            }
+            (None, &[place]) if follows_a_fallback && !self.last.has_marched => {
+                return Err(either(moving(&path, Aim::Move), falling_back(place)));
+            }
+            (Some(Act::Retreat | Act::Withdrawal), &[.., place]) => {
+                return Err(either(moving(&path, Aim::Move), falling_back(place)));
+            }
+            (Some(Act::Raid | Act::Sabotage), [])
+                if clause.unknown().count() == 0
+                    && self.last.place.is_none_or(|place| Some(place) == position || clause.any(Item::is_group)) =>
+            {
+                moving(&path, aim)
+            }
             (_, []) if clause.unknown().count() > 2 || !clause.any(Item::is_group) => return Ok(None),
             (Some(Act::Fallback | Act::Evade), _) | (_, []) => {
                 return Err(clause
@@ -210,8 +247,9 @@ impl Reader<'_> {
                 What::Sense(Sense::Citadel) if !clause.any(Item::is_place) => {
                     self.army.map(|army| army.citadel).ok_or(Mistake::WrongForm { verb })?
                 }
-                What::Sense(Sense::Pronoun)
-                    if clause.typed(item).to_lowercase() == "туда"
+                What::Sense(Sense::Pronoun | Sense::There)
+                    if verb != Verb::Hold
+                        && clause.is_cue(item, Cue::Thither)
                         && !clause.any(Item::is_place)
                         && clause.any(Item::is_group) =>
                 {
@@ -222,15 +260,14 @@ impl Reader<'_> {
                     if let Some(mistake) = self.not_a_place(clause, item).filter(|_| is_on_the_way) {
                         return Err(mistake);
                     }
-                    stranger =
-                        Some(item).filter(|_| !path.is_empty() || clause.items.get(at + 1).is_some_and(Item::is_place));
+                    stranger = Some(item);
                     continue;
                 }
                 _ => continue,
             };
             let link = clause.link_to(at);
             let has_target = path.iter().any(|&passed| Some(passed) != position);
-            if let Some(stranger) = stranger.take().filter(|_| has_target || link.is_none()) {
+            if let Some(stranger) = stranger.take().filter(|_| has_target) {
                 return Err(Self::unclear(clause, stranger, verb));
             }
             only_leaves = matches!(link, Some(Link::From | Link::With)) && !has_target;
@@ -239,6 +276,11 @@ impl Reader<'_> {
                     return Err(Mistake::RouteOutOfOrder);
                 }
                 Some(Link::From | Link::With) if has_target => continue,
+                // "…heads for G3"
+                Some(Link::For)
+                    if at > 1
+                        && clause.items[at - 2].act() == Some(Act::Move)
+                        && clause.typed(&clause.items[at - 1]).is_ascii() => {}
                 Some(Link::For) => return Err(Self::unclear(clause, item, verb)),
                 Some(Link::Via) if has_target && target.is_none() => target = path.pop(),
                 Some(Link::To | Link::UpTo) => path.extend(target.take()),
@@ -270,5 +312,13 @@ impl Reader<'_> {
         let to = |item: &Item| if let What::Place(place) = item.what { Some(place) } else { None };
         let order = |place| Order::Move { group: groups[0].clone(), path: vec![place], aim: Aim::Move };
         Some(clause.items.iter().filter_map(to).map(order).collect())
+    }
+}
+
+impl Clause<'_> {
+    /// Whether a word before a part of a name may be the rest of another name, as in «Синяя орда». A verb is not.
+    fn may_qualify(&self, item: &Item) -> bool {
+        let key = &self.text.words[item.words.start].key;
+        key.is_ascii() || is_adjective(key) || self.text.is_capitalised(item.words.start) && item.words.start > 0
     }
 }

@@ -1,10 +1,11 @@
 //! Clauses about the units that an army has: replenishing, repair, wargear, upgrades, heroes and leaders.
 
 use super::clauses::Clause;
-use super::items::{Act, Item, Link, Sense, What};
+use super::items::{Act, Item, LEAST_PRICE, Link, Sense, What};
 use super::{Reader, Reading};
 use crate::orders::details::MAX_POINTS;
 use crate::orders::mistake::Mistake;
+use crate::orders::prose::cues::Cue;
 use crate::orders::prose::scan::Mark;
 use crate::orders::prose::sketch::Keyword;
 use crate::orders::words::{Figure, Verb};
@@ -14,8 +15,7 @@ use crate::rules::unit::Unit;
 
 /// With more words than this that mean nothing, a clause is story.
 const STRAY_WORDS: usize = 2;
-/// No wargear costs less, so a smaller number with no label counts something.
-const LEAST_PRICE: u32 = 5;
+const WARGEAR_WORDS: usize = 8;
 
 /// A unit with the figures that stand by it.
 struct Target {
@@ -27,28 +27,65 @@ struct Target {
 }
 
 impl Reader<'_> {
-    fn army_unit(&self, name: &Name) -> Option<&Unit> {
+    pub(super) fn army_unit(&self, name: &Name) -> Option<&Unit> {
         self.army?.units().find(|unit| unit.name == *name)
     }
 
     pub(super) fn order_units(&self, clause: &Clause, act: Option<Act>) -> Reading {
         let has_own_verb = clause.acts().next().is_some();
-        let strays = clause.unknown().count();
         let targets = self.targets(clause, act, has_own_verb)?;
+        let Some(verb) = self.verb_for(clause, act, &targets)? else {
+            return self.without_a_verb(clause, act, &targets);
+        };
+        if targets.is_empty() {
+            return self.without_a_unit(clause, act, verb, has_own_verb);
+        }
+        let takes_text = matches!(verb, Verb::Equip | Verb::Unequip);
+        let is_stray = |item: &&Item| match item.what {
+            _ if item.bracketed || takes_text => false,
+            // «Чиню Химеру на базе» says where.
+            What::Place(_) | What::NoPlace | What::Building(_) => {
+                !matches!(verb, Verb::Replenish | Verb::Repair) || !clause.says_where(item)
+            }
+            // «Нобов пополнением в Гонщики» may be a transfer.
+            What::Name(_) if verb == Verb::Replenish && item.is_rather_a_group() && clause.says_where(item) => {
+                targets.iter().any(|target| !item.is_unit() && !self.is_home_of(item, &target.unit))
+            }
+            What::Sense(Sense::Act(other)) => Some(other) != act && other.weight() > 2 && !other.mends_as(verb),
+            _ => false,
+        };
+        let most_strays = match verb {
+            _ if takes_text => WARGEAR_WORDS,
+            Verb::Replenish | Verb::Repair | Verb::Hero if has_own_verb && !clause.has_a_stray_in_a_list() => {
+                STRAY_WORDS + 2
+            }
+            _ => STRAY_WORDS,
+        };
+        let second = clause.items.iter().filter(|item| item.is_rather_a_unit() && !item.bracketed).nth(1);
+        let is_for_one = matches!(verb, Verb::Equip | Verb::Unequip | Verb::Enlarge | Verb::Hero | Verb::Leader);
+        let stray = clause.items.iter().find(is_stray).or(clause.unknown().nth(most_strays));
+        if let Some(stray) = stray.or(second.filter(|_| is_for_one && targets.len() > 1)) {
+            return Err(Self::unclear(clause, stray, verb));
+        }
+        targets.into_iter().map(|target| self.order_unit(clause, target, act, verb)).collect()
+    }
+
+    /// The order that the verb, the figures and the other words come to. None if they come to none.
+    fn verb_for(&self, clause: &Clause, act: Option<Act>, targets: &[Target]) -> Result<Option<Verb>, Mistake> {
+        let has_own_verb = clause.acts().next().is_some();
         let has_price = targets.iter().any(|target| target.price.is_some());
+        let has_count = targets.iter().any(|target| target.count.is_some());
+        let is_plain = clause.unknown().count() == 0;
         let adds = clause.any(|item| item.is_mark(Mark::Plus) && !item.bracketed);
-        let names_wargear = strays > 0
-            || clause
-                .any(|item| matches!(item.what, What::Upgrade(..) | What::Keyword(Keyword::Figure(Figure::Armour))));
-        let verb = match act {
+        let counts_models = clause.any(|item| item.what == What::Keyword(Keyword::Figure(Figure::Models)));
+        let names_wargear = clause.names_wargear();
+        Ok(Some(match act {
             Some(Act::Unequip) => Verb::Unequip,
             Some(Act::Enlarge) => Verb::Enlarge,
             Some(Act::Equip) if has_own_verb || has_price => Verb::Equip,
             Some(Act::Repair) if has_own_verb || !names_wargear => Verb::Repair,
-            // «Карнифексу отращиваю биоплазму за 20» buys something, whatever its verb.
-            Some(Act::Replenish | Act::Restore)
-                if has_own_verb && strays > 0 && has_price && targets.iter().all(|target| target.count.is_none()) =>
-            {
+            // It buys something, whatever its verb.
+            Some(Act::Replenish | Act::Restore) if has_own_verb && !is_plain && has_price && !has_count => {
                 return Err(Mistake::WrongForm { verb: Verb::Equip });
             }
             Some(Act::Replenish | Act::Restore) if has_own_verb || !names_wargear => Verb::Replenish,
@@ -57,80 +94,58 @@ impl Reader<'_> {
             // «Теперь главный Шуруп» may be said of the hero.
             Some(Act::Leader)
                 if clause.any(Item::is_group)
-                    || self.last.group.is_some() && strays == 0
-                    || clause.text.words[clause.words()]
-                        .iter()
-                        .any(|word| word.key.starts_with("лидер") || word.key == "leader") =>
+                    || clause.has(Sense::Group)
+                    || self.last.group.is_some() && is_plain
+                    || Cue::Leader.is_in(&clause.text.words[clause.words()]) =>
             {
                 Verb::Leader
             }
-            Some(Act::Leader) if !targets.is_empty() && strays == 0 => {
+            Some(Act::Leader) if !targets.is_empty() && is_plain => {
                 return Err(Mistake::WrongForm { verb: Verb::Leader });
             }
-            // «+12 парней» may be models, and «+2 мельты» wargear.
-            None if strays > 0
-                && clause.items.windows(2).any(|pair| {
-                    pair[0].is_mark(Mark::Plus)
-                        && matches!(pair[1].what, What::Number(LEAST_PRICE..))
-                        && clause
-                            .items
-                            .iter()
-                            .any(|item| item.words.start == pair[1].words.end && item.what == What::Unknown)
-                })
-                && !targets.is_empty() =>
-            {
+            None if clause.adds_several_unknown() && !targets.is_empty() => {
                 return Err(Mistake::WrongForm { verb: Verb::Replenish });
             }
-            _ if has_price && names_wargear => Verb::Equip,
-            Some(Act::Take) | None
-                if strays == 0
-                    && clause.any(|item| item.what == What::Keyword(Keyword::Figure(Figure::Models)))
-                    && !targets.is_empty() =>
-            {
-                Verb::Replenish
-            }
-            Some(Act::Add) | None
-                if (adds || act.is_some()) && strays == 0 && targets.iter().any(|target| target.count.is_some()) =>
-            {
-                Verb::Replenish
-            }
-            Some(Act::Buy | Act::Add) if !targets.is_empty() => {
-                return Err(Mistake::WrongForm { verb: if names_wargear { Verb::Equip } else { Verb::Recruit } });
-            }
-            Some(Act::Buy | Act::Add | Act::Take | Act::Recruit)
-                if clause.has_number() && strays > 0 && !clause.has(Sense::Experience) =>
-            {
-                return self.recruit(clause);
-            }
-            Some(Act::Upgrade) if has_own_verb && clause.any(Item::is_unit) && strays > 0 && !clause.has_number() => {
-                let typed = clause.unknown().map(|item| clause.typed(item)).collect::<Vec<_>>().join(" ");
-                return Err(Mistake::NoSuchUpgrade { suggestion: self.world.rules.upgrades.suggest(&typed), typed });
-            }
-            _ if (has_price || clause.says_a_price() && strays > 0) && !clause.has(Sense::Experience) => {
+            // It may be models that are bought, in words that are not known.
+            None if counts_models && has_count && has_price && !is_plain => {
                 return Err(Mistake::WrongForm { verb: Verb::Equip });
             }
-            _ => return self.unknown_in_a_list(clause, act),
-        };
-        if targets.is_empty() {
-            return self.without_a_unit(clause, act, verb, has_own_verb);
+            _ if has_price && names_wargear => Verb::Equip,
+            Some(Act::Take | Act::Buy) | None if is_plain && counts_models && has_count => Verb::Replenish,
+            Some(Act::Add) | None if (adds || act.is_some()) && is_plain && has_count => Verb::Replenish,
+            // «2 ноба в отряд нобов»
+            Some(Act::Take | Act::Buy) | None if has_count && clause.joins_a_unit() && !names_wargear => {
+                Verb::Replenish
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// A new unit, a mistake, or story.
+    fn without_a_verb(&self, clause: &Clause, act: Option<Act>, targets: &[Target]) -> Reading {
+        let has_strays = clause.unknown().count() > 0;
+        let is_priced = targets.iter().any(|target| target.price.is_some()) || clause.says_a_price() && has_strays;
+        let counts_experience = clause.has(Sense::Experience);
+        match act {
+            Some(Act::Buy | Act::Add) if !targets.is_empty() => {
+                Err(Mistake::WrongForm { verb: if clause.names_wargear() { Verb::Equip } else { Verb::Recruit } })
+            }
+            Some(Act::Buy | Act::Add | Act::Take | Act::Recruit)
+                if clause.has_number() && has_strays && !counts_experience =>
+            {
+                self.recruit(clause)
+            }
+            Some(Act::Upgrade)
+                if clause.does(Act::Upgrade) && clause.any(Item::is_unit) && has_strays && !clause.has_number() =>
+            {
+                let typed = clause.unknown().map(|item| clause.typed(item)).collect::<Vec<_>>().join(" ");
+                Err(Mistake::NoSuchUpgrade { suggestion: self.world.rules.upgrades.suggest(&typed), typed })
+            }
+            _ if is_priced && !counts_experience && !clause.is_of_sums() => {
+                Err(Mistake::WrongForm { verb: Verb::Equip })
+            }
+            _ => self.unknown_in_a_list(clause, act),
         }
-        let takes_text = matches!(verb, Verb::Equip | Verb::Unequip);
-        let is_stray = |item: &&Item| match item.what {
-            _ if item.bracketed => false,
-            What::Place(_) | What::NoPlace | What::Building(_) => !takes_text,
-            What::Sense(Sense::Act(other)) => Some(other) != act && other.weight() > 2 && !takes_text,
-            _ => false,
-        };
-        let too_wordy = clause.unknown().nth(if takes_text { 8 } else { STRAY_WORDS });
-        let second =
-            clause.items.iter().filter(|item| item.is_unit() && !item.is_rather_a_group() && !item.bracketed).nth(1);
-        let is_for_one = matches!(verb, Verb::Equip | Verb::Unequip | Verb::Enlarge | Verb::Hero | Verb::Leader);
-        if let Some(stray) =
-            clause.items.iter().find(is_stray).or(too_wordy).or(second.filter(|_| is_for_one && targets.len() > 1))
-        {
-            return Err(Self::unclear(clause, stray, verb));
-        }
-        targets.into_iter().map(|target| self.order_unit(clause, target, act, verb)).collect()
     }
 
     fn order_unit(
@@ -210,21 +225,46 @@ impl Reader<'_> {
         }
         let may_have_strays = clause.has_number() || clause.any(|item| matches!(item.what, What::Upgrade(..)));
         let refers_back = clause.has(Sense::Pronoun) && (may_have_strays || clause.unknown().count() == 0)
-            || has_own_verb && clause.unknown().count() == 0 && !clause.has_name() && !clause.has(Sense::All);
+            || has_own_verb
+                && clause.unknown().count() == 0
+                && (!clause.has_name() || act == Some(Act::Leader))
+                && !clause.has(Sense::All)
+            || self.goes_on_equipping(clause);
         if let Some(unit) = self.last.unit.clone().filter(|_| targets.is_empty() && refers_back) {
             targets.push(figures(clause, 0..clause.items.len(), unit, act));
         }
         Ok(targets)
     }
 
+    /// «Нобам клешню (25) и знамя (15)»
+    fn goes_on_equipping(&self, clause: &Clause) -> bool {
+        let is_given = self.last.is_given_to && self.last.order.is_some() && clause.says_a_price();
+        (is_given || matches!(self.last.order, Some(Order::Equip { .. })))
+            && clause.follows_and()
+            && clause.has_number()
+            && !clause.has_name()
+            && !clause.is_of_sums()
+            && clause.acts().all(|act| is_given && matches!(act, Act::Buy | Act::Add | Act::Take | Act::Equip))
+    }
+
     fn without_a_unit(&self, clause: &Clause, act: Option<Act>, verb: Verb, has_own_verb: bool) -> Reading {
         let strays: Vec<String> = clause.unknown().map(|item| clause.typed(item)).collect();
         let is_for_vehicles = clause.any(|item| matches!(item.what, What::Keyword(Keyword::Kind(_))));
         let group = clause.items.iter().find(|item| item.is_group());
-        let is_for_all = (clause.has(Sense::All) || is_for_vehicles)
-            && strays
-                .first()
-                .is_none_or(|first| matches!(first.as_str(), "кого" | "who") || is_for_vehicles && strays.len() == 1);
+        // «Всех гаунтов» may be a unit that was not found, and «всё, что можно» is not.
+        let is_qualified = clause
+            .items
+            .iter()
+            .take_while(|item| !clause.is_cue(item, Cue::Relative))
+            .skip_while(|item| !item.is(Sense::All))
+            .any(|item| item.what == What::Unknown && !item.bracketed);
+        let is_for_all = match clause.has(Sense::All)
+            || clause.says(Cue::Losses) && strays.is_empty() && !clause.has_number()
+        {
+            true if !has_own_verb => strays.is_empty() && !clause.has(Sense::Link(Link::To)) && !clause.is_of_sums(),
+            true => !is_qualified && strays.len() <= STRAY_WORDS || is_for_vehicles && strays.len() == 1,
+            false => is_for_vehicles && strays.len() <= 1,
+        };
         Ok(match (verb, group) {
             (Verb::Replenish | Verb::Repair, Some(item)) if strays.is_empty() && !clause.has_number() => {
                 let name = Self::only(clause, item, item.groups())?;
@@ -264,11 +304,6 @@ impl Reader<'_> {
 
     /// In «чиню Химеру и фекса», the last word is a unit that was not found, and not story.
     fn unknown_in_a_list(&self, clause: &Clause, act: Option<Act>) -> Reading {
-        let follows_and = clause
-            .words()
-            .start
-            .checked_sub(1)
-            .is_some_and(|at| matches!(clause.text.words[at].key.as_str(), "и" | "and"));
         let verb = match (act, self.last.act) {
             (Some(Act::Repair), _) => Verb::Repair,
             (Some(Act::Replenish | Act::Restore), _) => Verb::Replenish,
@@ -276,19 +311,22 @@ impl Reader<'_> {
             (None, Some(Act::Transfer)) => Verb::Transfer,
             _ => return Ok(Vec::new()),
         };
-        let is_listed = follows_and || clause.has_number() || self.last.act.is_none() || clause.items.len() == 1;
-        match clause.unknown().next().filter(|_| {
-            is_listed
-                && clause.unknown().count() <= STRAY_WORDS
-                && !clause.any(|item| matches!(item.what, What::Sense(Sense::Sum(_) | Sense::Total)))
-        }) {
+        let is_listed =
+            clause.follows_and() || clause.has_number() || self.last.act.is_none() || clause.items.len() == 1;
+        match clause
+            .unknown()
+            .next()
+            .filter(|_| is_listed && clause.unknown().count() <= STRAY_WORDS && !clause.is_of_sums())
+        {
             Some(stray) => Err(Self::unclear(clause, stray, verb)),
             None => Ok(Vec::new()),
         }
     }
 
     pub(super) fn upgrade(&self, clause: &Clause, act: Option<Act>) -> Reading {
-        let is_chosen = matches!(act, Some(Act::Upgrade | Act::Take | Act::Buy | Act::Add));
+        let is_chosen = matches!(act, Some(Act::Upgrade | Act::Take | Act::Buy | Act::Add))
+            || clause.any(Item::is_unit)
+                && clause.any(|item| matches!(item.what, What::Upgrade(..)) && clause.is_quoted(item));
         let strays = clause.unknown().count();
         let upgrades: Vec<(usize, &String)> = clause
             .items
@@ -314,8 +352,47 @@ impl Reader<'_> {
     }
 }
 
+impl Act {
+    fn mends_as(self, verb: Verb) -> bool {
+        matches!(
+            (self, verb),
+            (Self::Restore | Self::Replenish | Self::Recruit, Verb::Replenish) | (Self::Restore, Verb::Repair)
+        )
+    }
+}
+
 impl Clause<'_> {
-    fn says_a_price(&self) -> bool {
+    pub(super) fn is_of_sums(&self) -> bool {
+        self.any(|item| matches!(item.what, What::Sense(Sense::Sum(_) | Sense::Total)))
+    }
+
+    fn names_wargear(&self) -> bool {
+        self.any(|item| !item.bracketed && is_wargear(item) || matches!(item.what, What::Upgrade(..)))
+    }
+
+    fn says_where(&self, item: &Item) -> bool {
+        let at = self.items.iter().position(|own| own.words == item.words);
+        at.is_some_and(|at| self.link_to(at) == Some(Link::To))
+    }
+
+    fn joins_a_unit(&self) -> bool {
+        (0..self.items.len()).any(|at| self.items[at].is_rather_a_unit() && self.link_to(at) == Some(Link::To))
+    }
+
+    fn has_a_stray_in_a_list(&self) -> bool {
+        self.items.windows(2).any(|pair| pair[0].is(Sense::And) && pair[1].what == What::Unknown)
+    }
+
+    /// «+12 рубак» may be models, and «+2 мельты» wargear.
+    fn adds_several_unknown(&self) -> bool {
+        self.items.windows(3).any(|three| {
+            three[0].is_mark(Mark::Plus)
+                && matches!(three[1].what, What::Number(LEAST_PRICE..))
+                && three[2].what == What::Unknown
+        })
+    }
+
+    pub(super) fn says_a_price(&self) -> bool {
         let is_price = |(at, item): (usize, &Item)| {
             matches!(item.what, What::Number(LEAST_PRICE..)) && self.link_to(at) == Some(Link::For)
         };
@@ -327,6 +404,9 @@ impl Clause<'_> {
 fn figures(clause: &Clause, items: std::ops::Range<usize>, unit: Name, act: Option<Act>) -> Target {
     let mut target = Target { unit, count: None, up_to: false, price: None };
     let counts_first = matches!(act, Some(Act::Replenish | Act::Restore | Act::Enlarge));
+    // Of wargear, as in «две мельты по 10».
+    let mut pieces = None;
+    let mut prices = Vec::new();
     for at in items {
         let item = &clause.items[at];
         let What::Number(number) = item.what else { continue };
@@ -342,34 +422,67 @@ fn figures(clause: &Clause, items: std::ops::Range<usize>, unit: Name, act: Opti
             (_, Some(What::Sense(Sense::Experience))) => continue,
             _ if link == Some(Link::For) && number >= LEAST_PRICE => true,
             (_, Some(What::Name(_))) => false,
-            (_, Some(What::Unknown)) if !counts_first => continue,
+            (_, Some(What::Unknown))
+                if !counts_first
+                    && !clause.is_cue(&clause.items[at + 1], Cue::Each)
+                    && (number < LEAST_PRICE || clause.items[..at].iter().all(|item| item.what != What::Unknown)) =>
+            {
+                pieces = Some(number);
+                continue;
+            }
             _ if counts_first => target.count.is_some() || item.bracketed && number >= 20,
             _ => number >= LEAST_PRICE && !(is_signed && clause.unknown().count() == 0),
         };
         if is_price {
-            target.price = Some(number);
+            let is_each = at > 0 && clause.is_cue(&clause.items[at - 1], Cue::Each)
+                || clause.items[at + 1..].iter().take(2).any(|next| next.what == What::Keyword(Keyword::Each));
+            let price = if is_each {
+                pieces.or(target.count).map(|pieces| pieces.saturating_mul(number))
+            } else {
+                Some(number)
+            };
+            prices.push((at, price));
         } else if target.count.is_none() {
             (target.count, target.up_to) = (Some(number), link == Some(Link::UpTo));
         }
     }
-    target
+    Target { price: whole_price(clause, &prices), ..target }
+}
+
+/// What several prices in one clause come to, each with where it stands. None if that is not clear.
+fn whole_price(clause: &Clause, prices: &[(usize, Option<u32>)]) -> Option<u32> {
+    let mut whole = prices.first()?.1;
+    for pair in prices.windows(2) {
+        let ((before, _), (at, price)) = (pair[0], pair[1]);
+        let is_between = |is: &dyn Fn(&Item) -> bool| clause.items[before..at].iter().any(is);
+        whole = match () {
+            () if is_between(&|item| item.is_mark(Mark::Equals) || item.is(Sense::Total)) || whole.is_none() => price,
+            () if is_between(&|item| item.is_mark(Mark::Plus) || item.is(Sense::And)) => {
+                Some(whole?.saturating_add(price?))
+            }
+            () if price == whole || clause.items[at].bracketed && !clause.items[before].bracketed => whole,
+            () => return None,
+        };
+    }
+    whole
+}
+
+fn is_wargear(item: &Item) -> bool {
+    matches!(
+        item.what,
+        What::Unknown
+            | What::Upgrade(..)
+            | What::Keyword(Keyword::Figure(Figure::Armour) | Keyword::Kind(_) | Keyword::Tag(_))
+    )
 }
 
 /// The words that mean nothing else, with the count before them and what stands between them.
 fn wargear(clause: &Clause) -> Option<String> {
-    let is_text = |item: &Item| {
-        matches!(
-            item.what,
-            What::Unknown
-                | What::Upgrade(..)
-                | What::Keyword(Keyword::Figure(Figure::Armour) | Keyword::Kind(_) | Keyword::Tag(_))
-        )
-    };
     let runs = clause.items.split(|item| {
         matches!(item.what, What::Name(_) | What::Mark(Mark::Open | Mark::Close)) || item.act().is_some()
     });
     let text = |run: &[Item]| {
-        let (first, last) = (run.iter().position(is_text)?, run.iter().rposition(is_text)?);
+        let (first, last) = (run.iter().position(is_wargear)?, run.iter().rposition(is_wargear)?);
         let is_counted = first > 0 && matches!(run[first - 1].what, What::Number(..LEAST_PRICE));
         Some(clause.text.typed(run[first - usize::from(is_counted)].words.start..run[last].words.end))
     };

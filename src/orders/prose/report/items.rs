@@ -6,15 +6,22 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::orders::prose::codex;
+use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::prose::glossary::Glossary;
+use crate::orders::prose::item;
 use crate::orders::prose::mentions::{Known, Mention};
 use crate::orders::prose::orders::is_coordinate;
 use crate::orders::prose::scan::{Form, Mark, Slang, Text, Word};
 use crate::orders::word_files::{self, REPORTS};
-use crate::rules::World;
 use crate::rules::battle::{Battle, Role};
+use crate::rules::group::GroupKind;
 use crate::rules::name::Name;
 use crate::rules::state::Game;
+
+/// So many words after an army's name are searched for one of its units.
+const WORDS_AHEAD: usize = 12;
+const LONGEST_NAME: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,17 +62,40 @@ pub enum Sense {
     But,
     Not,
     /// What a number beside it counts is not models.
-    Turn,
+    Measure,
+    /// A part of a vehicle.
+    Part,
+    Weapon,
+    Rose,
+    /// Something that a unit does or is spoken of for, and that harms nobody.
+    Deed,
+    /// A whole force or its venture, of either side.
+    Force,
+    /// A preposition after which no winner is named.
+    Circumstance,
     Filler,
 }
 
 pub static SENSES: LazyLock<Glossary<Sense>> = LazyLock::new(|| Glossary::new(word_files::rows(&REPORTS, "senses")));
+
+/// These give way to any name.
+static WEAK_SENSES: LazyLock<Glossary<Sense>> =
+    LazyLock::new(|| Glossary::new(word_files::rows(&REPORTS, "weak_senses")));
+static KINDS: LazyLock<Vec<(GroupKind, &str)>> = LazyLock::new(|| word_files::rows(&REPORTS, "kinds"));
+static PEOPLES: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| word_files::rows(&REPORTS, "peoples"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fighter {
     pub role: Role,
     pub name: Name,
     pub models: u32,
+    pub is_vehicle: bool,
+}
+
+impl Fighter {
+    pub fn is_a_person(&self) -> bool {
+        self.models == 1 && !self.is_vehicle
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,12 +108,7 @@ pub enum What {
     Unknown,
 }
 
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub what: What,
-    pub words: Range<usize>,
-    pub bracketed: bool,
-}
+pub type Item = item::Item<What>;
 
 impl Item {
     pub fn is(&self, sense: Sense) -> bool {
@@ -103,12 +128,14 @@ impl Item {
     }
 
     pub fn is_harm(&self) -> bool {
+        matches!(self.what, What::Sense(sense) if sense.is_harm()) || self.what == What::Mark(Mark::Minus)
+    }
+}
+
+impl Sense {
+    fn is_harm(self) -> bool {
         use Sense::*;
-        matches!(
-            self.what,
-            What::Sense(Lost | Minus | Died | Killed | KilledOrDied | Damaged | Damages | Fled | Absent | Remain)
-                | What::Mark(Mark::Minus)
-        )
+        matches!(self, Lost | Minus | Died | Killed | KilledOrDied | Damaged | Damages | Fled | Absent | Remain)
     }
 }
 
@@ -126,13 +153,13 @@ pub struct Tagger {
     units: Known<Fighter>,
     /// By the names of the players and of their groups.
     sides: Known<Role>,
-    codices: Glossary<String>,
-    side_of_codex: Vec<(Option<String>, Role)>,
+    /// What each side may be called for its codex or its kind of group.
+    peoples: [Glossary<()>; 2],
     author: Option<Role>,
 }
 
 impl Tagger {
-    pub fn new(world: World, game: &Game, battle: &Battle, author: Option<Role>, slang: &Slang) -> Self {
+    pub fn new(game: &Game, battle: &Battle, author: Option<Role>, slang: &Slang) -> Self {
         let (mut units, mut sides) = (Known::default(), Known::default());
         for role in Role::BOTH {
             let side = battle.side(role);
@@ -140,90 +167,105 @@ impl Tagger {
                 sides.add(role, name.as_str(), slang);
             }
             for unit in side.units(game) {
-                let fighter = Fighter { role, name: unit.name.clone(), models: unit.models() };
+                let fighter =
+                    Fighter { role, name: unit.name.clone(), models: unit.models(), is_vehicle: unit.is_vehicle() };
                 units.add_id(fighter.clone(), &unit.id);
                 units.add(fighter, unit.name.as_str(), slang);
             }
         }
-        let side_of_codex = Role::BOTH.map(|role| (game[battle.side(role).player].codex.clone(), role)).into();
-        Self { units, sides, codices: codex::glossary(world.rules), side_of_codex, author }
+        let people = |role| {
+            let (side, army) = (battle.side(role), &game[battle.side(role).player]);
+            let is_its =
+                |kind: &GroupKind| side.groups().filter_map(|name| army.group(name)).any(|group| group.kind == *kind);
+            let kinds = KINDS.iter().filter(|(kind, _)| is_its(kind)).map(|(_, spelling)| *spelling);
+            let own = army.codex.iter().flat_map(|own| codex::spellings(own, &PEOPLES));
+            Glossary::new(own.chain(kinds).map(|spelling| ((), spelling)))
+        };
+        Self { units, sides, peoples: Role::BOTH.map(people), author }
     }
 
     pub fn items(&self, text: &Text, words: Range<usize>) -> Vec<Item> {
-        let mut items: Vec<Item> = Vec::new();
-        let mut at = words.start;
-        while at < words.end {
-            let (what, length) = self.item(text, at);
-            items.push(Item { what, words: at..at + length, bracketed: text.words[at].bracketed });
-            at += length;
-        }
-        items
+        item::tag(text, words, |at| {
+            figures(text, at).or_else(|| speech(text, at)).unwrap_or_else(|| self.item(text, at))
+        })
     }
 
-    /// The longest reading wins, and of equals the first that is listed here.
     fn item(&self, text: &Text, at: usize) -> (What, usize) {
         let words = &text.words[at..];
-        let sense_at = |at: usize| SENSES.find(text.words.get(at..)?).map(|(sense, _)| sense);
-        let is_score = words.len() > 2
-            && words[0].number().and(words[2].number()).is_some()
-            && words[1].is(Mark::Colon)
-            && words[1].span.end == words[2].span.start;
-        let counts_turns = sense_at(at + 1) == Some(Sense::Turn)
-            || at > 0 && sense_at(at - 1) == Some(Sense::Turn) && text.words[at - 1].key.is_ascii();
-        match words[0].form {
-            Form::Mark(mark) => return (What::Mark(mark), 1),
-            _ if sense_at(at) == Some(Sense::Was) => {
-                let is_a_size = words.get(1).and_then(Word::number).is_some()
-                    && words.iter().skip(2).take(4).any(|word| {
-                        SENSES.find(std::slice::from_ref(word)).is_some_and(|(sense, _)| sense == Sense::Remain)
-                    });
-                return (What::Sense(Sense::Filler), 1 + usize::from(is_a_size));
-            }
-            _ if is_score => return (What::Sense(Sense::Filler), 3),
-            _ if battle_number(&text.words, at).is_some() => return (What::Sense(Sense::Filler), 2),
-            Form::Number(_) | Form::Ordinal(_) if counts_turns => return (What::Sense(Sense::Filler), 1),
-            _ => {}
-        }
-        let unit = self.units.find(text, at).map(|mention| {
-            (
-                mention.is_whole()
-                    || mention.uninflected && SENSES.only_begins(&words[0]) && self.codices.find(words).is_none(),
-                mention.length,
-                What::Unit(mention),
-            )
-        });
-        let side = self.sides.find(text, at).and_then(|mention| match mention.best(|role| Some(*role))[..] {
-            [role] => Some((mention.is_whole(), mention.length, What::Side(role))),
-            _ => None,
-        });
-        let of = |found: &Option<(bool, usize, What)>, whole| {
-            found.clone().filter(|(own, ..)| *own == whole).map(|(_, length, what)| (what, length))
+        let people = self.people(words);
+        let unit = self.units.find(text, at);
+        let is_sure = |unit: &Mention<Fighter>| unit.is_whole() || unit.outweighs(&SENSES, words) && people.is_none();
+        let unit_if = |is: &dyn Fn(&Mention<Fighter>) -> bool| {
+            unit.clone().filter(is).map(|unit| (unit.length, unit)).map(|(length, unit)| (What::Unit(unit), length))
         };
-        let sense = SENSES
-            .find(words)
-            .filter(|_| words[0].quote.is_none())
-            .map(|(sense, length)| (self.in_person(sense), length));
-        let race = self.codices.find(words).and_then(|(codex, length)| {
-            let mut sides = self.side_of_codex.iter().filter(|(own, _)| own.as_ref() == Some(&codex));
-            sides.next().filter(|_| sides.next().is_none()).map(|&(_, role)| (What::Side(role), length))
-        });
-        // «Волки» may be the army or one of its units.
-        let before = at.checked_sub(1).map(|before| (text.words[before].key.as_str(), sense_at(before)));
-        let after = race.as_ref().map_or(at, |(_, length)| at + length);
-        let is_an_army = unit.is_none()
-            || matches!(before, Some(("за", _) | (_, Some(Sense::Won | Sense::Losses))))
-            || text.words.get(after).is_none_or(|next| next.is(Mark::Colon) && at == 0) && at == 0
-            || matches!(sense_at(after), Some(Sense::Won | Sense::Beaten | Sense::Losses))
-            || matches!(before, Some(("у" | "the", _)))
-                && (after..text.words.len())
-                    .take_while(|&at| !text.words[at].is(Mark::Comma) && !text.words[at].is(Mark::Stop))
-                    .any(|at| self.units.find(text, at).is_some());
-        let race = race.filter(|_| is_an_army);
-        let place = is_coordinate(text, at).then_some((What::Sense(Sense::Filler), 2));
-        let number = words[0].number().map(|number| (What::Number(number), 1));
-        let readings =
-            [of(&unit, true), of(&side, true), place, sense, race, of(&unit, false), of(&side, false), number];
-        readings.into_iter().flatten().rev().max_by_key(|&(_, length)| length).unwrap_or((What::Unknown, 1))
+        let side = self.sides.find(text, at);
+        let side_if = |is_whole| match side.as_ref().filter(|side| side.is_whole() == is_whole)?.best(Some)[..] {
+            [&role] => Some((What::Side(role), side.as_ref()?.length)),
+            _ => None,
+        };
+        let is_an_army = |&(_, length): &(What, usize)| unit.is_none() || self.stands_as_an_army(text, at, length);
+        let sense = |found: Option<(Sense, usize)>| {
+            found.filter(|_| words[0].quote.is_none()).map(|(sense, length)| (self.in_person(sense), length))
+        };
+        let readings = [
+            unit_if(&Mention::is_whole),
+            side_if(true).filter(|side| {
+                unit.as_ref().is_none_or(|unit| !is_sure(unit) || unit.length < side.1) || is_an_army(side)
+            }),
+            unit_if(&is_sure),
+            is_coordinate(text, at).then_some((What::Sense(Sense::Filler), 2)),
+            sense(SENSES.find(words)),
+            people.clone().filter(is_an_army),
+            side_if(false).filter(is_an_army),
+            unit_if(&|_| true),
+            words[0].number().map(|number| (What::Number(number), 1)),
+            sense(WEAK_SENSES.find(words)),
+        ];
+        item::longest(readings)
+            .or_else(|| sense(Some((SENSES.find_by_ear(&words[0])?, 1))))
+            .unwrap_or((What::Unknown, 1))
+    }
+
+    /// Whether the name of a side that begins at this word is in the nominative.
+    pub fn may_act(&self, text: &Text, at: usize) -> bool {
+        let word = &text.words[at];
+        match self.sides.find(text, at) {
+            Some(side) => side.uninflected,
+            None if word.key.is_ascii() || word.letters() <= 3 => !Cue::Object.is(word),
+            None => endings::is_nominative(&word.key, if Cue::FemininePeople.is(word) { &word.key } else { "" }),
+        }
+    }
+
+    /// The side that alone is called so, or at the greater length.
+    fn people(&self, words: &[Word]) -> Option<(What, usize)> {
+        let [one, other] = self.peoples.each_ref().map(|people| people.find(words).map_or(0, |((), length)| length));
+        (one != other).then(|| (What::Side(Role::BOTH[usize::from(other > one)]), one.max(other)))
+    }
+
+    /// «Волки» may be the army or one of its units, and «Грач» the player or his colonel.
+    fn stands_as_an_army(&self, text: &Text, at: usize, length: usize) -> bool {
+        use Sense::*;
+        let (before, after) = (at.checked_sub(1), at + length);
+        let names_a_unit_next = || {
+            (after..text.words.len())
+                .take(WORDS_AHEAD)
+                .take_while(|&at| !text.words[at].is(Mark::Comma) && !text.words[at].is(Mark::Stop))
+                .any(|at| self.units.find(text, at).is_some())
+        };
+        let is_a_label = at == 0
+            && text.words.get(after).is_none_or(|next| {
+                next.is(Mark::Colon) && (after + 1 == text.words.len() || self.units.find(text, after + 1).is_some())
+            });
+        let governor =
+            (at.saturating_sub(2)..at).rfind(|&at| !text.words[at].is_mark() && !Cue::Article.is(&text.words[at]));
+        is_a_label
+            || before.is_some_and(|before| {
+                Cue::InFavour.is(&text.words[before])
+                    || Cue::Article.is(&text.words[before]) && !text.words[before].key.is_ascii() && names_a_unit_next()
+            })
+            || governor.is_some_and(|at| matches!(sense_at(text, at), Some(Won | Beaten | Against)))
+            || before.is_some_and(|at| sense_at(text, at) == Some(Losses))
+            || matches!(sense_at(text, after), Some(Won | Beaten | Losses | Against))
     }
 
     fn in_person(&self, sense: Sense) -> What {
@@ -233,4 +275,37 @@ impl Tagger {
             _ => What::Sense(sense),
         }
     }
+}
+
+fn sense_at(text: &Text, at: usize) -> Option<Sense> {
+    SENSES.find(text.words.get(at..)?).map(|(sense, _)| sense)
+}
+
+/// A mark, or numbers that count no losses: a score, a turn, or a size that is followed by what is left of it.
+fn figures(text: &Text, at: usize) -> Option<(What, usize)> {
+    let words = &text.words[at..];
+    let is_score = matches!(words, [one, colon, other, ..]
+        if one.number().and(other.number()).is_some() && colon.is(Mark::Colon) && (colon.span.end == other.span.start || colon.span.start > one.span.end));
+    let measures = sense_at(text, at + 1) == Some(Sense::Measure)
+        || at > 0 && sense_at(text, at - 1) == Some(Sense::Measure) && text.words[at - 1].key.is_ascii();
+    let length = match words[0].form {
+        Form::Mark(mark) => return Some((What::Mark(mark), 1)),
+        _ if sense_at(text, at) == Some(Sense::Was) => {
+            let says_what_is_left = (at + 2..at + 6).any(|at| sense_at(text, at) == Some(Sense::Remain));
+            1 + usize::from(words.get(1).and_then(Word::number).is_some() && says_what_is_left)
+        }
+        _ if is_score => 3,
+        _ if battle_number(&text.words, at).is_some() => 2,
+        Form::Number(_) | Form::Ordinal(_) if measures => 1,
+        _ => return None,
+    };
+    Some((What::Sense(Sense::Filler), length))
+}
+
+/// A quotation that is too long for a name, and tells of no harm.
+fn speech(text: &Text, at: usize) -> Option<(What, usize)> {
+    let quote = text.words[at].quote.filter(|&quote| at == 0 || text.words[at - 1].quote != Some(quote))?;
+    let length = text.words[at..].iter().take_while(|word| word.quote == Some(quote)).count();
+    let is_harmless = SENSES.all_in(&text.words[at..at + length]).all(|(_, sense)| !sense.is_harm());
+    (length > LONGEST_NAME && is_harmless).then_some((What::Sense(Sense::Deed), length))
 }

@@ -1,16 +1,26 @@
 //! Reads a battle report that is worded freely. What it cannot account for is refused, since a loss that was passed
 //! over would stand as no loss.
 
+mod cast;
+mod clauses;
 mod harm;
 mod items;
+mod ledger;
+mod result;
+mod sides;
+mod story;
+mod verbless;
 
 use std::ops::Range;
 
+use clauses::Clause;
 pub use items::battle_number;
 use items::{Fighter, Item, SENSES, Sense, Tagger, What};
+use ledger::Ledger;
 
-use super::mentions::Mention;
+use super::cues::Cue;
 use super::scan::{Mark, Slang, Text, Word};
+use crate::orders::lines::Line;
 use crate::orders::mistake::Mistake;
 use crate::orders::statement::Statement;
 use crate::rules::World;
@@ -20,6 +30,11 @@ use crate::rules::name::{Name, fold_lookalikes};
 use crate::rules::state::Game;
 
 const CODE_LETTERS: usize = 4;
+/// So many lines are read ahead, which keeps the work on a huge text small.
+const LINES_SURVEYED: usize = 60;
+
+/// No claims means that the clause is story.
+type Reading = Result<Vec<Claim>, Mistake>;
 
 pub struct Reader {
     slang: Slang,
@@ -29,17 +44,27 @@ pub struct Reader {
     /// Set by a label such as «Потери орков:», for the lines under it.
     section: Option<Section>,
     last: Last,
-    /// The result or a loss has been given, so what follows is not an opening story.
-    has_begun: bool,
+    /// The lines in the plain form, and the others so far.
+    ledger: Ledger,
+    whole_report: Ledger,
+    has_result: bool,
+    /// Some line, here or further on, says clearly who won.
+    has_any_result: bool,
+    has_losses: bool,
+    /// The line tells of no harm, and is worded as a story is.
+    is_in_story: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Section {
     side: Option<Role>,
+    /// What the label says of each unit under it.
+    verb: Option<Sense>,
+    is_of_losses: bool,
     /// Figures are given as «10/6».
     before_and_after: bool,
-    /// The label says that all under it were killed.
-    are_dead: bool,
+    /// Its list is on its own line, and ends with it.
+    is_inline: bool,
 }
 
 /// What the sentence has said so far.
@@ -48,59 +73,24 @@ struct Last {
     side: Option<Role>,
     /// The side that the last clause began with, which «…и победил» is said of.
     opened_by: Option<Role>,
+    /// What a count with no verb goes on with.
     verb: Option<Sense>,
+    /// What a unit with no verb goes on with, as in «повреждены Химера и Рино».
+    leading_verb: Option<Sense>,
     victim: Option<Fighter>,
+    /// The subject of an active verb.
     killer: Option<Fighter>,
     /// The unit that the sentence is about, which may go on to kill something.
     subject: Option<Fighter>,
+    /// The unit that the subject has gone for, in a clause that told of no harm.
+    target: Option<Fighter>,
     destroyed: bool,
-    /// A number was given for its losses.
-    is_counted: bool,
+    /// The unit that is said to have harmed the victim.
+    assailant: Option<Fighter>,
+    /// The victim has lost models, or is destroyed.
+    has_lost: bool,
     /// The victim has been named, and what befell it has not.
     is_undescribed: bool,
-}
-
-struct Clause<'a> {
-    text: &'a Text,
-    items: &'a [Item],
-}
-
-impl Clause<'_> {
-    fn has(&self, sense: Sense) -> bool {
-        self.items.iter().any(|item| item.is(sense))
-    }
-
-    fn any(&self, is: impl Fn(&Item) -> bool) -> bool {
-        self.items.iter().any(is)
-    }
-
-    fn unknown(&self) -> usize {
-        self.items.iter().filter(|item| item.what == What::Unknown).count()
-    }
-
-    fn words(&self) -> Range<usize> {
-        self.items.first().zip(self.items.last()).map_or(0..0, |(first, last)| first.words.start..last.words.end)
-    }
-
-    /// «Выиграл у Крамера» names the loser, and «победа у Крамера» the winner.
-    fn is_opponent(&self, at: usize) -> bool {
-        let is_noun = self.text.words[self.words()].iter().any(|word| word.key == "победа");
-        match self.text.words[self.items[at - 1].words.start].key.as_str() {
-            "у" => !is_noun,
-            before => matches!(before, "с" | "with"),
-        }
-    }
-
-    /// A word that stands by the verb may say who won. An adverb does not.
-    fn may_be_a_name(&self, item: &Item) -> bool {
-        let key = &self.text.words[item.words.start].key;
-        self.text.is_capitalised(item.words.start) && item.words.start > 0
-            || !(key.ends_with("но") || key.ends_with("ко") || key.ends_with("ly"))
-    }
-
-    fn typed(&self) -> String {
-        self.text.typed(self.words())
-    }
 }
 
 pub fn is_keyword(words: &[Word]) -> bool {
@@ -113,188 +103,142 @@ pub fn has_verdict(text: &Text) -> bool {
         use Sense::*;
         matches!(
             sense,
-            Won | Beaten | Draw | Ours | Theirs | Confirm | Dispute | Concede | Losses | Lost | Died | KilledOrDied
+            Won | Beaten
+                | Draw
+                | Ours
+                | Theirs
+                | Confirm
+                | Dispute
+                | Concede
+                | Losses
+                | Lost
+                | Died
+                | KilledOrDied
+                | Minus
         )
     };
     let states = |sentence: &Range<usize>| !text.words[sentence.end - 1].is(Mark::Question);
-    text.sentences().into_iter().filter(states).any(|sentence| SENSES.all_in(&text.words[sentence]).any(is_verdict))
+    text.sentences().into_iter().filter(states).any(|sentence| {
+        let words = &text.words[sentence];
+        SENSES.all_in(words).any(is_verdict)
+            || words.windows(2).any(|pair| pair[0].letters() > 2 && pair[1].is(Mark::Minus))
+    })
 }
 
 impl Reader {
-    pub fn new(world: World, game: &Game, battle: &Battle, author: Option<Role>) -> Self {
+    /// `lines` are the whole report, as the plain form reads it.
+    pub fn new(world: World, game: &Game, battle: &Battle, author: Option<Role>, lines: &[Line<Statement>]) -> Self {
         let slang = Slang::new(&world.rules.slang);
-        let players = Role::BOTH.map(|role| game[battle.side(role).player].name.clone()).into();
-        Self {
-            tagger: Tagger::new(world, game, battle, author, &slang),
+        let mut reader = Self {
+            tagger: Tagger::new(game, battle, author, &slang),
             slang,
             author,
-            players,
+            players: Role::BOTH.map(|role| game[battle.side(role).player].name.clone()).into(),
             section: None,
             last: Last::default(),
-            has_begun: false,
+            ledger: Ledger::of(lines),
+            whole_report: Ledger::default(),
+            has_result: false,
+            has_any_result: false,
+            has_losses: false,
+            is_in_story: false,
+        };
+        for line in lines.iter().take(LINES_SURVEYED) {
+            match &line.reading {
+                Ok(statement) => reader.follow(statement),
+                Err(_) => drop(reader.read(&line.text)),
+            }
         }
+        Self {
+            whole_report: reader.ledger,
+            has_any_result: reader.has_result,
+            ledger: Ledger::of(lines),
+            section: None,
+            has_result: false,
+            has_losses: false,
+            ..reader
+        }
+    }
+
+    /// Takes note of a line that was read in the plain form.
+    pub fn follow(&mut self, statement: &Statement) {
+        self.has_result |= matches!(statement, Statement::Claim(Claim::Result(_)));
+        self.has_losses |= matches!(statement, Statement::Claim(Claim::Unit { .. }));
     }
 
     /// Each statement or mistake, with the words that it came from.
     pub fn read(&mut self, line: &str) -> Vec<(String, Result<Statement, Mistake>)> {
         let text = Text::of_line(line, &self.slang);
         let mut found = vec![(line.to_owned(), Ok(Statement::Prose))];
+        let sentences: Vec<_> =
+            text.sentences().into_iter().map(|sentence| self.tagger.items(&text, sentence)).collect();
+        self.is_in_story = story::is_a_paragraph_of_story(&sentences.concat());
         self.last = Last::default();
-        for sentence in text.sentences() {
-            let items = self.tagger.items(&text, sentence);
-            let whole = Clause { text: &text, items: &items };
+        for items in sentences {
+            let whole = Clause { text: &text, items };
             if let Some(answer) = answer(&whole, line) {
                 found.push((whole.typed(), answer));
-            } else if !items.last().is_some_and(|last| last.what == What::Mark(Mark::Question)) {
-                (self.last.side, self.last.verb, self.last.subject, self.last.is_undescribed) =
-                    (None, None, None, false);
-                for items in clauses(&items) {
-                    let clause = Clause { text: &text, items };
-                    match self.read_clause(&clause) {
-                        Ok(claims) => {
-                            found.extend(claims.into_iter().map(|claim| (clause.typed(), Ok(Statement::Claim(claim)))))
-                        }
-                        Err(mistake) => found.push((clause.typed(), Err(mistake))),
-                    }
-                }
+            } else if !whole.items.last().is_some_and(|last| last.what == What::Mark(Mark::Question)) {
+                self.read_sentence(&whole, &mut found);
             }
+        }
+        if let Some(section) = self.section.as_mut().filter(|section| section.is_inline) {
+            (section.side, section.verb) = (None, None);
         }
         found
     }
 
-    fn read_clause(&mut self, clause: &Clause) -> Result<Vec<Claim>, Mistake> {
+    fn read_sentence(&mut self, whole: &Clause, found: &mut Vec<(String, Result<Statement, Mistake>)>) {
+        let Last { victim, killer, destroyed, assailant, .. } = std::mem::take(&mut self.last);
+        self.last = Last { victim, killer, destroyed, assailant, ..Last::default() };
+        for clause in clauses::of(whole.text, &whole.items) {
+            match self.read_clause(&clause) {
+                Ok(claims) => {
+                    found.extend(claims.into_iter().map(|claim| (clause.typed(), Ok(Statement::Claim(claim)))))
+                }
+                Err(mistake) => found.push((clause.typed(), Err(mistake))),
+            }
+        }
+    }
+
+    fn read_clause(&mut self, clause: &Clause) -> Reading {
         let result = self.result(clause)?;
-        self.has_begun |= result.is_some();
-        self.last.opened_by = clause.items.iter().find(|item| !item.is(Sense::Filler)).map_or(self.author, Item::side);
-        let side = clause.items.iter().take_while(|item| !item.is(Sense::Against)).find_map(Item::side);
-        self.last.side = side.or(self.last.side);
-        let is_label = !clause.any(|item| item.is_unit() || item.number().is_some())
-            && result.is_none()
-            && !clause.has(Sense::Unharmed);
+        self.has_result |= result.is_some();
+        self.last.opened_by = self.opener(clause).or(self.last.opened_by.filter(|_| clause.is_aside()));
+        self.last.side = clause.side().or(self.last.side);
+        match (result, self.label(clause)) {
+            (Some(_), _) if clause.any(Item::is_unit) => Err(clause.unclear()),
+            (Some(winner), _) => Ok(vec![Claim::Result(winner)]),
+            (None, Some(section)) => {
+                self.section = Some(section);
+                self.last = Last { side: section.side, ..Last::default() };
+                Ok(Vec::new())
+            }
+            (None, None) => self.harm_to_each(clause),
+        }
+    }
+
+    /// The section that a clause such as «Потери орков:» opens.
+    fn label(&self, clause: &Clause) -> Option<Section> {
+        use Sense::*;
+        let has_colon = clause.word_after().is_some_and(|next| next.is(Mark::Colon));
         let ends_the_line = clause.words().end + 1 >= clause.text.words.len();
-        let has_colon = clause.text.words.get(clause.words().end).is_some_and(|next| next.is(Mark::Colon));
-        let is_heading = has_colon || ends_the_line && clause.words().start == 0 && clause.unknown() == 0;
-        let heads_losses = |item: &Item| {
-            item.is(Sense::Lost)
-                || item.is(Sense::Died)
-                || item.is(Sense::Remain)
-                || has_colon && item.is(Sense::Killed)
-        };
-        if is_label && is_heading && !clause.any(|item| item.is_harm() && !heads_losses(item)) {
-            let before_and_after = clause.text.words[clause.words()].iter().any(|word| word.key == "стало")
-                || clause.has(Sense::BeforeAndAfter);
-            let side = if clause.has(Sense::Killed) { side.or(self.author).map(Role::other) } else { side };
-            let are_dead = clause.has(Sense::Killed) || clause.has(Sense::Died);
-            self.section = Some(Section { side, before_and_after, are_dead });
-            self.last = Last { side, ..Last::default() };
-            return Ok(Vec::new());
-        }
-        match result {
-            Some(winner) if !clause.any(|item| item.is_unit()) => Ok(vec![Claim::Result(winner)]),
-            Some(_) => Err(Mistake::UnclearLoss { typed: clause.typed() }),
-            None => self.harm_to_each(clause),
-        }
-    }
-
-    /// «Обе химеры сожжены» is said of each unit that has the name.
-    fn harm_to_each(&mut self, clause: &Clause) -> Result<Vec<Claim>, Mistake> {
-        let namesakes = |(at, item): (usize, &Item)| match &item.what {
-            What::Unit(mention) if at > 0 && clause.items[at - 1].is(Sense::Whole) => {
-                let units = mention.best(Some);
-                (units.len() > 1 && units.iter().all(|unit| unit.role == units[0].role))
-                    .then(|| (at, units.into_iter().cloned().collect::<Vec<_>>()))
-            }
-            _ => None,
-        };
-        let Some((at, units)) = clause.items.iter().enumerate().find_map(namesakes) else { return self.harm(clause) };
-        let mut claims = Vec::new();
-        for unit in units {
-            let mut items = clause.items.to_vec();
-            items[at].what = Mention::of(vec![unit]).map_or(What::Unknown, What::Unit);
-            claims.extend(self.harm(&Clause { text: clause.text, items: &items })?);
-        }
-        Ok(claims)
-    }
-
-    /// None if the clause does not say how the battle ended.
-    fn result(&self, clause: &Clause) -> Result<Option<Option<Role>>, Mistake> {
-        let is_about_models = clause.any(|item| item.is_unit() || item.number().is_some());
-        let has_side = clause.any(|item| item.side().is_some());
-        let is_beaten = clause.has(Sense::Beaten)
-            || clause.any(|item| item.is(Sense::Lost) && clause.text.words[item.words.start].key == "lost")
-                && !is_about_models
-                && clause.unknown() == 0
-                && !clause.has(Sense::Whole)
-                && (self.last.victim.is_none() || has_side);
-        let names_the_battle = clause.words().any(|at| battle_number(&clause.text.words, at).is_some());
-        // «Бой 3-1 наш», «3-1 за Крамером»
-        let key = |item: &Item| clause.text.words[item.words.start].key.as_str();
-        let is_claimed = names_the_battle
-            && (clause
-                .items
-                .last()
-                .is_some_and(|last| matches!(key(last), "наш" | "наша" | "мой" | "моя" | "ours" | "mine"))
-                || clause.items.windows(2).any(|pair| key(&pair[0]) == "за" && pair[1].side().is_some()));
-        let sides = clause
-            .items
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| at == 0 || !clause.items[at - 1].is(Sense::Against) && !clause.is_opponent(at));
-        let mut sides: Vec<Role> = sides.filter_map(|(_, item)| item.side()).collect();
-        sides.dedup();
-        let not_a_side = || Mistake::NotASide {
-            typed: clause
-                .items
-                .iter()
-                .filter(|item| item.what == What::Unknown)
-                .map(|item| clause.text.typed(item.words.clone()))
-                .collect::<Vec<_>>()
-                .join(" "),
-            choices: self.players.clone(),
-        };
-        let is_joined = clause
-            .words()
-            .start
-            .checked_sub(1)
-            .is_some_and(|before| matches!(clause.text.words[before].key.as_str(), "и" | "and"));
-        let subject = match sides[..] {
-            [] if clause.items.iter().any(|item| item.what == What::Unknown && clause.may_be_a_name(item)) => None,
-            [] if is_joined => self.last.opened_by,
-            [] => self.author,
-            [role] => Some(role),
-            _ => None,
-        };
-        Ok(Some(match () {
-            () if clause.has(Sense::Not) => return Ok(None),
-            () if clause.has(Sense::Draw) => None,
-            () if clause.has(Sense::Ours) => Some(self.author.ok_or_else(not_a_side)?),
-            () if clause.has(Sense::Theirs) => Some(self.author.ok_or_else(not_a_side)?.other()),
-            () if clause.has(Sense::Won) && !is_beaten && !self.only_congratulates(clause)
-                || is_claimed && !is_beaten =>
-            {
-                Some(subject.ok_or_else(not_a_side)?)
-            }
-            // «Проиграл Крамеру» names the winner.
-            () if is_beaten && sides.len() == 1 && self.follows_the_verb(clause) && subject != self.author => {
-                return Err(not_a_side());
-            }
-            () if is_beaten => Some(subject.ok_or_else(not_a_side)?.other()),
-            () => return Ok(None),
-        }))
-    }
-
-    /// «Поздравляю!» names nobody, and is not its author's victory.
-    fn only_congratulates(&self, clause: &Clause) -> bool {
-        clause.text.words[clause.words()].iter().any(|word| word.key.starts_with("поздрав"))
-            && !clause.any(|item| item.side().is_some_and(|role| Some(role) != self.author))
-    }
-
-    fn follows_the_verb(&self, clause: &Clause) -> bool {
-        clause
-            .items
-            .iter()
-            .skip_while(|item| !item.is(Sense::Beaten) && !item.is(Sense::Lost))
-            .any(|item| item.side().is_some())
+        let is_alone = ends_the_line && clause.words().start == 0 && clause.unknown() == 0;
+        let verb = [Killed, KilledOrDied, Died, Damaged, Damages, Fled, Absent, Unharmed, Remain, Lost, Minus]
+            .into_iter()
+            .find(|&verb| clause.has(verb));
+        let is_a_label = has_colon || is_alone && matches!(verb, None | Some(Lost | Died | Remain));
+        let before_and_after = clause.says(Cue::Became) || clause.has(BeforeAndAfter);
+        let side = if verb == Some(Killed) { clause.side().or(self.author).map(Role::other) } else { clause.side() };
+        // «Погибли:» under «Мои потери:» is of the same side.
+        let outer = self.section.filter(|_| verb.is_some() && clause.unknown() == 0).and_then(|outer| outer.side);
+        (is_a_label && clause.is_general() && !clause.has(Not)).then_some(Section {
+            side: side.or(outer),
+            verb: verb.filter(|_| !before_and_after),
+            is_of_losses: clause.has(Losses) || matches!(verb, Some(Lost | Minus | Died | Killed | KilledOrDied)),
+            before_and_after,
+            is_inline: !ends_the_line,
+        })
     }
 }
 
@@ -312,38 +256,4 @@ fn answer(sentence: &Clause, line: &str) -> Option<Result<Statement, Mistake>> {
     let confirmation =
         code.map(|code| Statement::Confirm(fold_lookalikes(code).to_uppercase())).ok_or(Mistake::ConfirmNeedsCode);
     sentence.has(Sense::Confirm).then_some(confirmation)
-}
-
-/// What stands in brackets is a clause of its own, after the one that it interrupts.
-fn clauses(items: &[Item]) -> Vec<&[Item]> {
-    let mut clauses = Vec::new();
-    let mut start = 0;
-    for (at, item) in items.iter().enumerate() {
-        let so_far = &items[start..at];
-        let parts = match item.what {
-            What::Mark(Mark::Comma | Mark::Stop | Mark::Open | Mark::Close) | What::Sense(Sense::And | Sense::But) => {
-                true
-            }
-            // After a unit or «Победа», what follows the colon is part of the clause.
-            What::Mark(Mark::Colon) => !so_far.iter().any(|item| item.is_unit() || item.is(Sense::Won)),
-            _ => false,
-        };
-        // «кавалерия -1 волки -6» has no commas.
-        let is_next_unit = item.is_unit()
-            && so_far.last().is_some_and(|last| last.number().is_some())
-            && so_far.iter().rev().nth(1).is_some_and(|before| before.what == What::Mark(Mark::Minus))
-            && so_far.iter().rev().nth(2).is_some_and(Item::is_unit);
-        // Nor has «у меня минус 2 байкера у него минус 1 паук».
-        let is_next_side = item.side().is_some()
-            && so_far.last().is_some_and(Item::is_unit)
-            && so_far.iter().any(Item::is_harm)
-            && items.get(at + 1).is_some_and(Item::is_harm);
-        if parts || is_next_unit || is_next_side {
-            clauses.push(so_far);
-            start = at + usize::from(parts);
-        }
-    }
-    clauses.push(&items[start..]);
-    clauses.retain(|clause| !clause.is_empty());
-    clauses
 }

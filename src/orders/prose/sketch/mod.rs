@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 pub use pieces::{HINTS, KEYWORDS, Keyword};
 use pieces::{Part, Piece, What};
 
+use super::cues::Cue;
 use super::scan::{Mark, Text};
 use crate::orders::MAX_NAME_CHARS;
 use crate::orders::details::Details;
@@ -21,6 +22,7 @@ use crate::rules::unit::{Slot, Tag, Unit, UnitKind};
 /// A number with no label is a price from this much, and a number of models up to that many.
 const LEAST_PRICE: u32 = 20;
 const MOST_MODELS: u32 = 60;
+const MOST_COPIES: u32 = 6;
 
 fn keywords() -> impl Iterator<Item = &'static str> {
     TRAITS.spellings().chain(FIGURES.spellings()).chain(SLOTS.spellings())
@@ -238,6 +240,10 @@ impl Reader<'_> {
         while pieces[end - 1].what == What::Filler {
             end -= 1;
         }
+        // «Воины 3, 10 моделей»
+        let has_a_size = self.spots().any(|(_, what)| matches!(what, What::Figure(Figure::Models, _)));
+        let is_numbered = matches!(pieces[end..], [Piece { what: What::Number(..10), .. }]);
+        end += usize::from(is_numbered && has_a_size && !is_quoted);
         let counted = pieces[..start]
             .iter()
             .rposition(|piece| matches!(piece.what, What::Number(1..=MOST_MODELS) | What::Times(_)));
@@ -284,8 +290,14 @@ impl Reader<'_> {
         let is_added =
             |&&(other, _): &&(Spot, u32)| other > spot && follows(other, Mark::Plus) && !self.parts[other.0].bracketed;
         price = prices.iter().chain(&labelled).filter(is_added).fold(price, |sum, (_, more)| sum.saturating_add(*more));
+        let first = self.parts[spot.0].pieces[spot.1].words.start;
+        // «Гидра, хэви: -80» is a line of the player's accounts.
+        let is_an_expense = first > 1 && self.text.words[first - 2].is_mark();
         if self.setting == Setting::Order
-            && (follows(spot, Mark::Minus) && spot.1 == 0 && !self.parts[spot.0].bracketed)
+            && follows(spot, Mark::Minus)
+            && spot.1 == 0
+            && !self.parts[spot.0].bracketed
+            && !is_an_expense
         {
             self.object(Mistake::OutOfRange {
                 figure: Figure::Points,
@@ -293,7 +305,6 @@ impl Reader<'_> {
                 max: crate::orders::details::MAX_POINTS,
             });
         }
-        let first = self.parts[spot.0].pieces[spot.1].words.start;
         let is_each = first.checked_sub(1).is_some_and(|before| self.text.words[before].key == "по")
             || self.spots().any(|(_, what)| what == What::Keyword(Keyword::Each));
         self.cut_out(spot);
@@ -311,6 +322,8 @@ impl Reader<'_> {
             |(part, at): Spot| self.parts[part].pieces[..at].iter().all(|piece| piece.what != What::Word);
         let stated = self.spots().find_map(|(spot, what)| match what {
             What::Figure(Figure::Models, models) => Some((spot, models)),
+            // «Коммандосы, 15 орков»
+            What::Number(models @ 2..=MOST_MODELS) if count.is_none() && self.counts_men(spot) => Some((spot, models)),
             What::Times(models) if is_about_the_unit(spot) && self.next_to(spot, 1) != Some(What::Word) => {
                 Some((spot, models))
             }
@@ -340,12 +353,17 @@ impl Reader<'_> {
                     .is_some_and(|next| next.after == Some(Mark::Plus) && next.pieces[0].what == What::Word)
         });
         self.sketch.models_guessed |= has_a_leader;
+        let counts_squads = size.is_some_and(|(spot, _)| self.counts_squads(spot));
         size.into_iter().for_each(|(spot, _)| self.cut_out(spot));
-        let size = size.map(|(spot, models)| (spot, models + u32::from(has_a_leader)));
-        let (mut models, mut points) = (size.map(|(_, models)| models).or(count), price.map(|(price, _)| price));
+        let mut size = size.map(|(_, models)| models + u32::from(has_a_leader));
+        // «2 отряда по 15 термагантов»
+        if counts_squads && count.is_some() {
+            std::mem::swap(&mut size, &mut count);
+        }
+        let (mut models, mut points) = (size.or(count), price.map(|(price, _)| price));
         match (count, size, price) {
-            (Some(copies), Some(_), Some((_, true))) => self.sketch.copies = copies,
-            (Some(copies @ 2..=6), Some((_, each)), Some((sum, false))) if sum % copies == 0 && each != copies => {
+            (Some(copies @ ..=MOST_COPIES), Some(_), Some((_, true))) => self.sketch.copies = copies,
+            (Some(copies @ 2..=MOST_COPIES), Some(each), Some((sum, false))) if sum % copies == 0 && each != copies => {
                 (self.sketch.copies, points) = (copies, Some(sum / copies));
             }
             (_, _, Some((each, true))) => points = Some(each.saturating_mul(models.unwrap_or(1))),
@@ -356,6 +374,29 @@ impl Reader<'_> {
         }
         let figures = [(Figure::Models, models), (Figure::Points, points)];
         self.sketch.details.figures.extend(figures.into_iter().filter_map(|(figure, value)| Some((figure, value?))));
+    }
+
+    fn counts_men(&self, (part, at): Spot) -> bool {
+        let pieces = &self.parts[part].pieces;
+        let is_alone = self.parts[part + 1..]
+            .iter()
+            .find(|next| !next.pieces.is_empty())
+            .is_none_or(|next| next.after != Some(Mark::Plus));
+        at == 0
+            && is_alone
+            && self.parts[part].after != Some(Mark::Plus)
+            && pieces.get(1).is_some_and(|next| Cue::Men.is(&self.text.words[next.words.start]))
+    }
+
+    /// Whether a number is the first of «2 отряда по 15» or «2х15».
+    fn counts_squads(&self, (part, at): Spot) -> bool {
+        let piece = &self.parts[part].pieces[at];
+        match &self.text.words[piece.words.end..] {
+            [next, ..] if Cue::Squads.is(next) => true,
+            [next, ..] if matches!(piece.what, What::Times(_)) => next.number().is_some(),
+            [sign, size, ..] => sign.is_a_times_sign() && size.number().is_some(),
+            _ => false,
+        }
     }
 
     fn next_part(&self, (part, at): Spot) -> Option<&Part> {

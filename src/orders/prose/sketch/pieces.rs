@@ -129,12 +129,13 @@ fn facing(words: &[Word]) -> Option<(What, usize)> {
 }
 
 fn times(words: &[Word]) -> Option<(What, usize)> {
-    let is_sign = |word: &Word| word.is(Mark::Times) || matches!(word.key.as_str(), "x" | "х");
+    let is_sign = Word::is_a_times_sign;
     let [first, second, rest @ ..] = words else { return None };
     let leads_on = rest.first().is_some_and(|next| next.number().is_some() && next.span.start == second.span.end);
+    let is_summed = rest.get(1).is_some_and(|next| next.is(Mark::Plus) || next.is(Mark::Equals));
     match (first.number(), second.number()) {
         // «3*58» is a working.
-        (Some(_), _) if second.is(Mark::Times) && leads_on => Some((What::Filler, 3)),
+        (Some(_), _) if leads_on && (second.is(Mark::Times) || is_sign(second) && is_summed) => Some((What::Filler, 3)),
         (Some(count), _) if second.is(Mark::Hash) => Some((What::Figure(Figure::Models, count), 2)),
         (Some(count), _) if is_sign(second) && !leads_on => Some((What::Times(count), 2)),
         (_, Some(count)) if is_sign(first) => Some((What::Times(count), 2)),

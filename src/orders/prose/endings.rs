@@ -1,0 +1,68 @@
+//! What the ending of a Russian word shows of its case, gender and number.
+
+/// What a subject and its verb in the past agree in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Agreement {
+    Masculine,
+    Feminine,
+    Neuter,
+    Plural,
+}
+
+fn ends_in(word: &str, endings: &str) -> bool {
+    endings.split(' ').any(|ending| word.ends_with(ending))
+}
+
+pub fn is_instrumental(word: &str) -> bool {
+    ends_in(word, "ами ями ом ем ой ыми ими")
+}
+
+/// By the endings that few nouns have.
+pub fn is_a_verb(word: &str) -> bool {
+    ends_in(word, "аю яю ую аем яем уем ает яет ует ают яют уют тся ать ять ить")
+        || word.is_ascii() && word.len() > 5 && word.ends_with("ing") && !word.ends_with("wing")
+}
+
+pub fn is_past(word: &str) -> bool {
+    ends_in(word, "ал ял ил ыл шел ала яла ила ыла шла али яли или ыли шли ыло лся лась лось лись")
+        || word.is_ascii() && ends_in(word, "ed went took built bought sent was were")
+}
+
+pub fn is_adjective(word: &str) -> bool {
+    ends_in(word, "ый ий ой ая яя ое ее ые ие ую юю ым им ых их ыми ими ого его ому ему ей ья ью")
+}
+
+pub fn is_dative(word: &str) -> bool {
+    ends_in(word, "ам ям ому ему у ю ии") && word != "тау"
+}
+
+/// Whether a word may be a subject. «Архонта» is not and «пиранья» is, which only the name that it stands for shows.
+pub fn is_nominative(word: &str, name: &str) -> bool {
+    match () {
+        () if ends_in(word, "а я") => ends_in(name, "а я a y ie"),
+        () => !is_instrumental(word) && !ends_in(word, "ов ев ей ам ям ах ях ых их ого у ю"),
+    }
+}
+
+/// None if the word does not show it.
+pub fn of_subject(word: &str) -> Option<Agreement> {
+    match () {
+        () if word.is_ascii() => (ends_in(word, "s z") && !word.ends_with("ss")).then_some(Agreement::Plural),
+        () if ends_in(word, "ние ское") => Some(Agreement::Neuter),
+        () if ends_in(word, "з о ь ья гги") => None,
+        () if ends_in(word, "ы и ые ие") => Some(Agreement::Plural),
+        () if ends_in(word, "а я") => Some(Agreement::Feminine),
+        () => word.ends_with(char::is_alphabetic).then_some(Agreement::Masculine),
+    }
+}
+
+/// None for a verb that is not in the past.
+pub fn of_verb(word: &str) -> Option<Agreement> {
+    match () {
+        () if word.is_ascii() || ends_in(word, "ть чь ти т в") => None,
+        () if ends_in(word, "ли лись") => Some(Agreement::Plural),
+        () if ends_in(word, "ла лась") => Some(Agreement::Feminine),
+        () if ends_in(word, "ло лось") => Some(Agreement::Neuter),
+        () => Some(Agreement::Masculine),
+    }
+}

@@ -1,0 +1,156 @@
+//! Who did what to whom in a clause, by the verb's voice, the cases and the order of the words.
+
+use super::clauses::Clause;
+use super::items::{Fighter, Item, Sense, What};
+use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings::{self, Agreement};
+use crate::rules::battle::Role;
+
+/// The unit that was harmed and the one that did it, each as where it stands in the clause.
+pub struct Cast {
+    pub victim: Option<usize>,
+    pub killer: Option<usize>,
+    /// The verb is said of the one who did it.
+    pub is_active: bool,
+}
+
+impl Clause<'_> {
+    pub fn is_uninflected(&self, at: usize) -> bool {
+        matches!(&self.items[at].what, What::Unit(mention) if mention.uninflected)
+    }
+
+    /// The unit that an item fits best.
+    pub fn likeliest(&self, at: usize) -> Option<&Fighter> {
+        if let What::Unit(mention) = &self.items[at].what { Some(&mention.things[0].0) } else { None }
+    }
+
+    /// As in «уничтожен Нобами» or "killed by Nobz".
+    pub fn is_agent(&self, at: usize) -> bool {
+        let before = self.items[..at].iter().rfind(|item| !item.is(Sense::Filler) && item.side().is_none());
+        before.is_some_and(|item| item.is(Sense::By))
+            || self.is_the_cause(at)
+            || !self.is_uninflected(at)
+                && self.text.words[self.items[at].words.clone()].iter().any(|word| endings::is_instrumental(&word.key))
+    }
+
+    /// «…потеряли троих от веспидов», but not «от веспидов осталось трое».
+    fn is_the_cause(&self, at: usize) -> bool {
+        let mut before =
+            (0..at).rev().take_while(|&at| self.items[at].is(Sense::Filler) || self.items[at].side().is_some());
+        [Sense::Lost, Sense::Died, Sense::Fled]
+            .into_iter()
+            .any(|verb| self.items[..at].iter().any(|item| item.is(verb)))
+            && before.any(|at| Cue::Cause.is(self.word(at)))
+    }
+
+    pub fn follows_a_number(&self, at: usize) -> bool {
+        self.items[..at]
+            .iter()
+            .rfind(|item| !matches!(item.what, What::Sense(Sense::Filler | Sense::OutOf) | What::Side(_)))
+            .is_some_and(|item| item.number().is_some())
+    }
+
+    /// Whether a unit is in the nominative, and agrees with the verb.
+    pub fn may_be_the_subject(&self, at: usize) -> bool {
+        let verb = self.position(Item::is_harm).and_then(|verb| endings::of_verb(&self.word(verb).key));
+        let is_single = self.likeliest(at).is_some_and(|unit| unit.models == 1);
+        let agrees = match (endings::of_subject(&self.word(at).key), verb) {
+            (_, None) => true,
+            (None, Some(verb)) => verb != Agreement::Plural || !is_single,
+            // A person's name need not show their sex.
+            (Some(own), Some(verb)) if self.likeliest(at).is_some_and(Fighter::is_a_person) => {
+                (own == Agreement::Plural) == (verb == Agreement::Plural)
+            }
+            (Some(own), Some(verb)) => own == verb,
+        };
+        self.is_uninflected(at) && agrees && !self.follows_a_number(at)
+    }
+
+    /// In Russian, only a thing keeps its nominative as an object: «сжёг Предатор», but «убил карнифекса».
+    pub fn may_be_the_object(&self, at: usize) -> bool {
+        let word = self.word(at);
+        let is_a_thing = self.likeliest(at).is_some_and(|unit| unit.is_vehicle) || Cue::Collective.is(word);
+        match endings::of_subject(&word.key) {
+            _ if !self.is_uninflected(at) || word.key.is_ascii() || self.follows_a_number(at) => true,
+            Some(Agreement::Feminine) => false,
+            Some(Agreement::Masculine | Agreement::Plural) => is_a_thing,
+            Some(Agreement::Neuter) | None => true,
+        }
+    }
+
+    /// Russian may put the object first. Where the endings do not tell, a list of one side's losses does, and outside
+    /// a list the subject comes first.
+    fn is_object_first(&self, first: usize, second: usize, verb: usize, listed: Option<Role>) -> bool {
+        let fit = |subject, object| (self.may_be_the_subject(subject), self.may_be_the_object(object));
+        let is_listed = |at| self.likeliest(at).map(|unit| unit.role) == listed;
+        match () {
+            () if self.word(verb).key.is_ascii() || self.follows_a_number(second) => false,
+            () if self.follows_a_number(first) || self.is_agent(second) && !self.is_agent(first) => true,
+            () if self.is_agent(first) && !self.is_agent(second) && self.may_be_the_object(second) => false,
+            () if fit(first, second) == fit(second, first) => is_listed(first) && !is_listed(second),
+            () => fit(second, first) > fit(first, second),
+        }
+    }
+
+    /// `listed` is the side whose losses are being listed. None if the clause has no one reading.
+    pub fn cast(&self, verb: Option<Sense>, listed: Option<Role>) -> Option<Cast> {
+        let units = self.units();
+        let verb_at = self.position(|item| verb.is_some_and(|verb| item.is(verb))).or(self.position(Item::is_harm));
+        let is_after_the_verb = |at: usize| verb_at.is_none_or(|verb| at > verb);
+        let is_english = self.word(verb_at.unwrap_or(0)).key.is_ascii();
+        let is_active = match verb {
+            Some(Sense::Killed | Sense::Damages) => !self.has(Sense::By) || !is_english,
+            Some(Sense::KilledOrDied | Sense::Damaged) => {
+                units.iter().any(|&at| is_after_the_verb(at)) && !self.has(Sense::By) && is_english
+            }
+            // «Когти обратили в бегство Бессмертных»
+            None => self.has(Sense::Fled) && units.len() == 2 && !units.iter().any(|&at| self.is_agent(at)),
+            _ => false,
+        };
+        let cast = |victim, killer| Some(Cast { victim, killer, is_active });
+        let pair = |is_reversed, first, second| {
+            if is_reversed { cast(Some(second), Some(first)) } else { cast(Some(first), Some(second)) }
+        };
+        match (&units[..], is_active) {
+            ([], _) => cast(None, None),
+            (&[only], true) if self.has(Sense::Pronoun) || self.items[only].bracketed => cast(None, Some(only)),
+            (&[only], true) if self.may_be_the_subject(only) && !is_after_the_verb(only) => None,
+            (&[only], false) if self.has(Sense::By) && self.is_agent(only) || self.is_the_cause(only) => {
+                cast(None, Some(only))
+            }
+            (&[only], _) => cast(Some(only), None),
+            (&[first, second], true) => {
+                pair(!self.is_object_first(first, second, verb_at.unwrap_or(0), listed), first, second)
+            }
+            (&[first, second], false) if verb.is_none() && self.is_agent(second) => pair(false, first, second),
+            (&[first, second], false)
+                if matches!(
+                    verb,
+                    Some(Sense::Died | Sense::KilledOrDied | Sense::Damaged | Sense::Lost | Sense::Minus)
+                ) =>
+            {
+                let is_first_the_agent = self.is_agent(first)
+                    || !self.is_uninflected(first)
+                        && self.may_be_the_subject(second)
+                        && is_after_the_verb(second)
+                        && self.numbers().is_empty();
+                pair(is_first_the_agent && !self.is_agent(second), first, second)
+            }
+            _ => None,
+        }
+    }
+
+    /// Of several verbs of harm, the one that says most.
+    pub fn verb(&self) -> Option<Sense> {
+        use Sense::*;
+        let verb = [Remain, KilledOrDied, Killed, Died, Damages, Damaged, Lost, Minus]
+            .into_iter()
+            .find(|&verb| self.has(verb) && (verb != Remain || !self.numbers().is_empty()))?;
+        // «Снесли пушку» is no kill.
+        Some(match verb {
+            Killed if self.has(Part) => Damages,
+            KilledOrDied | Died | Lost | Minus if self.has(Part) && !self.has(By) => Damaged,
+            verb => verb,
+        })
+    }
+}

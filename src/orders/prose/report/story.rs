@@ -1,0 +1,113 @@
+//! Tells story from loss. What might hide a loss is never taken for story.
+
+use super::Reader;
+use super::clauses::Clause;
+use super::items::{Fighter, Item, Sense, What};
+use crate::orders::prose::cues::Cue;
+use crate::orders::prose::scan::Mark;
+
+/// A paragraph with so many words that mean nothing to a report, and none that tells of harm, is story.
+const STORY_WORDS: usize = 3;
+
+pub fn is_a_paragraph_of_story(items: &[Item]) -> bool {
+    let is_a_fact = |item: &Item| item.is_harm() || item.is(Sense::Losses) || item.is(Sense::Whole);
+    items.iter().filter(|item| item.what == What::Unknown).count() >= STORY_WORDS && !items.iter().any(is_a_fact)
+}
+
+impl Clause<'_> {
+    /// «Рапторы не потеряли никого», «потерь нет», «Рино цел»
+    pub fn denies_harm(&self) -> bool {
+        let has_harm = self.any(|item| item.is_harm() && !item.is(Sense::Remain));
+        // «Торвальд потерял 2 раны»
+        let loses_no_model = matches!(self.verb(), Some(Sense::Lost | Sense::Minus))
+            && self.says(Cue::Harmless)
+            && !self.has(Sense::Fled);
+        self.numbers().is_empty()
+            && (self.is_negated()
+                || loses_no_model
+                || !has_harm && (self.has(Sense::Unharmed) || self.has(Sense::Remain)))
+    }
+
+    /// A "not" that is parted from its verb by a unit, as in «ни в чём не повинная Химера сгорела», may deny something else.
+    fn is_negated(&self) -> bool {
+        let (Some(not), verb) = (self.position(|item| item.is(Sense::Not)), self.position(Item::is_harm)) else {
+            return false;
+        };
+        let between = verb.and_then(|verb| self.items.get(not..verb)).unwrap_or_default();
+        let is_parted = between.iter().any(Item::is_unit) && between.iter().any(|item| item.what == What::Unknown);
+        !is_parted || between.iter().skip(1).any(|item| item.is(Sense::Not))
+    }
+
+    /// A clause that names no unit, and whose numbers and verbs are of something else.
+    pub fn is_of_no_unit(&self, follows_a_unit: bool) -> bool {
+        let is_of_a_force = self.any(|item| item.side().is_some() || item.is(Sense::Force));
+        let is_a_score = self.has(Sense::Measure) && !self.any(Item::is_harm);
+        // «Шесть ходов резались за руины»
+        let is_mutual =
+            (0..self.items.len()).any(|at| self.items[at].is(Sense::Killed) && self.word(at).key.ends_with("сь"));
+        let is_a_working = self.has_mark(Mark::Equals) || self.has_mark(Mark::Times);
+        match self.verb() {
+            _ if self.any(Item::is_unit) => false,
+            _ if is_a_working || is_a_score => true,
+            _ if !self.is_general() || self.has(Sense::Whole) => false,
+            // «Кусака меня съел», «атака разбита»
+            Some(Sense::Killed | Sense::KilledOrDied) => is_mutual || is_of_a_force && self.unknown() == 0,
+            Some(_) => (is_of_a_force || !follows_a_unit && self.unknown() == 0) && self.says(Cue::Routed),
+            // «Враг бежал» may be said of each unit, but a side that has lost retreats anyway.
+            None => {
+                self.has(Sense::Force)
+                    || is_of_a_force && self.has(Sense::Fled)
+                    || self.has(Sense::Absent) && self.unknown() > 0
+            }
+        }
+    }
+}
+
+impl Reader {
+    /// For a clause that names units, and has no verb of harm and no count.
+    pub(super) fn is_story(&self, clause: &Clause) -> bool {
+        let is_harmless = clause.has(Sense::Deed)
+            || clause.has(Sense::Against) && !self.has_losses
+            || clause.says(Cue::Elsewhen)
+            || clause.says(Cue::Harmless);
+        match clause.units()[..] {
+            _ if clause.has(Sense::By) || clause.has(Sense::Whole) && !is_harmless => false,
+            _ if is_harmless => true,
+            [at] if clause.unknown() > 0 => self.is_story_of(clause, at),
+            // «Азгар поднял голову тирана», with the tyrant's death told further on.
+            [first, second] => {
+                self.is_in_story
+                    && !self.has_losses
+                    && clause.is_uninflected(first)
+                    && self.is_told_later(clause, second)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_told_later(&self, clause: &Clause, at: usize) -> bool {
+        self.fighter(clause, at, self.likely_side())
+            .is_ok_and(|unit| self.whole_report.has(&unit) && !self.ledger.has(&unit))
+    }
+
+    /// The verb is not known, so something else must show that it is harmless.
+    fn is_story_of(&self, clause: &Clause, at: usize) -> bool {
+        let is_a_person = clause.likeliest(at).is_some_and(Fighter::is_a_person);
+        let is_an_opening = self.section.is_none()
+            && (self.is_in_story && !self.has_losses && (is_a_person || clause.is_uninflected(at))
+                || !self.has_losses
+                    && !self.has_result
+                    && clause.unknown() > 1
+                    && (is_a_person || clause.is_uninflected(at)));
+        is_an_opening || clause.is_uninflected(at) && self.has_a_verb_next(clause) || self.is_told_later(clause, at)
+    }
+
+    /// «Стелсы зашли в корму и сожгли Рино»
+    fn has_a_verb_next(&self, clause: &Clause) -> bool {
+        let (end, length) = (clause.words().end, clause.text.words.len());
+        let joins_on = clause.word_after().is_some_and(|next| Cue::And.is(next) || next.is(Mark::Comma));
+        let next = self.tagger.items(clause.text, (end + 1).min(length)..(end + 6).min(length));
+        let is_empty = |item: &&Item| matches!(item.what, What::Sense(Sense::Filler | Sense::Whole | Sense::But));
+        joins_on && next.iter().find(|item| !is_empty(item)).is_some_and(Item::is_harm)
+    }
+}
