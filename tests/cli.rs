@@ -21,7 +21,11 @@ fn the_demo_plays_battles_of_every_kind_and_verify_notices_tampering() {
     let reports = std::fs::read_dir(here.join("mail"))
         .unwrap()
         .filter(|entry| entry.as_ref().unwrap().path().to_string_lossy().ends_with("-report.eml"));
-    assert_eq!(reports.count(), 4 * stages);
+    let (sheets, reports): (Vec<String>, _) = reports
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap())
+        .partition(|mail| mail.contains("you play the garrison"));
+    assert_eq!((sheets.len(), reports.len()), (1, 4 * stages));
+    assert!(["have made a truce", "attacks Bastion", "Ash storms"].iter().all(|news| thread.contains(news)));
     assert_eq!(data(here, &["scan", "thread.html"])["engine"], "practice");
 
     let database = rusqlite::Connection::open(here.join("campaign.db")).unwrap();

@@ -25,7 +25,7 @@ fn source() -> PathBuf {
 fn code_of(layer: &str) -> Vec<(PathBuf, String)> {
     let is_test = |path: &Path| {
         let inner = path.strip_prefix(source()).unwrap().to_string_lossy();
-        inner.contains("tests") || inner.ends_with("properties.rs")
+        inner.contains("tests") || inner.contains("properties")
     };
     let files = files_in(&source().join(layer)).into_iter();
     let code = files.filter(|path| path.extension().is_some_and(|ending| ending == "rs") && !is_test(path));

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::cycle::{acknowledgement, answers, approval, draft, reminders, rhythm};
 use super::gm::{self, Failure, GmCommand, Outcome};
 use super::intake::arrivals;
+use super::people::members;
 use super::snapshot::Transaction;
 use super::state::Campaign;
 use super::venue::Arrivals;
@@ -20,6 +21,7 @@ pub fn make<T, E: From<anyhow::Error>>(
     change: impl FnOnce(&mut Transaction) -> Result<T, E>,
 ) -> Result<T, E> {
     campaign.transact(now, |tx| {
+        members::remove_expired(tx)?;
         let value = change(tx)?;
         follow_up(tx)?;
         Ok(value)
@@ -74,7 +76,8 @@ fn follow_up(tx: &mut Transaction) -> Result<()> {
 fn approve_as_sent(tx: &mut Transaction, submission: &Submission, turn: u32, code: &str) -> Result<()> {
     if turn == tx.stage.turn {
         let reason = Reason::Sent { channel: submission.channel };
-        match gm::execute(tx, &GmCommand::Approve { code: code.to_owned() }, &reason) {
+        let second_gm = submission.sender.is_member.then_some(submission.sender.name.as_str());
+        match tx.signed(second_gm, |tx| gm::execute(tx, &GmCommand::Approve { code: code.to_owned() }, &reason)) {
             Ok(_) => return Ok(()),
             Err(Failure::Internal(error)) => return Err(error),
             Err(Failure::Refused(_)) => {}

@@ -64,8 +64,12 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
         tx.store.hurry(now)?;
         match (tx.progress.signing_up, tx.start.players.is_empty()) {
             (true, true) => {
-                let notice =
-                    Notice::SignUp { points: files.rules.army.starting_points, codices: files.rules.codices.clone() };
+                let notice = Notice::SignUp {
+                    points: files.rules.army.starting_points,
+                    codices: files.rules.codices.clone(),
+                    has_account: tx.campaign.settings.account_name.is_some(),
+                    sends_letters: tx.campaign.settings.sends_letters(),
+                };
                 tx.outbox().announce(&Label::notice("sign-up"), &notice)
             }
             (true, false) => opening::open_first_turn(tx, &Reason::NONE),
@@ -139,6 +143,11 @@ fn take_rules(tx: &mut Transaction, rules: &Ruleset) -> Result<()> {
     ensure!(from >= earliest, phrase!("ruleset.turn_played", from, earliest));
     if let Some(row) = row_in_use_but_not_in(tx, rules) {
         return Err(phrase!("ruleset.row_in_use", row).into());
+    }
+    let map = &tx.campaign.map;
+    let barred = map.with_barriers(rules);
+    if let Some(at) = map.places().find(|&at| barred.territory(at).impassable != map.territory(at).impassable) {
+        return Err(phrase!("house.barrier_changed", row = map.territory(at).terrain).into());
     }
     tx.store.set_rules_from(from, rules)?;
     tx.note(&Entry::RulesChanged { turn: from }, &Reason::NONE)?;

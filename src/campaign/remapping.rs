@@ -7,7 +7,6 @@ use super::inputs::log;
 use super::snapshot::{Snapshot, Transaction};
 use crate::files::campaign::Setup;
 use crate::rules::map::{Map, Territory};
-use crate::rules::state::Game;
 use crate::store::records::Action;
 
 /// What may still be changed.
@@ -35,7 +34,7 @@ pub fn freedom(snapshot: &Snapshot) -> Result<Freedom> {
 pub(super) fn take(tx: &Transaction, setup: &Setup) -> Result<bool> {
     let kept = &tx.campaign.map;
     let map = match freedom(tx)? {
-        Freedom::Whole => setup.map_with_its_picture()?,
+        Freedom::Whole if setup.game.players.is_empty() => setup.map_with_its_picture()?,
         Freedom::Surface if kept.has_the_shape_of(&setup.map) => setup.map_with_its_picture()?,
         _ => retitled(kept, &setup.map, tx.stage.id),
     };
@@ -43,7 +42,7 @@ pub(super) fn take(tx: &Transaction, setup: &Setup) -> Result<bool> {
         return Ok(false);
     }
     if !map.has_the_shape_of(kept) {
-        tx.store.set_game(tx.stage.id, &Game::new(tx.start.turn, &map))?;
+        tx.store.set_game(tx.stage.id, &setup.game)?;
     }
     tx.store.set_map(&map)?;
     Ok(true)

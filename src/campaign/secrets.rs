@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::keys::{same_secret, short_code};
 use crate::rules::name::is_invisible;
-use crate::rules::state::ArmyId;
+use crate::rules::state::{ArmyId, Game};
 use crate::store::Reader;
-use crate::store::records::{Keys, Recipient};
+use crate::store::records::{Keys, Member, Recipient, Seat, Sender};
 
 const KEY_LETTERS: usize = 14;
 const LINK_LETTERS: usize = 24;
@@ -15,17 +15,47 @@ const LINK_LETTERS: usize = 24;
 pub enum Holder {
     Gm,
     Player(ArmyId),
+    Member(Member),
 }
 
 impl Holder {
     pub fn player(&self) -> Option<&ArmyId> {
-        if let Self::Player(army) = self { Some(army) } else { None }
+        match self {
+            Self::Player(army) => Some(army),
+            Self::Member(member) => member.seat.army(),
+            Self::Gm => None,
+        }
+    }
+
+    pub fn is_gm(&self) -> bool {
+        matches!(self, Self::Gm | Self::Member(Member { seat: Seat::Gm, .. }))
+    }
+
+    /// As the sender of a letter, or of a form on a page.
+    pub fn sender(&self, game: &Game) -> Sender {
+        let plays_garrisons = self.is_gm() && !game.garrisons.is_empty();
+        match self {
+            Self::Player(army) => Sender::player(army, &game.name_of(army)),
+            Self::Gm => Sender { gm: true, plays_garrisons, name: "GM".into(), ..Sender::default() },
+            Self::Member(member) => Sender {
+                player: self.player().cloned(),
+                gm: self.is_gm(),
+                account: None,
+                name: member.nick.to_string(),
+                is_member: true,
+                plays_garrisons: plays_garrisons || member.seat == Seat::Garrisons,
+            },
+        }
     }
 }
 
 impl From<Holder> for Recipient {
     fn from(holder: Holder) -> Self {
-        holder.player().cloned().map_or(Self::Gm, Self::Player)
+        match holder {
+            Holder::Gm => Self::Gm,
+            Holder::Player(army) => Self::Player(army),
+            Holder::Member(member) => Self::Member(member.nick),
+        }
     }
 }
 
@@ -37,8 +67,11 @@ pub struct Secrets {
 }
 
 pub fn of(keys: &Keys, store: &Reader, holder: Holder) -> Result<Secrets> {
-    let name = holder.player().map_or("gm".into(), |army| format!("player {}", army.key()));
-    let salt = store.salt(holder.player())?;
+    let (name, salt) = match &holder {
+        Holder::Gm => ("gm".into(), store.salt(None)?),
+        Holder::Player(army) => (format!("player {}", army.key()), store.salt(Some(army))?),
+        Holder::Member(member) => (format!("member {}", member.nick.key()), member.salt),
+    };
     // The first word of each label is fixed: running campaigns' secrets are derived from it.
     let secret =
         |label: &str, letters| short_code(&keys.secret.sign(format!("{label}{salt}\n{name}").as_bytes()), letters);
@@ -47,7 +80,8 @@ pub fn of(keys: &Keys, store: &Reader, holder: Holder) -> Result<Secrets> {
 
 pub fn of_everyone(keys: &Keys, store: &Reader) -> Result<Vec<Secrets>> {
     let players = store.contacts()?.into_iter().map(|contact| Holder::Player(contact.player));
-    players.chain([Holder::Gm]).map(|holder| of(keys, store, holder)).collect()
+    let members = store.members()?.into_iter().map(Holder::Member);
+    players.chain([Holder::Gm]).chain(members).map(|holder| of(keys, store, holder)).collect()
 }
 
 pub fn holder_of_pass(keys: &Keys, store: &Reader, typed: &str) -> Result<Option<Holder>> {

@@ -101,7 +101,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn recipient(&self, id: PlayerId) -> Recipient {
-        Recipient::Player(self.game[id].army_id())
+        if id.is_garrison() { Recipient::Garrisons } else { Recipient::Player(self.game[id].army_id()) }
     }
 
     /// A published edition, for a web page. The latest names the deadline as it is now, and everyone's latest has the
@@ -197,7 +197,19 @@ impl Transaction<'_> {
         self.store.add_action(self.stage.id, self.now, action, entry, reason)
     }
 
-    /// The same for what changes no stage's result.
+    /// What `act` adds to the log is put down to that second GM, if it is one.
+    pub fn signed<T, E: From<anyhow::Error>>(
+        &mut self,
+        second_gm: Option<&str>,
+        act: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let last = self.store.cut()?.action;
+        let value = act(self)?;
+        second_gm.map_or(Ok(()), |nick| self.store.sign_actions(last, nick))?;
+        Ok(value)
+    }
+
+    /// As [`Self::record`], for what changes no stage's result.
     pub fn note(&self, entry: &Entry, reason: &Reason) -> Result<i64> {
         self.record(&Action::Noted, entry, reason)
     }

@@ -7,7 +7,7 @@ use crate::i18n::{Language, Phrase, Texts, phrase};
 use crate::report::picture::{Captions, Painter, Picture};
 use crate::rules::World;
 use crate::rules::map::Map;
-use crate::store::records::{Charter, Keys, Recipient};
+use crate::store::records::{Charter, Keys, Recipient, Seat};
 use crate::store::{Reader, Store, backup};
 use crate::time::Time;
 
@@ -55,7 +55,15 @@ impl Campaign {
                 let written = contact.writes_in.filter(|_| Language::built_in().contains(&self.settings.language));
                 contact.language.or(written).unwrap_or(self.settings.language)
             }
-            Recipient::Address { .. } | Recipient::Account(_) => self.settings.language,
+            Recipient::Member(nick) => match store.member(nick)?.map(|member| member.seat) {
+                Some(Seat::Army(army)) => self.language_of(store, &Recipient::Player(army))?,
+                Some(Seat::Gm) => self.settings.gm.language,
+                Some(Seat::Garrisons) | None => self.settings.language,
+            },
+            Recipient::Garrisons if store.members()?.iter().all(|member| member.seat != Seat::Garrisons) => {
+                self.settings.gm.language
+            }
+            Recipient::Address { .. } | Recipient::Account(_) | Recipient::Garrisons => self.settings.language,
         })
     }
 

@@ -64,7 +64,8 @@ async fn play(context: &Context, args: &Args, dir: &Path) -> Result<()> {
     if !args.auto {
         config += &format!("\n[web]\npublic_url = \"http://{}/\"\n", listener.local_addr()?);
     }
-    let starter = campaign::starter(language);
+    let starter =
+        format!("diplomacy = true\n\n{}{}", campaign::starter(language), include_str!("../../data/demo.toml"));
     if is_resumed {
         source::write(&config_file, config)?;
     } else {

@@ -21,7 +21,7 @@ use crate::web;
 const BEFORE_A_RELOAD: Duration = Duration::from_millis(500);
 
 pub fn run(context: &Context) -> Result<()> {
-    host(context, &context.config, None, |_, _| Ok(()))
+    host(context, &context.config, None, Level::INFO, |_, _| Ok(()))
 }
 
 /// Runs the campaign until it is told to stop. `ready` is called at the first start, with the pages' address.
@@ -29,10 +29,11 @@ pub fn host(
     context: &Context,
     config_file: &Path,
     mut listener: Option<TcpListener>,
+    level: Level,
     ready: impl FnOnce(&Campaign, &str) -> Result<()>,
 ) -> Result<()> {
     let mut config = Config::load(config_file)?;
-    log_to_stderr(Level::INFO, context.json);
+    log_to_stderr(level, context.json);
     let mut ready = Some(ready);
     let mut stop = watch_for_a_stop()?;
     loop {

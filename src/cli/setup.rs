@@ -49,7 +49,8 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         return open_console(args, &campaign, &address);
     }
     let listener = is_new.then(|| guide(context, args, &dir)).transpose()?;
-    run::host(context, &config, listener, |campaign, address| {
+    // The log is in English, and whoever starts the program this way has the console.
+    run::host(context, &config, listener, tracing::Level::WARN, |campaign, address| {
         if !is_new {
             open_console(args, campaign, address)?;
         }

@@ -115,6 +115,9 @@ impl Runner {
         let is_read = !self.abilities.reads.is_empty();
         let deadline = deadline(store)?.filter(|_| is_read);
         let mut next = (Task::Read, if is_read { self.next_read(deadline, now) } else { Time::MAX });
+        if is_read && store.read_asked_at()?.is_some_and(|asked| asked <= now && Some(asked) > self.read_began) {
+            return Ok((Task::Read, now));
+        }
         // Nothing is sent to a venue that has not just been read.
         if is_read && (self.read_began.is_none() || self.failed_reads > 0) {
             return Ok(next);

@@ -13,7 +13,7 @@ use crate::campaign::gm::{Failure, GmCommand};
 use crate::campaign::inputs::log::Log;
 use crate::campaign::{Campaign, Snapshot, changes};
 use crate::daemon::presence;
-use crate::i18n::{Language, Phrase, phrase};
+use crate::i18n::{Phrase, phrase};
 use crate::rules::battle::Role;
 use crate::rules::state::PlayerId;
 use crate::stage::Phase;
@@ -135,8 +135,9 @@ impl Director {
     /// None for an army with no account on the practice forum, which the script leaves alone.
     fn part<'a>(&self, snapshot: &'a Snapshot, id: PlayerId) -> Result<Option<Part<'a>>> {
         let contact = snapshot.store.contact(&snapshot.game[id].army_id())?;
-        let Some(account) = contact.account.and_then(|id| id.parse().ok()) else { return Ok(None) };
-        let language = contact.language.unwrap_or(Language::ENGLISH);
+        let own = contact.account.and_then(|id| id.parse().ok());
+        let Some(account) = own.or(id.is_garrison().then_some(GM)) else { return Ok(None) };
+        let language = contact.language.unwrap_or(self.campaign.settings.language);
         let is_visitors = self.last_turn.is_none() && account == visitor(self.campaign.settings.language).0;
         Ok(Some(Part {
             rival: Rival { world: snapshot.world(), game: &snapshot.game, id, language },

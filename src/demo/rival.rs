@@ -38,11 +38,23 @@ impl Rival<'_> {
             lines.extend(self.march(group));
         }
         private.extend(self.new_patrol());
+        private.extend(self.diplomacy());
         if public.is_empty() {
             public.push(self.word("hold", "стоять").into());
         }
         let header = format!("{} {}", self.word("ORDERS", "ПРИКАЗЫ"), self.game.turn);
         (self.block(&header, &public), (!private.is_empty()).then(|| self.block(&header, &private)))
+    }
+
+    /// The two in the east make a truce, and one of them soon ends it.
+    fn diplomacy(&self) -> Option<String> {
+        let (verb, with) = match (self.game.turn, self.id.0) {
+            (1, 1) => (self.word("truce", "перемирие"), 3),
+            (1, 3) => (self.word("truce", "перемирие"), 1),
+            (2, 1) => (self.word("war", "война"), 3),
+            _ => return None,
+        };
+        self.game.diplomacy.on.then(|| format!("{verb} {}", self.game.players[with].name))
     }
 
     fn spending(&self) -> Vec<String> {

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::house::{self, EventEntry, GarrisonEntry};
 use super::map::{self, TerritoryEntry};
 use super::quest::QuestEntry;
 use super::source::{Loose, Source};
-use super::values::{self, account, email, group_kind, name, place, unit};
+use super::values::{self, account, email, group_kind, name, open_place, unit};
 use crate::i18n::{Language, Texts};
 use crate::i18n::{Phrase, phrase};
 use crate::orders::roster;
@@ -45,6 +46,12 @@ pub struct CampaignFile {
     picture: Option<Spanned<String>>,
     #[serde(default)]
     player: Vec<PlayerEntry>,
+    #[serde(default)]
+    diplomacy: bool,
+    #[serde(default)]
+    garrison: Vec<GarrisonEntry>,
+    #[serde(default)]
+    event: Vec<EventEntry>,
     /// Offered as citadels to those who join.
     #[serde(default)]
     starts: Vec<Spanned<String>>,
@@ -149,7 +156,7 @@ impl CampaignFile {
             return Err(phrase!("campaign_file.too_many_players", limit = MAX_PLAYERS).at(&source.path));
         }
         let map = map::build(source, rules, self.map.as_ref(), &self.territory)?;
-        let map = map::with_titles(source, map, &self.names)?;
+        let map = map::with_titles(source, map, &self.names)?.with_barriers(rules);
         let picture = self.picture.as_ref().map(|name| source.check(name, |name| picture_of(source, &map, name)));
         let picture = picture.transpose()?;
         let world = World { rules, map: &map };
@@ -182,7 +189,13 @@ impl CampaignFile {
                 }
             }
         }
-        let starts = self.starts.iter().map(|name| source.check(name, |typed| place(&map, typed)));
+        game.diplomacy.on = self.diplomacy;
+        self.garrison.iter().try_for_each(|entry| entry.post(source, world, &mut game))?;
+        for event in house::build_events(&self.event, source, world, &game, game.turn)? {
+            game.happenings.add(event);
+        }
+        game.post_event_garrisons();
+        let starts = self.starts.iter().map(|name| source.check(name, |typed| open_place(&map, typed)));
         Ok(Setup { starts: starts.collect::<Result<_, _>>()?, map, game, contacts, picture })
     }
 }
@@ -197,7 +210,7 @@ fn picture_of(source: &Source, map: &Map, name: &str) -> Result<(String, PathBuf
 
 impl PlayerEntry {
     fn army(&self, source: &Source, world: World) -> Result<Player, Phrase> {
-        let citadel = source.check(&self.citadel, |typed| place(world.map, typed))?;
+        let citadel = source.check(&self.citadel, |typed| open_place(world.map, typed))?;
         let mut player = Player::new(source.check(&self.name, |typed| name(typed))?, citadel, self.treasury.into());
         let codex =
             |typed: &String| roster::codex(world, typed.clone()).map_err(|mistake| Phrase::of("mistake", &mistake));
@@ -206,7 +219,7 @@ impl PlayerEntry {
         for entry in &self.group {
             let name = source.check(&entry.name, |typed| name(typed))?;
             let kind = source.check(&entry.kind, |typed| group_kind(typed))?;
-            let at = entry.at.as_ref().map(|at| source.check(at, |typed| place(world.map, typed))).transpose()?;
+            let at = entry.at.as_ref().map(|at| source.check(at, |typed| open_place(world.map, typed))).transpose()?;
             if player.group(&name).is_some() {
                 return Err(source.error(entry.name.span(), phrase!("campaign_file.group_twice")));
             }
@@ -226,7 +239,7 @@ impl PlayerEntry {
 
     fn settle(&self, source: &Source, world: World, game: &mut Game, id: PlayerId) -> Result<(), Phrase> {
         for written in &self.owns {
-            let at = source.check(written, |typed| place(world.map, typed))?;
+            let at = source.check(written, |typed| open_place(world.map, typed))?;
             if let Some(other) = game[at].owner.replace(id).filter(|&other| other != id) {
                 return Err(source.error(
                     written.span(),
@@ -235,7 +248,7 @@ impl PlayerEntry {
             }
         }
         for (written, buildings) in &self.buildings {
-            let at = source.check(written, |typed| place(world.map, typed))?;
+            let at = source.check(written, |typed| open_place(world.map, typed))?;
             for building in buildings {
                 game[at].buildings.insert(source.check(building, |typed| values::building(world.rules, typed))?);
             }

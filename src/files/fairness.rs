@@ -26,7 +26,7 @@ pub fn measure(world: World, citadels: &[Place], steps: &[Vec<u32>]) -> Vec<Star
         Start { own: 0.0, near: 0.0, steps_to_rival: rivals.min().unwrap_or(0) }
     };
     let mut starts: Vec<Start> = steps.iter().map(start).collect();
-    for place in world.map.places() {
+    for place in world.map.passable() {
         let income = yield_of(world, place) as f64;
         let least = steps.iter().map(|steps| steps[place.0]).min();
         let sharers = steps.iter().filter(|steps| Some(steps[place.0]) == least).count() as f64;
@@ -39,10 +39,10 @@ pub fn measure(world: World, citadels: &[Place], steps: &[Vec<u32>]) -> Vec<Star
 }
 
 pub fn is_in_one_piece(map: &Map) -> Result<(), Phrase> {
-    let reach = map.distances(map.places().next());
-    let cut_off = map.places().find(|place| reach[place.0] == UNREACHABLE);
-    cut_off
-        .map_or(Ok(()), |place| Err(phrase!("fairness.in_pieces", one = map.name(place), other = map.name(Place(0)))))
+    let Some(first) = map.passable().next() else { return Ok(()) };
+    let reach = map.distances([first]);
+    let cut_off = map.passable().find(|place| reach[place.0] == UNREACHABLE);
+    cut_off.map_or(Ok(()), |place| Err(phrase!("fairness.in_pieces", one = map.name(place), other = map.name(first))))
 }
 
 /// Each start is a name and a citadel.

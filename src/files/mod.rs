@@ -4,6 +4,7 @@ pub mod campaign;
 pub mod comments;
 pub mod fairness;
 pub mod generate;
+pub mod house;
 pub mod map;
 pub mod picture;
 pub mod private;

@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn the_built_in_ruleset_is_sound_and_whole() {
         let rules = parse(&Source::new("rules.toml", BUILT_IN)).unwrap();
-        assert_eq!((rules.codices.len(), rules.terrains.iter().len(), rules.upgrades.iter().len()), (16, 8, 41));
+        assert_eq!((rules.codices.len(), rules.terrains.iter().len(), rules.upgrades.iter().len()), (16, 9, 41));
     }
 
     #[test]

@@ -137,6 +137,18 @@ mod tests {
         let omissions: Vec<String> =
             Texts::new(Globals::default(), overrides).omissions().iter().map(Phrase::to_string).collect();
         let left_out: Vec<&str> = omissions.iter().filter_map(|one| one.rsplit(": ").next()).collect();
-        assert_eq!(left_out, ["texts", "adjustments, opening", "history, questions, units"].repeat(2));
+        assert_eq!(
+            left_out,
+            [
+                "texts",
+                "choices",
+                "has_account, sends_letters",
+                "by",
+                "adjustments, news, opening, relations",
+                "news",
+                "history, questions, units"
+            ]
+            .repeat(2)
+        );
     }
 }

@@ -79,6 +79,12 @@ pub fn account(typed: &str) -> Result<String, Phrase> {
     is_one_word.then(|| id.to_owned()).ok_or_else(|| phrase!("value.not_an_account", typed))
 }
 
+/// One that an army can stand on.
+pub fn open_place(map: &Map, typed: &str) -> Result<Place, Phrase> {
+    let found = place(map, typed)?;
+    if map.territory(found).impassable { Err(phrase!("house.impassable", place = map.name(found))) } else { Ok(found) }
+}
+
 /// What a territory is to be called besides its own name.
 pub fn title(map: &Map, place: Place, typed: &str) -> Result<String, Phrase> {
     let title = name(typed)?.to_string();

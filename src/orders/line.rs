@@ -135,6 +135,7 @@ impl<'a> LineReader<'a> {
             Verb::Hero => Some(Order::Hero { unit: unit() }),
             Verb::Leader => Some(Order::Leader { unit: unit() }),
             Verb::Ready | Verb::Attack | Verb::Enlarge | Verb::Unequip | Verb::Rename => None,
+            Verb::Give | Verb::Cede | Verb::Truce | Verb::Alliance | Verb::War => None,
         })
     }
 

@@ -3,6 +3,7 @@
 pub mod battle;
 pub mod blocks;
 pub mod body;
+pub mod deals;
 pub mod description;
 mod details;
 #[cfg(test)]

@@ -1,21 +1,40 @@
 //! Writes an order in the plain form, which reads back as the same order.
 
-use super::prose;
 use super::statement::Statement;
 use super::words::{
     ANSWERS, Answer, FIGURES, Figure, GROUP_KINDS, LOSSES, Lexicon, Loss, SLOTS, TRAITS, Trait, VERBS, Verb,
 };
+use super::{deals, prose};
 use crate::rules::World;
 use crate::rules::battle::report::Claim;
 use crate::rules::battle::{Battle, Role};
+use crate::rules::diplomacy::Deal;
 use crate::rules::name::{Name, is_quote_mark};
 use crate::rules::order::{Aim, Order, Recruit};
 use crate::rules::ruleset::{Bilingual, Ruleset};
 use crate::rules::state::Game;
-use crate::rules::unit::{Description, Slot, UnitKind};
+use crate::rules::unit::{Condition, Description, Slot, Unit, UnitKind};
 
 pub fn write(world: World, order: &Order) -> Bilingual {
     let [en, ru] = [false, true].map(|russian| Writer { world, russian }.order(order).join(" "));
+    Bilingual { en, ru }
+}
+
+/// A garrison's unit, with its losses.
+pub fn write_unit(world: World, unit: &Unit) -> Bilingual {
+    let [en, ru] = [false, true].map(|russian| {
+        let writer = Writer { world, russian };
+        let mut words = vec![
+            writer.description(&Description { name: unit.name.clone(), ..(*unit.description).clone() }, world.rules),
+        ];
+        words.extend((unit.lost > 0).then(|| format!("{} {}", writer.word(&FIGURES, Figure::Lost), unit.lost)));
+        words.extend(match unit.condition {
+            Condition::Ok => None,
+            Condition::Damaged => Some(writer.word(&TRAITS, Trait::Damaged)),
+            Condition::Wreck => Some(writer.word(&TRAITS, Trait::Wreck)),
+        });
+        words.join(" ")
+    });
     Bilingual { en, ru }
 }
 
@@ -60,6 +79,11 @@ impl Writer<'_> {
             Verb::Enlarge => self.either("enlarge", "расширить"),
             Verb::Unequip => self.either("unequip", "снять"),
             Verb::Rename => self.either("rename", "переименовать"),
+            Verb::Give => self.either("give", "передать"),
+            Verb::Cede => self.either("cede", "уступить"),
+            Verb::Truce => self.either("truce", "перемирие"),
+            Verb::Alliance => self.either("alliance", "союз"),
+            Verb::War => self.either("war", "война"),
             _ => self.word(&VERBS, verb),
         }
     }
@@ -140,6 +164,15 @@ impl Writer<'_> {
             Order::Leader { unit } => (Verb::Leader, vec![name(unit)]),
             Order::Fallback { group, place } => (Verb::Fallback, vec![name(group), Some(map.code(*place))]),
             Order::Evade { group, on } => (Verb::Evade, vec![name(group), (!on).then(|| self.either("off", "нет"))]),
+            Order::Deal { with, deal } => {
+                let with = Some(quoted(with.as_str()));
+                let rest = match *deal {
+                    Deal::Give(points) => vec![with, Some(self.counted(points, Figure::Points))],
+                    Deal::Cede(place) => vec![Some(map.code(place)), with],
+                    Deal::Offer(_) | Deal::War => vec![with],
+                };
+                (deals::verb_of(*deal), rest)
+            }
             Order::Ready => (Verb::Ready, Vec::new()),
             Order::Sums(_) | Order::Remark => return Vec::new(),
         };

@@ -276,14 +276,13 @@ fn tally(name: &str) -> BTreeMap<(&'static str, Outcome), usize> {
 
 #[test]
 fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
-    // Sets 9 and 11 each still hold a sentence that is read the other way.
-    for number in [1, 2, 3, 4, 5, 6, 7, 8, 10] {
+    for number in 1..=18 {
         let counts = tally(&format!("set{number}"));
         let of = |wanted| {
             counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum::<usize>()
         };
         assert_eq!(of(Outcome::Misunderstood), 0, "set {number}");
-        assert!(of(Outcome::Understood) >= 100, "set {number}: {counts:?}");
+        assert!(of(Outcome::Understood) >= 115, "set {number}: {counts:?}");
     }
 }
 

@@ -19,6 +19,7 @@ word_file!(COMMON = "common.toml");
 word_file!(ORDERS = "orders.toml");
 word_file!(UNITS = "units.toml");
 word_file!(REPORTS = "reports.toml");
+word_file!(DEALS = "deals.toml");
 word_file!(LISTS = "lists.toml");
 word_file!(CUES = "cues.toml");
 word_file!(NICKNAMES = "nicknames.toml");

@@ -98,6 +98,11 @@ pub enum Verb {
     Enlarge,
     Unequip,
     Rename,
+    Give,
+    Cede,
+    Truce,
+    Alliance,
+    War,
 }
 
 lexicon!(VERBS: Verb);

@@ -66,6 +66,7 @@ pub struct OrdersView {
     first_cause: Option<usize>,
     opening: Points,
     income: Points,
+    windfall: i64,
     spent: Points,
     closing: Points,
     abandoned: Vec<Name>,
@@ -75,7 +76,7 @@ impl OrdersView {
     pub fn of(judged: &Judged) -> Self {
         let account = &judged.account;
         let mut verdicts = account.verdicts.iter();
-        let mut left = account.opening + account.income;
+        let mut left = account.available();
         let line = |line: &Line<_>| {
             let mut view = LineView::unjudged(line);
             match line.reading.as_ref().ok().and_then(|_| verdicts.next()) {
@@ -97,6 +98,7 @@ impl OrdersView {
             first_cause,
             opening: account.opening,
             income: account.income,
+            windfall: account.windfall,
             spent,
             closing: account.closing,
             abandoned: account.abandoned.clone(),

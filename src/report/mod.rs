@@ -1,7 +1,9 @@
 //! State and events -> one view per audience -> text. A template sees only a view, never the state.
 
+pub mod affairs;
 pub mod applicant;
 pub mod army;
+pub mod house;
 pub mod lines;
 pub mod notice;
 pub mod picture;

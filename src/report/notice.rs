@@ -29,12 +29,13 @@ pub enum Notice {
     OrdersReminder { turn: u32, deadline: Time },
     BattleReminder { number: String, place: String, deadline: Time, confirm: Option<String> },
     Accepted { name: Name, citadel: String },
-    SignUp { points: crate::rules::Points, codices: Vec<String> },
+    SignUp { points: crate::rules::Points, codices: Vec<String>, has_account: bool, sends_letters: bool },
     Declined { reason: String },
     Withdrawn,
     TooMany { limit: u32 },
     PostNotRead { cause: String },
     NoKey,
+    NoLetters,
     NotAPlayer,
     Stranger { name: String, account: String },
     NewSecrets { leaked: bool },
@@ -50,6 +51,8 @@ pub enum Notice {
     RolledBack { turn: u32, phase: Phase, deadline: Time, key_hash: String, voided_turn: Option<u32>, reason: String },
     Moved { turn: u32, phase: Phase, deadline: Option<Time>, thread: String, last_read: Option<Time> },
     SendAgain { since: Time },
+    Announcement { lines: Vec<String> },
+    NewMember { nick: Name, army: Option<Name>, is_gm: bool, until: Option<Time> },
 
     LateChange { player: Name, turn: u32, submission: i64, lines: Vec<String> },
     ApprovalRefused { typed: String, waiting: Option<(u32, String)> },
@@ -178,6 +181,8 @@ pub struct Receipt {
     /// The message that this answers has been replaced by a later one.
     pub superseded: bool,
     pub by_gm: bool,
+    /// Which of the army's players changed them, if it has several.
+    pub by: Option<String>,
     /// It is sent because the GM changed the game under these orders.
     pub amended: bool,
     pub dropped: Vec<String>,

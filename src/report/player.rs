@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::affairs::Relation;
 use super::army::{OpenPicks, OwnGroup, UnitView};
 use super::lines::OrdersView;
 use super::public::{BattleNotice, GoalView, Next, outcome_for};
@@ -9,8 +10,9 @@ use crate::rules::battle::{Battle, BattleKind, Role};
 use crate::rules::economy::{self, Common};
 use crate::rules::event::{Adjustment, BattleOutcome, Intel, PrivateEvent, PublicEvent, Sighting};
 use crate::rules::group::{Group, GroupKind};
+use crate::rules::map::Place;
 use crate::rules::name::Name;
-use crate::rules::ruleset::Bilingual;
+use crate::rules::ruleset::{Bilingual, Wording};
 use crate::rules::state::{Essential, Game, PlayerId};
 use crate::rules::{Points, World};
 use crate::stage::{Phase, Played};
@@ -29,6 +31,8 @@ pub struct PlayerView {
     /// What everyone was told of this player.
     deeds: Vec<PublicEvent>,
     events: Vec<PrivateEvent>,
+    news: Vec<PublicEvent>,
+    relations: Vec<Relation>,
     intel: Vec<Intel>,
     sightings: Vec<Sighting>,
     outcomes: Vec<BattleOutcome>,
@@ -61,6 +65,8 @@ pub struct BattleSheet {
     #[serde(flatten)]
     notice: BattleNotice,
     terrain: Bilingual,
+    /// Of the terrain, and of each finished building.
+    notes: Vec<Bilingual>,
     limit: Option<Points>,
     reserve: Points,
     reserve_of: Name,
@@ -125,6 +131,8 @@ impl PlayerView {
             orders: played.judged.get(&id).map(OrdersView::of),
             deeds,
             events: chronicle.private.get(&id).cloned().unwrap_or_default(),
+            news: chronicle.news.clone(),
+            relations: Relation::all(game, id).into_iter().filter(Relation::is_telling).collect(),
             intel: chronicle.intel.get(&id).cloned().unwrap_or_default(),
             sightings: chronicle.sightings.get(&id).cloned().unwrap_or_default(),
             outcomes: outcomes.map(|outcome| outcome_for(outcome, true)).collect(),
@@ -192,6 +200,7 @@ impl BattleSheet {
         Self {
             notice: BattleNotice::of(world, game, battle),
             terrain: world.rules.terrains.name_of(&world.map.territory(battle.place).terrain),
+            notes: notes_on(world, game, battle.place),
             limit: battle.limit,
             reserve: battle.reserve,
             reserve_of: game[holding_back.player].name.clone(),
@@ -203,4 +212,10 @@ impl BattleSheet {
             sides,
         }
     }
+}
+
+fn notes_on(World { rules, map }: World, game: &Game, place: Place) -> Vec<Bilingual> {
+    let terrain = rules.terrains.get(&map.territory(place).terrain).map(|row| &row.note);
+    let buildings = game[place].buildings.iter().filter_map(|id| rules.buildings.get(id)).map(|row| &row.note);
+    terrain.into_iter().chain(buildings).flatten().map(Wording::both).collect()
 }

@@ -1,7 +1,11 @@
 //! What everyone may know of a stage (section 9).
 
-use serde::Serialize;
+use std::collections::BTreeMap;
 
+use serde::Serialize;
+use serde_json::Value;
+
+use super::affairs::Affairs;
 use crate::rules::battle::{Battle, BattleKind, Role};
 use crate::rules::dice::{Key, Throw};
 use crate::rules::event::{BattleOutcome, Fate, PublicEvent};
@@ -9,7 +13,7 @@ use crate::rules::group::GroupKind;
 use crate::rules::name::Name;
 use crate::rules::quest::Medal;
 use crate::rules::ruleset::Bilingual;
-use crate::rules::state::{Game, PlayerId, yield_of};
+use crate::rules::state::{Game, PlayerId};
 use crate::rules::{Points, World};
 use crate::stage::{Phase, Played};
 
@@ -42,6 +46,9 @@ pub struct PublicView {
     story: Vec<String>,
     players: Vec<Standing>,
     unattributed: Vec<PublicEvent>,
+    news: Vec<PublicEvent>,
+    #[serde(flatten)]
+    affairs: Affairs,
     battles: Vec<BattleNotice>,
     outcomes: Vec<BattleOutcome>,
     dice: Vec<Throw>,
@@ -54,6 +61,8 @@ pub struct PublicView {
 #[derive(Serialize)]
 pub struct Standing {
     pub name: Name,
+    /// What its players are called on the forum.
+    nicks: Vec<String>,
     codex: Option<String>,
     citadel: String,
     pub territories: Vec<String>,
@@ -90,6 +99,8 @@ pub struct BattleNotice {
     attacking_groups: Vec<Name>,
     defending_groups: Vec<Name>,
     mission: Option<Bilingual>,
+    attacker_nicks: Vec<String>,
+    defender_nicks: Vec<String>,
 }
 
 /// The secrets, told when the campaign is over.
@@ -155,6 +166,8 @@ impl PublicView {
             story: story.trim().lines().map(str::to_owned).collect(),
             players,
             unattributed: chronicle.unattributed.clone(),
+            news: chronicle.news.clone(),
+            affairs: Affairs::of(world, game),
             battles: game.battles.iter().map(|battle| BattleNotice::of(world, game, battle)).collect(),
             outcomes: chronicle.outcomes.iter().map(|outcome| outcome_for(outcome, false)).collect(),
             dice: played.public_dice.clone(),
@@ -163,6 +176,28 @@ impl PublicView {
             campaign_key_hash: keys.campaign.commitment(),
             ending,
         }
+    }
+
+    /// A nick that is only the army's name again is left out.
+    pub fn with_nicks(mut self, nicks: &BTreeMap<Name, Vec<String>>) -> Self {
+        let of = |army: &Name| {
+            nicks.get(army).into_iter().flatten().filter(|nick| Name::new(nick) != *army).cloned().collect()
+        };
+        self.players.iter_mut().for_each(|player| player.nicks = of(&player.name));
+        for battle in &mut self.battles {
+            (battle.attacker_nicks, battle.defender_nicks) = (of(&battle.attacker), of(&battle.defender));
+        }
+        self
+    }
+
+    /// Of a view that was stored as JSON. None if it has no nicks.
+    pub fn without_nicks(mut view: Value) -> Option<Value> {
+        let mut removed = 0;
+        for (list, key) in [("players", "nicks"), ("battles", "attacker_nicks"), ("battles", "defender_nicks")] {
+            let all = view.get_mut(list)?.as_array_mut()?.iter_mut().filter_map(|one| one.get_mut(key)?.as_array_mut());
+            removed += all.map(|nicks| std::mem::take(nicks).len()).sum::<usize>();
+        }
+        (removed > 0).then_some(view)
     }
 }
 
@@ -183,6 +218,7 @@ impl Standing {
     pub fn all(world: World, game: &Game) -> Vec<Self> {
         let blank = |id: PlayerId| Self {
             name: game[id].name.clone(),
+            nicks: Vec::new(),
             codex: game[id].codex.clone(),
             citadel: world.map.name(game[id].citadel),
             territories: Vec::new(),
@@ -200,7 +236,7 @@ impl Standing {
             if land.inactive {
                 standing.inactive.push(world.map.name(place));
             } else {
-                standing.income += yield_of(world, place);
+                standing.income += game.yield_at(world, place);
             }
             let sites = land.buildings.iter().map(|id| (id, false)).chain(land.planned.iter().map(|id| (id, true)));
             standing.buildings.extend(sites.map(|(id, planned)| Site {
@@ -245,8 +281,10 @@ impl BattleNotice {
     pub fn of(world: World, game: &Game, battle: &Battle) -> Self {
         let [attacking_groups, defending_groups] = Role::BOTH.map(|role| {
             let side = battle.side(role);
-            let visible =
-                side.groups().filter(|name| game[side.player].group(name).is_some_and(|group| group.kind.is_visible()));
+            let visible = side
+                .groups()
+                .filter(|_| !side.player.is_garrison())
+                .filter(|name| game[side.player].group(name).is_some_and(|group| group.kind.is_visible()));
             let mut names: Vec<Name> = visible.cloned().collect();
             names.sort();
             names
@@ -260,6 +298,8 @@ impl BattleNotice {
             attacking_groups,
             defending_groups,
             mission: battle.mission.clone(),
+            attacker_nicks: Vec::new(),
+            defender_nicks: Vec::new(),
         }
     }
 }

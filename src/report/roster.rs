@@ -25,6 +25,8 @@ pub struct RosterReceipt {
     pub orders: OrdersView,
     pub gaps: Vec<Gap>,
     pub sound: bool,
+    /// With its upgrades.
+    pub hero: Option<(Name, Vec<Bilingual>)>,
     pub for_gm: bool,
     // These are empty unless it came as an army list.
     pub units: Vec<ListedUnit>,
@@ -83,6 +85,9 @@ impl RosterReceipt {
             orders,
             gaps,
             sound,
+            hero: plan.army.hero().map(|hero| {
+                (hero.name.clone(), hero.upgrades.iter().map(|taken| rules.upgrades.name_of(&taken.id)).collect())
+            }),
             for_gm: true,
             units: roster.list.iter().flat_map(|list| &list.units).map(ListedUnit::of).collect(),
             questions: roster.list.iter().flat_map(mustering::questions).collect(),

@@ -9,9 +9,11 @@ use crate::files::source::Source;
 use crate::i18n::{Language, Texts};
 use crate::rules::World;
 use crate::rules::dice::{Dice, Key, Purpose};
+use crate::rules::diplomacy::Pact;
 use crate::rules::economy::Common;
 use crate::rules::event::{PrivateEvent, PublicEvent, Stop};
 use crate::rules::group::GroupKind;
+use crate::rules::happening::Notice;
 use crate::rules::name::Name;
 use crate::rules::order::Aim;
 use crate::rules::quest::Medal;
@@ -19,6 +21,7 @@ use crate::rules::ruleset::Bilingual;
 use crate::rules::state::PlayerId;
 use crate::stage::{Phase, Played};
 
+const TRUCE: Pact = Pact::Truce;
 const CAMPAIGN: &str =
     "map = 'city city'\nplayer = [{ name = 'Guard', citadel = 'A1' }, { name = 'Orks', citadel = 'B1' }]";
 
@@ -51,6 +54,34 @@ fn public_events() -> Vec<PublicEvent> {
         Eliminated,
         Retired,
         Won,
+        ArmyRenamed { was: Name::new("Zealots") },
+    ]
+}
+
+fn news() -> Vec<PublicEvent> {
+    use PublicEvent::*;
+    let [one, other] = ["Eldar", "Tau"].map(|name| move || Name::new(name));
+    let event = Notice {
+        text: Bilingual { en: "Rain.".into(), ru: "Дождь.".into() },
+        turn: Some(2),
+        last_turn: Some(3),
+        turns: 2,
+        percent: Some(-50),
+        player: Some(one()),
+        terrain: None,
+        territory: None,
+        close: vec!["N1".into()],
+        points: vec![(other(), -5)],
+        garrison: Some((Name::new("Fort"), "N2".into())),
+    };
+    vec![
+        Pact { between: [one(), other()], pact: TRUCE },
+        War { by: one(), on: other(), pact: TRUCE },
+        Ceded { place: "N3".into(), by: one(), to: other() },
+        DiplomacySet { on: true },
+        GarrisonSet { name: Name::new("Keep"), place: "N4".into() },
+        GarrisonGone { name: Name::new("Keep"), place: "N4".into() },
+        Happening { event: event.into() },
     ]
 }
 
@@ -78,6 +109,9 @@ fn private_events() -> Vec<PrivateEvent> {
         UnitSet { unit: unit(), removed: false },
         GroupSet { group: group(), place: Some(place()) },
         Explained { reason: "a misprint".into(), battle: None },
+        Offered { by: Name::new("Eldar"), pact: TRUCE },
+        NotCeded { place: place(), to: Name::new("Eldar") },
+        Spared { group: group(), place: place() },
     ]
 }
 
@@ -85,7 +119,10 @@ fn private_events() -> Vec<PrivateEvent> {
 fn a_turn_with_one_event_of_every_kind_tells_each_where_it_belongs() {
     let public = public_events();
     let private = private_events();
-    assert_eq!((public.len(), private.len()), (PublicEvent::VARIANTS.len(), PrivateEvent::VARIANTS.len()));
+    assert_eq!(
+        (public.len() + news().len(), private.len()),
+        (PublicEvent::VARIANTS.len(), PrivateEvent::VARIANTS.len())
+    );
     let source = Source::new("f", CAMPAIGN);
     let rules = crate::files::ruleset::load(None).unwrap();
     let setup = source.parse::<CampaignFile>().unwrap().build(&source, &rules).unwrap();
@@ -94,6 +131,7 @@ fn a_turn_with_one_event_of_every_kind_tells_each_where_it_belongs() {
     let mut played = Played::nothing(setup.game.clone(), Phase::Orders);
     played.chronicle.public.insert(PlayerId(0), public.clone());
     played.chronicle.private.insert(PlayerId(0), private.clone());
+    played.chronicle.news = news();
     for language in Language::built_in() {
         let texts = Texts::built_in();
         let common = Common::of(world, &played.game);
@@ -106,6 +144,10 @@ fn a_turn_with_one_event_of_every_kind_tells_each_where_it_belongs() {
         for event in &public {
             let (readers, said) = told(texts.say(language, "public", event).unwrap().plain());
             assert_eq!(readers, [true, true, false], "{said}");
+        }
+        for event in &news() {
+            let (readers, said) = told(texts.say(language, "public", event).unwrap().plain());
+            assert_eq!(readers, [true; 3], "{said}");
         }
         for event in &private {
             let (readers, said) = told(texts.say(language, "private", event).unwrap().plain());

@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::diplomacy::Diplomacy;
 use super::event::{Chronicle, PrivateEvent, PublicEvent};
+use super::garrison::Garrison;
 use super::group::{Group, GroupKind};
+use super::happening::Happening;
 use super::map::Place;
 use super::name::Name;
 use super::quest::{Medal, Quest};
@@ -68,6 +71,17 @@ pub enum Decree {
         player: PlayerId,
         name: Name,
     },
+    Diplomacy {
+        on: bool,
+    },
+    /// Adds one, or replaces the one of its name.
+    Garrison(Garrison),
+    RemoveGarrison {
+        name: Name,
+    },
+    Events(Vec<Happening>),
+    /// Cards of the deck, or events that have yet to be announced.
+    RemoveEvents(Vec<Happening>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +107,8 @@ pub enum Objection {
     NameTaken { name: Name },
     AlreadyAwarded { medal: Medal },
     AlreadyWon { player: Name },
+    Impassable { place: String },
+    NoSuchGarrison { name: Name },
 }
 
 impl Decree {
@@ -100,6 +116,9 @@ impl Decree {
     pub fn apply(&self, world: World, game: &mut Game, chronicle: &mut Chronicle) -> Result<(), Objection> {
         if self.player().is_some_and(|id| id.0 >= game.players.len()) {
             return Err(Objection::NoSuchPlayer);
+        }
+        if let Some(place) = self.destination().filter(|&place| world.map.territory(place).impassable) {
+            return Err(Objection::Impassable { place: world.map.name(place) });
         }
         let mut edit = Edit { world, game, chronicle };
         match self {
@@ -115,10 +134,27 @@ impl Decree {
             Self::Join { army, citadel } => edit.join(army, *citadel)?,
             Self::Retire { player } => edit.retire(*player)?,
             Self::Rename { player, name } => edit.rename(*player, name)?,
+            Self::Diplomacy { on } => edit.diplomacy(*on),
+            Self::Garrison(garrison) => edit.garrison(garrison)?,
+            Self::RemoveGarrison { name } => edit.remove_garrison(name)?,
+            Self::Events(events) => events.iter().for_each(|event| edit.game.happenings.add(event.clone())),
+            Self::RemoveEvents(events) => events.iter().for_each(|event| edit.game.happenings.remove(event)),
         }
         Ok(())
     }
 
+    fn destination(&self) -> Option<Place> {
+        match *self {
+            Self::Owner { place, owner: Some(_) }
+            | Self::Building { place, stands: true, .. }
+            | Self::Group { place: Some(place), .. }
+            | Self::Citadel { place, .. }
+            | Self::Join { citadel: place, .. } => Some(place),
+            _ => None,
+        }
+    }
+
+    /// The last of those that it names.
     pub fn player(&self) -> Option<PlayerId> {
         match self {
             Self::Treasury { player, .. }
@@ -131,7 +167,13 @@ impl Decree {
             | Self::Rename { player, .. }
             | Self::Retire { player } => Some(*player),
             Self::Owner { owner, .. } => *owner,
-            Self::Building { .. } | Self::Join { .. } => None,
+            Self::Events(events) => events.iter().filter_map(Happening::last_player).max(),
+            Self::Building { .. }
+            | Self::Join { .. }
+            | Self::Diplomacy { .. }
+            | Self::Garrison(_)
+            | Self::RemoveGarrison { .. }
+            | Self::RemoveEvents(_) => None,
         }
     }
 }
@@ -294,7 +336,7 @@ impl Edit<'_> {
 
     fn join(&mut self, army: &Player, citadel: Place) -> Result<(), Objection> {
         let id = PlayerId(self.game.players.len());
-        if self.game.find_player(&army.name).is_some() {
+        if self.game.find_player(&army.name).or(self.game.find_garrison(&army.name)).is_some() {
             return Err(Objection::NameTaken { name: army.name.clone() });
         }
         self.check_no_citadel(citadel, id)?;
@@ -311,13 +353,45 @@ impl Edit<'_> {
     }
 
     fn rename(&mut self, id: PlayerId, name: &Name) -> Result<(), Objection> {
-        if self.game.find_player(name).is_some_and(|other| other != id) {
+        if self.game.find_player(name).or(self.game.find_garrison(name)).is_some_and(|other| other != id) {
             return Err(Objection::NameTaken { name: name.clone() });
         }
         let army = &mut self.game[id];
         army.id = Some(army.army_id());
         let was = std::mem::replace(&mut army.name, name.clone());
         self.chronicle.announce(id, PublicEvent::ArmyRenamed { was });
+        Ok(())
+    }
+
+    /// Turning it off ends every pact.
+    fn diplomacy(&mut self, on: bool) {
+        self.game.diplomacy = if on { Diplomacy { on, ..self.game.diplomacy.clone() } } else { Diplomacy::default() };
+        self.chronicle.news.push(PublicEvent::DiplomacySet { on });
+    }
+
+    fn garrison(&mut self, garrison: &Garrison) -> Result<(), Objection> {
+        let Garrison { name, at, .. } = garrison;
+        let old = self.game.find_garrison(name);
+        old.map_or(Ok(()), |id| self.check_at_peace(id, name))?;
+        let is_in_place = old.is_some() && self.game.garrison_at(*at) == old;
+        let place = self.world.map.name(*at);
+        if self.game.find_player(name).is_some() {
+            return Err(Objection::NameTaken { name: name.clone() });
+        } else if self.game.battles.iter().any(|battle| battle.place == *at) || !self.game.post_garrison(garrison) {
+            return Err(Objection::Occupied { place });
+        }
+        // Its forces are secret, and so is a change to them.
+        self.chronicle.news.extend((!is_in_place).then(|| PublicEvent::GarrisonSet { name: name.clone(), place }));
+        Ok(())
+    }
+
+    fn remove_garrison(&mut self, name: &Name) -> Result<(), Objection> {
+        let missing = || Objection::NoSuchGarrison { name: name.clone() };
+        let id = self.game.find_garrison(name).ok_or_else(missing)?;
+        self.check_at_peace(id, name)?;
+        let group = self.game[id].groups.pop().ok_or_else(missing)?;
+        let place = self.world.map.name(self.game[id].station(&group));
+        self.chronicle.news.push(PublicEvent::GarrisonGone { name: group.name, place });
         Ok(())
     }
 

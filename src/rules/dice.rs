@@ -88,6 +88,7 @@ pub enum Purpose {
     Rally,
     Tie,
     Mission,
+    Event,
 }
 
 impl Purpose {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Points;
 use super::battle::BattleKind;
 use super::dice::Test;
+use super::diplomacy::Pact;
 use super::group::GroupKind;
 use super::name::Name;
 use super::order::Aim;
@@ -20,6 +21,8 @@ pub struct Chronicle {
     pub public: BTreeMap<PlayerId, Vec<PublicEvent>>,
     /// What names nobody: unopposed sabotage.
     pub unattributed: Vec<PublicEvent>,
+    /// Pacts, ceded land, garrisons and events, which are about no one player.
+    pub news: Vec<PublicEvent>,
     pub private: BTreeMap<PlayerId, Vec<PrivateEvent>>,
     pub intel: BTreeMap<PlayerId, Vec<Intel>>,
     pub sightings: BTreeMap<PlayerId, Vec<Sighting>>,
@@ -29,13 +32,15 @@ pub struct Chronicle {
     pub quests_met: Vec<QuestMet>,
 }
 
-/// A change that the GM made to a treasury.
+/// A change to a treasury that its player did not order.
 #[derive(Clone, Debug, Serialize)]
 pub struct Adjustment {
     pub amount: i64,
     /// It is the bonus for this level of a quest.
     pub medal: Option<Medal>,
     pub reason: String,
+    /// It is this player's gift, and not the GM's doing.
+    pub gift_of: Option<Name>,
 }
 
 impl Chronicle {
@@ -54,7 +59,7 @@ impl Chronicle {
 
     /// Groups act by size, which is secret; so what is published is put in an order of its own.
     pub fn hide_order_of_play(&mut self) {
-        for events in self.public.values_mut().chain([&mut self.unattributed]) {
+        for events in self.public.values_mut().chain([&mut self.unattributed, &mut self.news]) {
             events.sort_by(|one, other| one.rank().cmp(&other.rank()));
         }
     }
@@ -86,6 +91,13 @@ pub enum PublicEvent {
     Eliminated,
     Retired,
     Won,
+    Pact { between: [Name; 2], pact: Pact },
+    War { by: Name, on: Name, pact: Pact },
+    Ceded { place: String, by: Name, to: Name },
+    DiplomacySet { on: bool },
+    GarrisonSet { name: Name, place: String },
+    GarrisonGone { name: Name, place: String },
+    Happening { event: Box<super::happening::Notice> },
 }
 
 impl PublicEvent {
@@ -109,6 +121,11 @@ impl PublicEvent {
                 (8, "", "")
             }
             Self::Eliminated | Self::Retired | Self::Won => (9, "", ""),
+            Self::Pact { between: [one, other], .. } => (10, one.key(), other.key()),
+            Self::War { by, on, .. } => (11, by.key(), on.key()),
+            Self::Ceded { place, .. } => (12, place, ""),
+            Self::DiplomacySet { .. } | Self::GarrisonSet { .. } | Self::GarrisonGone { .. } => (13, "", ""),
+            Self::Happening { .. } => (14, "", ""),
         }
     }
 }
@@ -186,6 +203,19 @@ pub enum PrivateEvent {
         group: Name,
         place: Option<String>,
     },
+    Offered {
+        by: Name,
+        pact: Pact,
+    },
+    NotCeded {
+        place: String,
+        to: Name,
+    },
+    /// The target turned out to be a partner's land.
+    Spared {
+        group: Name,
+        place: String,
+    },
     /// Why the GM made a change, or decided a battle.
     Explained {
         reason: String,
@@ -207,12 +237,18 @@ pub enum Stop {
     InBattle,
     EnemySlipped,
     Slipped,
+    Partner,
+    Truce,
+    Garrison,
 }
 
 /// What a stealth group learned (5.6).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Intel {
+    /// Empty in what an ally is sent.
     pub group: Name,
+    /// The ally who sent it.
+    pub from: Option<Name>,
     pub place: String,
     pub level: IntelLevel,
     pub troops: Option<bool>,

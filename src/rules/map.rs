@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::name::{closest, fold, fold_lookalikes};
+use super::name::{closest, fold, fold_lookalikes, stems};
+use super::ruleset::Ruleset;
 
 /// A territory. Places compare in map order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -21,11 +22,14 @@ pub struct Territory {
     /// What the GM has called it, each from the stage of that number on. An empty one means none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub titles: Vec<(i64, String)>,
+    /// Then it has no neighbours (12.1).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub impassable: bool,
 }
 
 impl Territory {
     pub fn new(name: String, terrain: String, spot: Spot) -> Self {
-        Self { name, terrain, neighbours: Vec::new(), spot, titles: Vec::new() }
+        Self { name, terrain, neighbours: Vec::new(), spot, titles: Vec::new(), impassable: false }
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -58,6 +62,8 @@ pub enum Spot {
 pub struct Map {
     territories: Vec<Territory>,
     by_name: HashMap<String, Place>,
+    /// Of the Russian names. None where two share their stems.
+    by_stems: HashMap<Vec<String>, Option<Place>>,
     pub backdrop: Option<Backdrop>,
 }
 
@@ -70,7 +76,14 @@ impl From<Vec<Territory>> for Map {
                 by_name.extend([title, &territory.full_name()].map(|name| (fold_lookalikes(name), Place(at))));
             }
         }
-        Self { territories, by_name, backdrop: None }
+        let mut by_stems = HashMap::new();
+        for (at, territory) in territories.iter().enumerate() {
+            let names = territory.title().into_iter().chain([territory.name.as_str()]);
+            for name in names.filter(|name| !name.is_ascii()) {
+                by_stems.entry(stems(name)).and_modify(|place| *place = None).or_insert(Some(Place(at)));
+            }
+        }
+        Self { territories, by_name, by_stems, backdrop: None }
     }
 }
 
@@ -139,6 +152,20 @@ impl Map {
         Self { backdrop: self.backdrop.clone(), ..territories.into() }
     }
 
+    /// Cuts off the territories of impassable terrain, so that no distance is measured through them.
+    pub fn with_barriers(&self, rules: &Ruleset) -> Self {
+        let is_barrier = |terrain: &str| rules.terrains.get(terrain).is_some_and(|row| row.impassable);
+        self.edited(|territory| {
+            let impassable = is_barrier(&territory.terrain);
+            territory.impassable = impassable;
+            territory.neighbours.retain(|&next| !impassable && !is_barrier(&self.territory(next).terrain));
+        })
+    }
+
+    pub fn passable(&self) -> impl Iterator<Item = Place> {
+        self.places().filter(|&place| !self.territory(place).impassable)
+    }
+
     /// With the titles that it had in that stage.
     pub fn as_of(&self, stage: i64) -> Self {
         self.edited(|territory| territory.titles.retain(|(since, _)| *since <= stage))
@@ -160,6 +187,12 @@ impl Map {
 
     pub fn find(&self, typed: &str) -> Option<Place> {
         self.by_name.get(&fold_lookalikes(typed)).copied()
+    }
+
+    /// The same, but a Russian name may be in any case, as in «в Кадмею».
+    pub fn find_inflected(&self, typed: &str) -> Option<Place> {
+        let may_be_inflected = !self.by_stems.is_empty() && !typed.is_ascii();
+        self.find(typed).or_else(|| *self.by_stems.get(&may_be_inflected.then(|| stems(typed))?)?)
     }
 
     /// A Cyrillic letter is read as the Latin one that it looks like, or else as the one that it sounds like.

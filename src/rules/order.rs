@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Points;
+use super::diplomacy::Deal;
 use super::group::GroupKind;
 use super::map::Place;
 use super::name::Name;
@@ -91,6 +92,10 @@ pub enum Order {
     Evade {
         group: Name,
         on: bool,
+    },
+    Deal {
+        with: Name,
+        deal: Deal,
     },
     Ready,
     /// The player's own accounts, which order nothing.

@@ -7,7 +7,7 @@ use super::economy::{Common, Plan, Planner};
 use super::map::{Map, Place};
 use super::name::Name;
 use super::order::Order;
-use super::ruleset::Ruleset;
+use super::ruleset::{Bilingual, Ruleset, Term};
 use super::state::{Essential, Game, Player, PlayerId};
 
 /// What is wrong with a roster as a whole.
@@ -17,7 +17,7 @@ use super::state::{Essential, Game, Player, PlayerId};
 pub enum Gap {
     NoCodex { codices: Vec<String> },
     Lacks { essential: Essential },
-    NoFreeUpgrade { hero: Name },
+    NoFreeUpgrade { hero: Name, choices: Vec<Bilingual> },
 }
 
 /// The army stands on no real map until [`station`] gives it a citadel.
@@ -37,13 +37,14 @@ pub fn muster(
     let army = Player { codex, id_salt, ..Player::new(name, citadel, rules.army.starting_points) };
     let mut planner = Planner::new(&common, id, army, Vec::new());
     planner.free_upgrade = true;
-    let plan = planner.run(0, orders);
+    let plan = planner.run(0, 0, orders);
     let mut gaps: Vec<Gap> = plan.army.lacks(rules).into_iter().map(|essential| Gap::Lacks { essential }).collect();
     if plan.army.codex.is_none() && !rules.codices.is_empty() {
         gaps.insert(0, Gap::NoCodex { codices: rules.codices.clone() });
     }
     if let Some(hero) = plan.army.hero().filter(|hero| hero.upgrades.is_empty()) {
-        gaps.push(Gap::NoFreeUpgrade { hero: hero.name.clone() });
+        let choices = rules.upgrades.iter().filter(|row| row.class == hero.class()).map(Term::name).collect();
+        gaps.push(Gap::NoFreeUpgrade { hero: hero.name.clone(), choices });
     }
     (plan, gaps)
 }

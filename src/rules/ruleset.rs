@@ -18,6 +18,23 @@ pub struct Bilingual {
     pub ru: String,
 }
 
+/// A GM's text, who need not write it twice.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a text, or one each for en and ru")]
+pub enum Wording {
+    One(String),
+    Both(Bilingual),
+}
+
+impl Wording {
+    pub fn both(&self) -> Bilingual {
+        match self {
+            Self::One(text) => Bilingual { en: text.clone(), ru: text.clone() },
+            Self::Both(both) => both.clone(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ruleset {
@@ -135,8 +152,14 @@ pub struct Terrain {
     pub ru: String,
     #[serde(default)]
     pub also: Vec<String>,
+    #[serde(default)]
     pub income: Points,
     pub colour: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub impassable: bool,
+    /// For the sheet of every battle there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Wording>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -153,6 +176,14 @@ pub struct Building {
     #[serde(default)]
     pub recruits: bool,
     pub port_range: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub income: Points,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<Wording>,
+}
+
+fn is_zero(points: &Points) -> bool {
+    *points == 0
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
 use super::battle::Battle;
+use super::diplomacy::{Diplomacy, Pact};
 use super::group::Group;
+use super::happening::Happenings;
 use super::map::{Map, Place};
 use super::name::{Name, fold_lookalikes};
 use super::quest::Quest;
@@ -38,7 +40,7 @@ impl std::fmt::Display for ArmyId {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Game {
     pub turn: u32,
     pub land: Vec<Land>,
@@ -46,6 +48,12 @@ pub struct Game {
     /// Announced and not yet settled, in map order.
     pub battles: Vec<Battle>,
     pub winner: Option<PlayerId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub garrisons: Vec<Player>,
+    #[serde(default, skip_serializing_if = "Diplomacy::is_unused")]
+    pub diplomacy: Diplomacy,
+    #[serde(default, skip_serializing_if = "Happenings::is_unused")]
+    pub happenings: Happenings,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -85,13 +93,13 @@ impl Index<PlayerId> for Game {
     type Output = Player;
 
     fn index(&self, id: PlayerId) -> &Player {
-        &self.players[id.0]
+        id.garrison().map_or_else(|| &self.players[id.0], |at| &self.garrisons[at])
     }
 }
 
 impl IndexMut<PlayerId> for Game {
     fn index_mut(&mut self, id: PlayerId) -> &mut Player {
-        &mut self.players[id.0]
+        id.garrison().map_or_else(|| &mut self.players[id.0], |at| &mut self.garrisons[at])
     }
 }
 
@@ -111,7 +119,7 @@ impl IndexMut<Place> for Game {
 
 impl Game {
     pub fn new(turn: u32, map: &Map) -> Self {
-        Self { turn, land: vec![Land::default(); map.size()], players: Vec::new(), battles: Vec::new(), winner: None }
+        Self { turn, land: vec![Land::default(); map.size()], ..Self::default() }
     }
 
     /// In the order of their first names, which is the only order that results may depend on.
@@ -119,6 +127,11 @@ impl Game {
         let mut ids: Vec<PlayerId> = (0..self.players.len()).map(PlayerId).collect();
         ids.sort_by_cached_key(|&id| self[id].army_id());
         ids
+    }
+
+    /// The players, and then the garrisons.
+    pub fn army_ids(&self) -> Vec<PlayerId> {
+        self.player_ids().into_iter().chain(self.garrison_ids()).collect()
     }
 
     pub fn find_player(&self, name: &Name) -> Option<PlayerId> {
@@ -137,8 +150,9 @@ impl Game {
     /// With all left out that one player may not know (section 9). A rival's visible groups are there, but empty.
     pub fn as_known_to(&self, id: PlayerId) -> Self {
         let outline = |group: &Group| Some(Group::new(group.name.clone(), group.kind, group.visible_at()?));
-        let known = |(other, player): (usize, &Player)| {
-            if other == id.0 {
+        let known = |other: PlayerId| {
+            let player = &self[other];
+            if other == id {
                 return player.clone();
             }
             let mut groups: Vec<Group> = player.groups.iter().filter_map(outline).collect();
@@ -151,7 +165,10 @@ impl Game {
             }
         };
         Self {
-            players: self.players.iter().enumerate().map(known).collect(),
+            players: (0..self.players.len()).map(PlayerId).map(known).collect(),
+            garrisons: self.garrison_ids().map(known).collect(),
+            diplomacy: self.diplomacy.as_known_to(id),
+            happenings: self.happenings.as_known_in(self.turn),
             land: self.land.clone(),
             battles: self.battles.clone(),
             ..*self
@@ -163,16 +180,45 @@ impl Game {
     }
 
     pub fn is_enemy_land(&self, place: Place, id: PlayerId) -> bool {
-        self[place].owner.is_some_and(|owner| owner != id)
+        self[place].owner.is_some_and(|owner| self.are_enemies(owner, id))
+    }
+
+    pub fn are_enemies(&self, one: PlayerId, other: PlayerId) -> bool {
+        one != other && !self.diplomacy.are_partners(one, other)
+    }
+
+    /// The player's own, or an ally's (10.6).
+    pub fn is_friendly_land(&self, place: Place, id: PlayerId) -> bool {
+        self[place].owner.is_some_and(|owner| owner == id || self.diplomacy.pact(owner, id) == Some(Pact::Alliance))
+    }
+
+    /// Friendly, or nobody's.
+    pub fn is_open_land(&self, place: Place, id: PlayerId) -> bool {
+        self[place].owner.is_none() || self.is_friendly_land(place, id)
+    }
+
+    pub fn friendly_land(&self, id: PlayerId) -> impl Iterator<Item = Place> {
+        (0..self.land.len()).map(Place).filter(move |&place| self.is_friendly_land(place, id))
     }
 
     pub fn connected_land(&self, map: &Map, id: PlayerId) -> HashSet<Place> {
-        connected_land(map, &self.land, id, self[id].citadel)
+        connected_land(map, &self.land, id, &self.diplomacy.allies_of(id), self[id].citadel)
     }
 
     /// What the player's land pays if the next economy phase finds it as it is.
     pub fn income(&self, world: World, id: PlayerId) -> Points {
-        income_of(world, &self.land, self.owned_by(id))
+        self.owned_by(id).map(|place| self.income_from(world, place)).sum()
+    }
+
+    pub fn income_from(&self, world: World, place: Place) -> Points {
+        if self[place].inactive { 0 } else { self.yield_at(world, place) }
+    }
+
+    /// While it is active. Planned buildings count, since they are finished before the income is paid.
+    pub fn yield_at(&self, world: World, place: Place) -> Points {
+        let buildings = self[place].buildings.iter().chain(&self[place].planned);
+        let extra: Points = buildings.filter_map(|id| world.rules.buildings.get(id)).map(|row| row.income).sum();
+        (yield_of(world, place) + extra).saturating_mul((100 + self.percent_on(world, place)) as Points) / 100
     }
 
     pub fn capture(&mut self, place: Place, id: PlayerId) {
@@ -192,25 +238,22 @@ impl Game {
 
     /// Where the other players' visible groups are.
     pub fn rival_places(&self, id: PlayerId) -> impl Iterator<Item = Place> {
-        let others = self.players.iter().enumerate().filter(move |&(other, _)| other != id.0);
-        others.flat_map(|(_, player)| &player.groups).filter_map(Group::visible_at)
+        let others = (0..self.players.len()).map(PlayerId).chain(self.garrison_ids()).filter(move |&other| other != id);
+        others.flat_map(|other| &self[other].groups).filter_map(Group::visible_at)
     }
 }
 
-pub fn income_of(world: World, land: &[Land], places: impl Iterator<Item = Place>) -> Points {
-    places.filter(|place| !land[place.0].inactive).map(|place| yield_of(world, place)).sum()
-}
-
+/// Its terrain's alone.
 pub fn yield_of(world: World, place: Place) -> Points {
     world.rules.terrains.get(&world.map.territory(place).terrain).map_or(0, |terrain| terrain.income)
 }
 
-/// The land that a chain of the player's territories joins to their citadel; none while that is lost.
-pub fn connected_land(map: &Map, land: &[Land], id: PlayerId, citadel: Place) -> HashSet<Place> {
+/// The land that a chain of the player's and their allies' territories joins to their citadel; none while that is lost.
+pub fn connected_land(map: &Map, land: &[Land], id: PlayerId, allies: &[PlayerId], citadel: Place) -> HashSet<Place> {
     let mut connected = HashSet::new();
-    let mut frontier = vec![citadel];
+    let mut frontier = Vec::from_iter(Some(citadel).filter(|citadel| land[citadel.0].owner == Some(id)));
     while let Some(place) = frontier.pop() {
-        if land[place.0].owner == Some(id) && connected.insert(place) {
+        if land[place.0].owner.is_some_and(|owner| owner == id || allies.contains(&owner)) && connected.insert(place) {
             frontier.extend(map.neighbours(place));
         }
     }

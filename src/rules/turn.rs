@@ -9,7 +9,7 @@ use super::event::{Chronicle, PrivateEvent, PublicEvent, QuestMet};
 use super::group::{Group, GroupKind};
 use super::map::Place;
 use super::state::{Game, Player, PlayerId};
-use super::{World, movement, quest};
+use super::{World, diplomacy, happening, movement, quest};
 
 /// Carries out every player's plan, and moves. The battles that result are left in `game.battles`.
 pub fn play_orders(
@@ -33,10 +33,12 @@ pub fn play_orders(
     let mut accounts = BTreeMap::new();
     let mut marches = BTreeMap::new();
     let mut builds = Vec::new();
+    let mut deals = Vec::new();
     for (id, plan) in plans {
         announce_groups(world, id, &game[id], &plan, chronicle);
         accounts.insert(id, plan.account);
         builds.extend(plan.builds.into_iter().map(|build| (id, build)));
+        deals.extend(plan.deals.into_iter().map(|(with, deal)| (id, with, deal)));
         marches.insert(id, plan.marches);
         game[id] = plan.army;
     }
@@ -49,6 +51,7 @@ pub fn play_orders(
         );
         game[place].planned.insert(building);
     }
+    diplomacy::settle(game, &deals, chronicle);
     movement::run(world, game, &marches, dice, chronicle);
     // Only a raider with no way home is lost in movement.
     bury_spent_groups(game, true, chronicle);
@@ -103,17 +106,22 @@ pub(super) fn bury_spent_groups(game: &mut Game, cornered: bool, chronicle: &mut
     }
 }
 
-/// The end of the turn: raiders' tallies, new leaders, quests and elimination.
-pub fn conclude(world: World, game: &mut Game, chronicle: &mut Chronicle) {
+/// The end of the turn: ceded land, raiders' tallies, new leaders, quests, elimination, and the next turn's events.
+pub fn conclude(world: World, game: &mut Game, dice: &mut Dice, chronicle: &mut Chronicle) {
+    diplomacy::cede(world, game, chronicle);
     for id in game.player_ids() {
         if game[id].out {
             continue;
         }
-        for group in game.players[id.0].groups.iter_mut().filter(|group| group.kind == GroupKind::Raider) {
-            let owner = group.at.and_then(|place| game.land[place.0].owner);
-            group.turns_on_enemy_land =
-                if owner.is_some_and(|owner| owner != id) { group.turns_on_enemy_land + 1 } else { 0 };
-            if let Some(leader) = group.leader().filter(|_| group.leaderless && owner == Some(id)) {
+        for index in 0..game[id].groups.len() {
+            let Some(at) = game[id].groups[index].at else { continue };
+            let (is_abroad, is_home) = (game.is_enemy_land(at, id), game.is_friendly_land(at, id));
+            let group = &mut game[id].groups[index];
+            if group.kind != GroupKind::Raider {
+                continue;
+            }
+            group.turns_on_enemy_land = if is_abroad { group.turns_on_enemy_land + 1 } else { 0 };
+            if let Some(leader) = group.leader().filter(|_| group.leaderless && is_home) {
                 chronicle.tell(id, PrivateEvent::NewLeader { group: group.name.clone(), leader: leader.name.clone() });
                 group.leaderless = false;
             }
@@ -130,5 +138,7 @@ pub fn conclude(world: World, game: &mut Game, chronicle: &mut Chronicle) {
             chronicle.announce(id, PublicEvent::Eliminated);
         }
     }
+    diplomacy::lapse(game);
     game.turn += 1;
+    happening::turn_over(world, game, dice, chronicle);
 }

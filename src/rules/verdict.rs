@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Points;
+use super::diplomacy::Pact;
 use super::group::GroupKind;
 use super::name::Name;
 use super::order::Aim;
@@ -57,6 +58,11 @@ pub enum Effect {
     Leads { unit: Name, group: Name },
     FallsBack { group: Name, kind: GroupKind, place: String },
     Evades { group: Name, on: bool, able: bool },
+    Gives { player: Name, points: Points },
+    Cedes { place: String, player: Name },
+    Offers { player: Name, pact: Pact, answers: bool },
+    DeclaresWar { player: Name },
+    WithdrawsOffer { player: Name },
     Ready,
     Reckoned { agree: bool, income: Points, available: Points, spent: Points, closing: Points },
     Remark,
@@ -127,4 +133,13 @@ pub enum Refusal {
     WrongKind { group: Name, aim: Aim },
     NotEnemyLand { place: String, aim: Aim },
     MustHeadBack { group: Name, towards: Option<String> },
+    Closed { place: String },
+    Impassable { place: String },
+
+    DiplomacyIsOff,
+    NoSuchPlayer { typed: Name, suggestion: Option<String> },
+    NotYoursToCede { place: String },
+    CedesCitadel { place: String },
+    PactStands { player: Name, pact: Pact },
+    NoPact { player: Name },
 }

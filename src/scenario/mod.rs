@@ -16,6 +16,7 @@ use crate::orders::battle;
 use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
 use crate::orders::sheet::Standing;
+use crate::report::affairs::Relation;
 use crate::report::lines::{LineView, OrdersView};
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
@@ -43,6 +44,9 @@ pub struct Turn {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub territories: BTreeMap<String, LandFacts>,
     pub battles: BTreeMap<String, Value>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub garrisons: BTreeMap<String, Value>,
+    pub events: Vec<String>,
 }
 
 fn in_english<S: serde::Serializer>(phrases: &[Phrase], serializer: S) -> Result<S::Ok, S::Error> {
@@ -94,7 +98,9 @@ impl Table<'_> {
     }
 
     fn play_turn(&self, game: Game, entry: &TurnEntry, facts: bool) -> Result<(Game, Turn)> {
-        let mut turn = Turn { turn: game.turn, ..Turn::default() };
+        let acting = game.happenings.acting_in(game.turn).map(|happening| &happening.text);
+        let events = acting.map(|text| if self.language == Language::RUSSIAN { &text.ru } else { &text.en }).cloned();
+        let mut turn = Turn { turn: game.turn, events: events.collect(), ..Turn::default() };
         let mut inputs = Inputs::default();
         for (name, text) in &entry.orders {
             inputs
@@ -118,6 +124,10 @@ impl Table<'_> {
             turn.players = game.player_ids().into_iter().map(of_player).collect();
             turn.territories =
                 self.world.map.places().map(|place| (self.world.map.code(place), land_facts(&game, place))).collect();
+        }
+        for (id, group) in game.standing_garrisons().filter(|_| facts) {
+            let facts = json!({ "at": self.world.map.code(game[id].citadel), "points": group.points() });
+            turn.garrisons.insert(group.name.to_string(), facts);
         }
         Ok((game, turn))
     }
@@ -225,19 +235,21 @@ impl Table<'_> {
                 units.insert(&unit.name, facts);
             }
         }
-        for found in moves.intel.get(&id).into_iter().flatten() {
+        for found in moves.intel.get(&id).into_iter().flatten().filter(|found| found.from.is_none()) {
             let mut names: Vec<&str> =
                 found.forces.iter().flat_map(|force| &force.units).map(|unit| unit.name.as_str()).collect();
             names.sort_unstable();
             let names = (found.level == IntelLevel::Composition).then_some(names);
             intel.insert(&found.group, json!({ "level": found.level, "troops": found.troops, "units": names }));
         }
-        let mut sightings: Vec<&String> =
-            moves.sightings.get(&id).into_iter().flatten().map(|sighting| &sighting.place).collect();
+        let mut sightings: Vec<String> =
+            moves.sightings.get(&id).into_iter().flatten().map(|sighting| map.code(sighting.at)).collect();
+        let pacts: BTreeMap<_, _> =
+            Relation::all(end, id).into_iter().filter_map(|relation| Some((relation.player, relation.pact?))).collect();
         sightings.dedup();
         json!({
             "treasury": player.treasury, "income": judged.account.income, "refused": refused, "out": player.out,
-            "groups": groups, "units": units, "intel": intel, "sightings": sightings,
+            "groups": groups, "units": units, "intel": intel, "sightings": sightings, "pacts": pacts,
         })
     }
 }

@@ -25,7 +25,12 @@ pub fn enact(
             let amount = game[id].treasury.checked_signed_diff(treasury).unwrap_or_default();
             if amount != 0 {
                 let medal = if let Decree::Award { medal, .. } = decree { Some(*medal) } else { None };
-                chronicle.adjustments.entry(id).or_default().push(Adjustment { amount, medal, reason: reason.clone() });
+                chronicle.adjustments.entry(id).or_default().push(Adjustment {
+                    amount,
+                    medal,
+                    reason: reason.clone(),
+                    gift_of: None,
+                });
             } else if chronicle.count_for(id) > events && !reason.is_empty() {
                 chronicle.tell(id, PrivateEvent::Explained { reason: reason.clone(), battle: None });
             }

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::orders::deals;
 use crate::orders::lines::Line;
 use crate::orders::sheet::{self, Standing};
 use crate::rules::World;
@@ -129,7 +130,7 @@ pub fn play(world: World, game: Game, phase: Phase, inputs: &Inputs, mut dice: D
     }
     objections.extend(decisions::enact(world, game, &inputs.after, &inputs.reasons.after, chronicle));
     if phase.next(game) == Phase::Orders {
-        turn::conclude(world, game, chronicle);
+        turn::conclude(world, game, &mut dice, chronicle);
     }
     chronicle.hide_order_of_play();
     (played.public_dice, played.secret_dice) = dice.into_record();
@@ -154,7 +155,7 @@ pub fn rehearse_all(world: World, game: &Game, orders: &BTreeMap<PlayerId, Stand
 
 fn read_and_plan(common: &Common, game: &Game, id: PlayerId, standing: &Standing) -> (Vec<Line<Order>>, Plan) {
     let read_and_plan = |standing: &Standing| {
-        let lines = sheet::read(common.world, &game[id], standing);
+        let lines = deals::read(common.world, game, id, standing);
         let plan = economy::plan(common, game, id, &sheet::understood(&lines));
         (lines, plan)
     };

@@ -1,6 +1,7 @@
 //! What a player can order next. This lists what is worth trying, and the rules decide what is offered.
 
 use super::worksheet::{Offer, Worksheet};
+use crate::rules::diplomacy::{Deal, Pact};
 use crate::rules::group::{Group, GroupKind};
 use crate::rules::map::Place;
 use crate::rules::name::Name;
@@ -57,7 +58,17 @@ impl Worksheet<'_> {
             is_next && self.game[place].owner == Some(self.id) && group.fallback != Some(place)
         };
         let fallbacks = groups().filter(is_behind).map(|group| Order::Fallback { group: group.name.clone(), place });
-        self.offers(builds.chain(groups().flat_map(|group| self.marches_to(group, place))).chain(fallbacks))
+        let may_cede = self.game.diplomacy.on && self.game[place].owner == Some(self.id);
+        let cessions = self.game.players.iter().filter(|_| may_cede).take(MAX_CHOICES);
+        let cessions = cessions.map(|other| Order::Deal { with: other.name.clone(), deal: Deal::Cede(place) });
+        let marches = groups().flat_map(|group| self.marches_to(group, place));
+        self.offers(builds.chain(marches).chain(fallbacks).chain(cessions))
+    }
+
+    pub fn offers_towards(&self, other: &Name) -> Vec<Offer> {
+        let deals = [Deal::Offer(Pact::Truce), Deal::Offer(Pact::Alliance), Deal::War];
+        let orders = deals.into_iter().map(|deal| Order::Deal { with: other.clone(), deal });
+        self.offers(orders.filter(|order| self.verdicts().all(|(_, given, _)| given != order)))
     }
 
     /// Each aim by one route. Once the group is going there, the other routes too.

@@ -15,6 +15,7 @@ fn logged(row: &Row) -> rusqlite::Result<Logged> {
         action: row.json("action")?,
         entry: row.json("entry")?,
         reason: row.json("reason")?,
+        second_gm: row.get("second_gm")?,
     })
 }
 
@@ -37,6 +38,11 @@ impl Reader {
 impl Writer {
     pub fn add_action(&self, stage: i64, at: Time, action: &Action, entry: &Entry, reason: &Reason) -> Result<i64> {
         let values = (stage, At(at), Json(action), Json(entry), Json(reason));
-        self.insert("INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?)", values)
+        self.insert("INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL)", values)
+    }
+
+    /// For every action after `last`.
+    pub fn sign_actions(&self, last: i64, second_gm: &str) -> Result<()> {
+        self.run("UPDATE actions SET second_gm = ? WHERE id > ?", (second_gm, last))
     }
 }

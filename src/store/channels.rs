@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::columns::{At, Columns, Json};
 use super::connection::{Reader, Writer};
 use super::records::{Channel, ChannelState, RejectedLogin, Trouble};
+use crate::time::Time;
 
 impl Reader {
     pub fn channel(&self, channel: Channel) -> Result<ChannelState> {
@@ -39,6 +40,10 @@ impl Reader {
     /// The address at which it served the web pages.
     pub fn console(&self) -> Result<Option<String>> {
         self.only("SELECT console FROM daemon", [], |row| row.get(0))
+    }
+
+    pub fn read_asked_at(&self) -> Result<Option<Time>> {
+        self.only("SELECT read_asked_at FROM daemon", [], |row| row.optional_time("read_asked_at"))
     }
 
     pub fn logouts(&self) -> Result<i64> {
@@ -76,6 +81,10 @@ impl Writer {
 
     pub fn set_rejected_login(&self, login: Option<&RejectedLogin>) -> Result<()> {
         self.run("UPDATE daemon SET rejected_login = ?", [login.map(Json)])
+    }
+
+    pub fn ask_for_a_read(&self, now: Time) -> Result<()> {
+        self.run("UPDATE daemon SET read_asked_at = ?", [At(now)])
     }
 
     pub fn set_logouts(&self, count: i64) -> Result<()> {

@@ -13,6 +13,7 @@ mod drafts;
 mod editions;
 mod failure;
 mod format;
+mod members;
 mod outbox;
 mod people;
 mod posts;

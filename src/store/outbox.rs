@@ -7,7 +7,6 @@ use super::columns::{At, Columns, Json, Packed};
 use super::connection::{Reader, Writer};
 use super::records::{Channel, Kind, Label, Message, Outgoing, Recipient};
 use crate::i18n::Phrase;
-use crate::rules::state::ArmyId;
 use crate::time::Time;
 
 pub(super) fn outgoing(row: &Row) -> rusqlite::Result<Outgoing> {
@@ -77,12 +76,12 @@ impl Writer {
         self.run(sql, (Json(kind), about))
     }
 
-    /// It has gone, or is given up. A post whose words have changed meanwhile stays in the queue.
-    pub fn drop_letters_to(&self, army: &ArmyId) -> Result<()> {
-        let is_theirs = |one: &&Outgoing| matches!(&one.message.reader, Some((Recipient::Player(to), _)) if to == army);
+    pub fn drop_letters_to(&self, reader: &Recipient) -> Result<()> {
+        let is_theirs = |one: &&Outgoing| matches!(&one.message.reader, Some((to, _)) if to == reader);
         self.waiting()?.iter().filter(is_theirs).try_for_each(|letter| self.finish(letter))
     }
 
+    /// It has gone, or is given up. A post whose words have changed meanwhile stays in the queue.
     pub fn finish(&self, sent: &Outgoing) -> Result<()> {
         let keeps_words = sent.label.kind.is_kept_up_to_date();
         if keeps_words && self.words_of(&sent.label)?.is_some_and(|latest| latest != sent.message) {

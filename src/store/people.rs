@@ -100,6 +100,7 @@ impl Writer {
 
     /// A restore does not change who the players are, or bring a revoked link back.
     pub fn take_people_from(&self, other: &Reader) -> Result<()> {
+        self.take_members_from(other)?;
         let own = self.contacts()?;
         let mut present = other.contacts()?;
         present.retain(|contact| own.iter().any(|one| one.player == contact.player));

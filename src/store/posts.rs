@@ -32,6 +32,19 @@ pub struct Version {
 }
 
 impl Reader {
+    /// Each account that has posted in the present thread, and its name, the latest last.
+    pub fn posters(&self) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT author_id, author, max(counts_at) AS latest FROM posts
+                   WHERE author_id NOT NULL AND thread = (SELECT max(id) FROM threads) GROUP BY author_id ORDER BY latest";
+        self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    pub fn name_of_poster(&self, account: &str) -> Result<Option<String>> {
+        let sql = "SELECT author FROM posts WHERE author_id = ? AND thread = (SELECT max(id) FROM threads)
+                   ORDER BY counts_at DESC";
+        self.one(sql, [account], |row| row.get(0))
+    }
+
     pub fn thread(&self) -> Result<Thread> {
         let read = |row: &Row| Ok(Thread { number: row.get("id")?, identity: row.get("identity")? });
         Ok(self.one("SELECT * FROM threads ORDER BY id DESC", [], read)?.unwrap_or_default())

@@ -5,7 +5,8 @@ use rusqlite::{Row, params};
 
 use super::columns::{At, Columns, Json, Packed};
 use super::connection::{Reader, Writer};
-use super::records::{Charter, Past, Progress, Stage};
+use super::records::{Action, Charter, Past, Progress, Stage};
+use crate::rules::decree::Decree;
 use crate::rules::map::{Backdrop, Map};
 use crate::rules::name::Name;
 use crate::rules::ruleset::Ruleset;
@@ -90,11 +91,17 @@ impl Reader {
         self.all(&format!("{STAGES} WHERE void_under IS NULL ORDER BY id"), [], stage)
     }
 
-    /// The state that it starts from.
-    pub fn name_of(&self, army: &ArmyId) -> Result<Name> {
-        Ok(self.game_of(self.current_stage()?.id)?.name_of(army))
+    /// Also of an army that has joined in the current stage.
+    pub fn name_of(&self, id: &ArmyId) -> Result<Name> {
+        let stage = self.current_stage()?.id;
+        let joined = self.actions_of(stage, self.cut()?)?.into_iter().find_map(|logged| match logged.action {
+            Action::Decree { decree: Decree::Join { army, .. }, .. } if army.army_id() == *id => Some(army.name),
+            _ => None,
+        });
+        joined.map_or_else(|| Ok(self.game_of(stage)?.name_of(id)), Ok)
     }
 
+    /// The state that it starts from.
     pub fn game_of(&self, stage: i64) -> Result<Game> {
         self.only("SELECT game FROM stages WHERE id = ?", [stage], |row| row.packed("game"))
     }

@@ -36,13 +36,12 @@ async fn form(State(web): State<Web>, Query(fields): Query<Fields>) -> Response 
 async fn log_in(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Fields>) -> Response {
     web.answer(move |site, now| {
         let campaign = &site.campaign;
-        if campaign.store.read(|store| secrets::holder_of_pass(&campaign.keys, store, &fields.password))?
-            != Some(Holder::Gm)
-        {
+        let holder = campaign.store.read(|store| secrets::holder_of_pass(&campaign.keys, store, &fields.password))?;
+        let Some(gm) = holder.filter(Holder::is_gm) else {
             return Ok((StatusCode::FORBIDDEN, page(site, &fields.next, true)?).into_response());
-        }
+        };
         let next = Redirect::to(&format!("gm/{}", console::known_page(&fields.next)));
-        Ok((session::begin(campaign, &headers, now)?, next).into_response())
+        Ok((session::begin(campaign, &gm, &headers, now)?, next).into_response())
     })
     .await
 }

@@ -3,6 +3,7 @@
 //! Every link is relative, so the pages work under any path of a reverse proxy.
 
 mod battle_form;
+mod chronicle;
 mod connections;
 mod console;
 mod deadline_form;

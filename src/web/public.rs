@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde_json::{Value, json};
 
+use super::chronicle;
 use super::page::{Page, backdrop, file, stage_file};
 use super::plot::plot;
 use super::site::{Site, Web};
@@ -74,12 +75,18 @@ pub fn static_site(campaign: &Campaign, now: Time) -> Result<Vec<(String, String
         let stages = snapshot.store.editions_filed_for(None)?.into_iter().map(|filed| filed.stage);
         let files = stages.flat_map(|stage| ["html", "svg", "json"].map(|ending| format!("stage-{stage}.{ending}")));
         let write = |name: String| Ok((name.clone(), text_of(page, snapshot, &name, false)?.unwrap_or_default()));
-        assets.into_iter().chain([INDEX.to_owned()].into_iter().chain(files).map(write)).collect()
+        assets
+            .into_iter()
+            .chain([INDEX, chronicle::PAGE].map(str::to_owned).into_iter().chain(files).map(write))
+            .collect()
     })
 }
 
 /// `is_live` unless the page is being exported.
 fn text_of(page: Page, snapshot: &Snapshot, name: &str, is_live: bool) -> Result<Option<String>> {
+    if name == chronicle::PAGE {
+        return page.text(chronicle::PAGE, chronicle::view(snapshot)?).map(Some);
+    }
     let Snapshot { store, stage: current, progress, .. } = snapshot;
     let now = json!({
         "turn": current.turn,

@@ -27,7 +27,7 @@ pub struct Site {
     pub texts: Arc<Texts>,
     pub clock: Clock,
     pub alarm: Arc<Alarm>,
-    /// What the GM's last commands said, each under a digest of its form. It is held while one is carried out.
+    /// What the GM's last commands said, as HTML, each under a digest of its form. It is held while one is carried out.
     pub said: Mutex<VecDeque<(u32, String)>>,
     pub lanes: Lanes,
     /// Apart from the campaign's, so that no visitor holds up a mail.

@@ -58,16 +58,23 @@
   });
 
   editor?.addEventListener("submit", (event) => {
-    // Saving starts the program afresh, which has a page of its own.
-    if (!(event.target instanceof HTMLFormElement) || event.submitter?.getAttribute("value") === "save") return;
+    if (!(event.target instanceof HTMLFormElement)) return;
     event.preventDefault();
-    send(new FormData(event.target, event.submitter));
+    if (event.submitter?.getAttribute("value") !== "save") return send(new FormData(event.target, event.submitter));
+    // Saving starts the program afresh, which has a page of its own.
+    inTurn(async () => {
+      const form = /** @type {HTMLFormElement} */ (document.getElementById("save"));
+      form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "tool", value: "save" }));
+      form.submit();
+    });
   });
 
   editor?.addEventListener("change", ({ target }) => {
     showTheToolsParts();
     if (!(target instanceof HTMLInputElement)) return;
     if (target.name === "tool" && document.querySelector(".chosen")) send(new FormData(touchForm()));
+    // A name counts once it is typed, with or without its button.
+    if (target.name === "place_title") target.form?.requestSubmit(target.form.querySelector("button"));
     const file = target.files?.[0];
     if (!file) return;
     target.value = "";

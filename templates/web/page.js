@@ -13,7 +13,7 @@ document.documentElement.classList.add("scripted");
   }
 
   /** @type {Intl.DateTimeFormatOptions} */
-  const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
+  const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "shortGeneric" };
   for (const time of document.querySelectorAll("time")) {
     time.title = time.textContent ?? "";
     time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, parts);
@@ -29,6 +29,26 @@ document.documentElement.classList.add("scripted");
   const mistake = document.querySelector("#mistake");
   for (let fold = mistake?.closest("details"); fold; fold = fold.parentElement?.closest("details")) fold.open = true;
   mistake?.scrollIntoView({ block: "center" });
+
+  // Each time zone gets its offset, and its name in the page's language.
+  for (const option of document.querySelectorAll("select[name=zone] option")) {
+    if (!(option instanceof HTMLOptionElement)) continue;
+    const timeZone = option.value;
+    /** @param {"longGeneric" | "longOffset"} timeZoneName */
+    const called = (timeZoneName) =>
+      new Intl.DateTimeFormat(document.documentElement.lang, { timeZone, timeZoneName }).formatToParts().at(-1)?.value;
+    try {
+      option.label = `${called("longGeneric")}, ${called("longOffset")?.replace("GMT", "UTC")} (${timeZone})`;
+    } catch {
+      // The browser does not know this one.
+    }
+  }
+
+  // A button that is pressed for the GM when a field beside it changes.
+  for (const button of document.querySelectorAll("button")) {
+    const field = button.form?.elements.namedItem(button.dataset.follows ?? "");
+    if (field instanceof HTMLSelectElement) field.addEventListener("change", () => button.click());
+  }
 
   const zone = document.querySelector("select[data-own-zone]");
   const own = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -87,8 +87,8 @@ def gives_the_rest(gm: Phone) -> None:
     gm.page.select_option("[name=weekday]", label="воскресенье")
     look(gm, "deadline")
     gm.send("Дальше")
-    gm.page.select_option("[name=players]", "2")
-    gm.send("Нарисовать другую")
+    with gm.page.expect_navigation():
+        gm.page.select_option("[name=players]", "2")
     assert gm.page.locator(".in-reach").count() == 2
     gm.fill("Название кампании", "Пепельный мир")
     look(gm, "map")

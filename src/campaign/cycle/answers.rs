@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::{battle_receipts, catch_up, queries, receipts};
+use crate::campaign::inputs::dossier::side_of;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::merging::caused_by;
 use crate::campaign::people::{applications, contacts};
@@ -29,6 +30,9 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
     for submission in fresh {
         let Some(id) = receipts::author_of(tx, submission) else {
             caused_by(tx.outbox(), &submission.sender, || applications::answer(tx, submission))?;
+            if submission.sender.plays_garrisons && is_recent(tx, submission) {
+                caused_by(tx.outbox(), &submission.sender, || answer_keeper(tx, &log, submission))?;
+            }
             continue;
         };
         let earlier = tx.store.version_before(submission)?;
@@ -110,19 +114,48 @@ fn answer_block(
         }
         Header::Check { turn } => Notice::CannotCheck { turn },
         Header::Battle { .. } if is_early => return Ok(()),
-        Header::Battle { battle: ref typed } => {
-            let is_theirs = |battle: &&Battle| battle.role_of(id).is_some();
-            if let Some(found) = battle::find(tx.world(), &tx.game, typed).filter(is_theirs) {
-                return battle_receipts::answer(tx, log, id, found, submission, label);
-            }
-            let battles = tx.game.battles.iter().filter(is_theirs).map(|open| open.number.clone()).collect();
-            Notice::NoSuchBattle { typed: typed.clone(), battles }
-        }
+        Header::Battle { battle: ref typed } => match answer_report(tx, log, submission, typed, label)? {
+            Some(notice) => notice,
+            None => return Ok(()),
+        },
         Header::Roster | Header::Answers => Notice::AlreadyPlaying,
         Header::Query { query } => return queries::answer(tx, log, id, query, label),
         Header::Approve { .. } => return Ok(()),
     };
     tx.outbox().notify(label, tx.recipient(id), &notice)
+}
+
+/// Returns what its sender is to be told if they have no such battle.
+fn answer_report(
+    tx: &Transaction,
+    log: &Log,
+    submission: &Submission,
+    typed: &str,
+    label: &Label,
+) -> Result<Option<Notice>> {
+    let side = |battle: &Battle| side_of(&tx.game, battle, &submission.sender);
+    if let Some((found, id)) = battle::find(tx.world(), &tx.game, typed).and_then(|found| Some((found, side(found)?))) {
+        return battle_receipts::answer(tx, log, id, found, submission, label).map(|()| None);
+    }
+    let battles = tx.game.battles.iter().filter(|open| side(open).is_some()).map(|open| open.number.clone());
+    Ok(Some(Notice::NoSuchBattle { typed: typed.to_owned(), battles: battles.collect() }))
+}
+
+/// For one who plays the garrisons and has no army. A GM also writes of others' battles, and is not corrected.
+fn answer_keeper(tx: &Transaction, log: &Log, submission: &Submission) -> Result<()> {
+    let earlier = tx.store.version_before(submission)?;
+    let is_new = |block: &&Block| earlier.as_ref().is_none_or(|earlier| !earlier.reading.blocks.contains(block));
+    let label = |index| Label::new(Kind::Answer, format!("{}.{index}", submission.id));
+    let mut notices = Vec::new();
+    for (index, block) in submission.reading.blocks.iter().filter(is_new).enumerate() {
+        if let Header::Battle { battle: typed } = &block.header {
+            notices.extend(answer_report(tx, log, submission, typed, &label(index))?);
+        }
+    }
+    let warning = submission.reading.warnings.iter().find(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
+    notices.extend(warning.cloned().map(|warning| Notice::NotRead { warning, turn: tx.turn_to_order() }));
+    let Some(notice) = notices.first().filter(|_| !submission.sender.gm) else { return Ok(()) };
+    tx.outbox().notify(&Label::notice("warning").and(submission.id), Recipient::Garrisons, notice)
 }
 
 fn answer_late(tx: &Transaction, id: PlayerId, submission: &Submission) -> Result<()> {

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{catch_up, editions, receipts, rhythm};
+use super::{RESULTS_LAYOUT, catch_up, editions, garrisons, receipts, rhythm};
 use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::report::notice::{Caution, Notice, Topic};
+use crate::report::public::PublicView;
 use crate::store::records::{Cut, Draft, Edition, Entry, Kind, Label, Reason, Recipient, Stage};
 use crate::store::{backup, explain};
 use crate::time::Span;
@@ -33,10 +34,11 @@ pub fn publish(tx: &mut Transaction, draft: Draft, reason: &Reason) -> Result<()
     for (id, edition) in tx.store.edition_ids_of(draft.id)?.into_iter().zip(tx.store.editions_of(draft.id)?) {
         let label = match edition.picture.reader() {
             Some(_) => Label::about(Kind::Report, ended.id),
-            None => Label::about(Kind::Results, ended.id).and(fingerprint(tx, &edition)),
+            None => Label::about(Kind::Results, ended.id).and(fingerprint(tx, &edition)?),
         };
         editions::publish(tx, id, &edition, Some(ended.id), &label)?;
     }
+    garrisons::send_sheets(tx, &Label::about(Kind::Report, ended.id), &Recipient::Garrisons)?;
     for (player, turns) in draft.note.absentees().filter(|&(_, turns)| turns == ABSENT_TURNS) {
         let notice = Notice::Absent { player: player.clone(), turns };
         tx.outbox().notify(&Label::notice("absent").and(ended.id).and(player), Recipient::Gm, &notice)?;
@@ -46,12 +48,17 @@ pub fn publish(tx: &mut Transaction, draft: Draft, reason: &Reason) -> Result<()
 }
 
 /// A restored campaign knows its old post by this, if the results come out the same.
-fn fingerprint(snapshot: &Snapshot, post: &Edition) -> String {
+fn fingerprint(snapshot: &Snapshot, post: &Edition) -> Result<String> {
     // A chart had these two in format 1, and posts that were made then must still be known.
     let mut chart = json!(post.picture.chart);
     chart["reader"] = Value::Null;
     chart["findings"] = json!([]);
-    snapshot.campaign.keys.tag(&json!([&post.document, chart]).to_string(), 8)
+    // Nicks are learnt from the thread, which is longer by the time of a restore.
+    let document = match PublicView::without_nicks(serde_json::from_str(&post.data)?) {
+        Some(view) => snapshot.campaign.texts.render(post.language, RESULTS_LAYOUT, &view)?,
+        None => post.document.clone(),
+    };
+    Ok(snapshot.campaign.keys.tag(&json!([document, chart]).to_string(), 8))
 }
 
 /// A campaign that cannot be copied is still worth going on with, so the GM is only told.

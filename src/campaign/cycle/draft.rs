@@ -7,9 +7,10 @@ use anyhow::Result;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{DRAFT_LAYOUT, cautions, corrections, editions};
+use super::{DRAFT_LAYOUT, RESULTS_LAYOUT, cautions, corrections, editions};
 use crate::campaign::inputs::log::Log;
 use crate::campaign::keys::short_code;
+use crate::campaign::people::members;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::campaign::state::Campaign;
 use crate::report::notice::{Caution, DraftNote};
@@ -45,6 +46,7 @@ fn wording(campaign: &Campaign) -> String {
 
 fn basis(snapshot: &Snapshot, log: &Log, inputs: &Inputs) -> Result<Basis> {
     let mut contacts: Vec<String> = snapshot.store.contacts()?.iter().map(|one| json!(one).to_string()).collect();
+    contacts.extend(snapshot.store.members()?.iter().map(|one| json!([one.nick, one.seat]).to_string()));
     contacts.sort();
     Ok(Basis {
         inputs: snapshot.campaign.keys.tag(&json!([inputs, log.story(), &snapshot.rules]).to_string(), 16),
@@ -144,9 +146,10 @@ fn make(snapshot: &Snapshot) -> Result<Made> {
     let keys = Keys { stage: &stage.key, next: &next_key, campaign: &campaign.keys.dice };
     let secret_dice = if played.game.winner.is_some() { earlier_secret_dice(snapshot)? } else { Vec::new() };
     let view = PublicView::of(snapshot.world(), &played, &keys, log.story(), secret_dice);
+    let view = view.with_nicks(&members::nicks(snapshot, &played.game)?);
     let picture = Picture::public(Chart::public(snapshot.world(), &played));
     let mut editions = editions::reports(snapshot, &played, &picture)?;
-    editions.insert(0, editions::write(&campaign.texts, campaign.settings.language, "results.txt", &view, picture)?);
+    editions.insert(0, editions::write(&campaign.texts, campaign.settings.language, RESULTS_LAYOUT, &view, picture)?);
 
     let mut cautions = cautions::of(snapshot, &log, &inputs, &played)?;
     let earlier = store.count_drafts(stage.id)?;

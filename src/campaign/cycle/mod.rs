@@ -10,6 +10,7 @@ mod cautions;
 mod corrections;
 pub mod draft;
 pub mod editions;
+pub mod garrisons;
 mod grace;
 pub mod opening;
 pub mod outlook;
@@ -20,3 +21,4 @@ pub mod rhythm;
 
 /// Of the GM's covering note.
 pub const DRAFT_LAYOUT: &str = "draft.txt";
+const RESULTS_LAYOUT: &str = "results.txt";

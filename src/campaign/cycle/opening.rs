@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{editions, receipts, rhythm};
+use crate::campaign::people::members;
 use crate::campaign::snapshot::Transaction;
 use crate::report::public::{Keys, PublicView};
 use crate::rules::state::PlayerId;
@@ -24,7 +25,7 @@ pub fn open_first_turn(tx: &mut Transaction, reason: &Reason) -> Result<()> {
     tx.note(&Entry::FirstTurnOpened, reason)?;
     let (played, picture) = editions::as_it_stands(tx);
     let keys = Keys { stage: &tx.stage.key, next: &tx.stage.key, campaign: &tx.campaign.keys.dice };
-    let view = PublicView::opening(tx.world(), &played, &keys);
+    let view = PublicView::opening(tx.world(), &played, &keys).with_nicks(&members::nicks(tx, &tx.game)?);
     let post = editions::write(&tx.campaign.texts, tx.campaign.settings.language, "opening.txt", &view, picture)?;
     editions::publish_new(tx, &[post], Some(START), &Label::notice("opening"))?;
     let players: Vec<PlayerId> = tx.active_players().map(|(id, _)| id).collect();

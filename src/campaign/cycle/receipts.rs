@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::merging::caused_by;
+use crate::campaign::people::members;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::MAX_LINES;
 use crate::orders::sheet::Standing;
@@ -55,9 +56,17 @@ pub fn send_after(tx: &Transaction, log: &Log, id: PlayerId, fresh: &[&Submissio
         tx.store.cancel(Kind::Receipt, since.id)?;
     }
     caused_by(tx.outbox(), &last.sender, || {
-        send(tx, &label, id, &after(tx, log, id, &[since, last]))?;
+        send(tx, &label, id, &Receipt { by: changer(tx, id, last)?, ..after(tx, log, id, &[since, last]) })?;
         due.map_or(Ok(()), |due| tx.store.hold(&label, due))
     })
+}
+
+/// Who sent it, where the army has more than one player.
+fn changer(snapshot: &Snapshot, id: PlayerId, submission: &Submission) -> Result<Option<String>> {
+    let (army, sender) = (snapshot.game[id].army_id(), &submission.sender);
+    let is_shared = snapshot.store.members()?.iter().any(|member| member.seat.army() == Some(&army));
+    let nick = members::nick_of(snapshot.store, &army)?.filter(|_| !sender.is_member);
+    Ok((is_shared && submission.channel != Channel::Gm).then(|| nick.unwrap_or_else(|| sender.name.clone())))
 }
 
 /// Orders that came before their turn opened, or that a reopening has let in, get their receipt now.
@@ -116,6 +125,7 @@ pub fn dry_run(snapshot: &Snapshot, log: &Log, id: PlayerId, standing: &Standing
         withdrawn: false,
         superseded: false,
         by_gm: false,
+        by: None,
         dropped: Vec::new(),
         exposed: exposed_groups(&snapshot.game[id], &judged),
         orders: OrdersView::of(&judged),

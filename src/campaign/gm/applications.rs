@@ -19,7 +19,7 @@ use crate::report::notice::Notice;
 use crate::rules::decree::Decree;
 use crate::rules::name::Name;
 use crate::rules::state::{ArmyId, Player};
-use crate::store::records::{Action, Channel, Entry, Kind, Label, Reason, Recipient, Sender};
+use crate::store::records::{Action, Channel, Entry, Kind, Label, Reason, Recipient, Sender, Story, Submission};
 
 /// Enters a roster that reached the GM some other way.
 pub fn add(
@@ -40,6 +40,10 @@ pub fn add(
     };
     let lines = blocks::own_lines(&Body::plain(text));
     let is_a_list = !roster::is_plain(&lines) && !lists::read(&tx.rules, &lines).units.is_empty();
+    let sender = Sender { account: account.clone(), name: name.to_string(), ..Sender::default() };
+    if !is_a_list && let Some(number) = enter_answers(tx, sender.clone(), &lines, reason)? {
+        return Ok(Changed(Answer::Application(lookup::application(tx, number)?.receipt.into())));
+    }
     let list =
         is_a_list.then(|| Reading { blocks: vec![Block { header: Header::Roster, lines }], warnings: Vec::new() });
     let mut reading =
@@ -49,19 +53,42 @@ pub fn add(
         return Err(Refusal::AccountTaken { player: tx.game.name_of(&playing.player) }.into());
     }
     tx.note(&Entry::RosterEntered { name: name.clone() }, reason)?;
-    let number = submissions::enter(tx, Sender { account, name: name.to_string(), ..Sender::default() }, reading)?;
+    let number = submissions::enter(tx, sender, reading)?;
     Ok(Changed(Answer::Application(lookup::application(tx, number)?.receipt.into())))
+}
+
+/// Answers the program's questions for an applicant.
+pub fn answer(tx: &Transaction, number: i64, text: &str, reason: &Reason) -> Handled {
+    let Application { account, nick, .. } = lookup::application(tx, number)?;
+    let sender = Sender { account, name: nick, ..Sender::default() };
+    let number =
+        enter_answers(tx, sender, &blocks::own_lines(&Body::plain(text)), reason)?.ok_or(Refusal::NoAnswers)?;
+    Ok(Changed(Answer::Application(lookup::application(tx, number)?.receipt.into())))
+}
+
+/// Returns the application's new number, or None if the lines answer nothing.
+fn enter_answers(tx: &Transaction, sender: Sender, lines: &[String], reason: &Reason) -> anyhow::Result<Option<i64>> {
+    let blocks = vec![Block { header: Header::Answers, lines: lines.to_vec() }];
+    let (source, reading) = (String::new(), Reading { blocks, warnings: Vec::new() });
+    let new = Submission { id: 0, channel: Channel::Gm, source, sender, seen_at: tx.now, counts_at: tx.now, reading };
+    if !applications::are_answers(tx, &new, lines)? {
+        return Ok(None);
+    }
+    tx.note(&Entry::RosterEntered { name: Name::new(&new.sender.name) }, reason)?;
+    submissions::enter(tx, new.sender, new.reading).map(Some)
 }
 
 /// The army lands at once while orders are open, and otherwise with the next results.
 pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason) -> Handled {
     let application = lookup::application(tx, number)?;
+    drop_stale_answers(tx, &application)?;
     let place = lookup::place(tx, &terms.citadel)?;
     let name = terms.name.as_deref().map(values::name).transpose().map_err(mistyped)?;
     let quest = quest::parse(&terms.quest, tx.world()).map_err(mistyped)?;
     Refusal::UnsoundRoster { number }.unless(application.receipt.sound)?;
     let email = address_for_reports(tx, &application, terms.email.as_deref())?;
 
+    let told = [application.receipt.history.join(" "), application.receipt.about.join(" ")].join("\n");
     let name = name.unwrap_or(application.receipt.name);
     let citadel = tx.campaign.map.name(place);
     let game = tx.latest_game()?;
@@ -82,6 +109,7 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
     let nick = Some(application.nick).filter(|_| application.account.is_some() && application.channel != Channel::Gm);
     let account = application.account;
     contacts::save(tx, &Contact { player: id.clone(), account, email, language: None, writes_in, nick })?;
+    tx.store.save_story(&id, &Story { text: told.trim().to_owned(), is_public: false })?;
     // A restore can hide that the id has been used, and then an old link would open this army's page.
     access::renew(tx, &Holder::Player(id.clone()))?;
 
@@ -92,6 +120,14 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
         opening::welcome(tx, id, &Label::new(Kind::Welcome, "on joining").and(number))?;
     }
     Ok(Changed(Answer::Joined { in_turn: tx.game.find_player(&name).is_none().then(|| tx.stage.turn + 1), name }))
+}
+
+/// A forum sends slowly, and "wait for the GM" must not come after the GM's decision.
+fn drop_stale_answers(tx: &Transaction, application: &Application) -> anyhow::Result<()> {
+    let sender = Sender { account: application.account.clone(), ..Sender::default() };
+    let waiting = tx.store.waiting_answers(&sender)?.into_iter().map(|(letter, _)| letter);
+    let mut stale = waiting.filter(|letter| sender.account.is_some() && letter.label.kind == Kind::Answer);
+    stale.try_for_each(|letter| tx.store.finish(&letter))
 }
 
 /// The name itself, unless some army has had it, even one that has since been renamed or rolled back.
@@ -132,6 +168,7 @@ fn address_for_reports(
 
 pub fn decline(tx: &Transaction, number: i64, reason: &Reason) -> Handled {
     let application = lookup::application(tx, number)?;
+    drop_stale_answers(tx, &application)?;
     tx.record(
         &Action::Application { submission: number, accepted: false },
         &Entry::ApplicationDeclined { number },

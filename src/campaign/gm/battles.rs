@@ -14,7 +14,8 @@ use crate::stage::Phase;
 use crate::store::records::{Action, Entry, Reason};
 
 fn side(snapshot: &Snapshot, battle: &Battle, typed: &str) -> Result<(Name, Role), Refusal> {
-    let id = lookup::player(&snapshot.game, typed)?;
+    let garrison = snapshot.game.find_garrison(&Name::new(typed));
+    let id = garrison.map_or_else(|| lookup::player(&snapshot.game, typed), Ok)?;
     let player = snapshot.game[id].name.clone();
     match battle.role_of(id) {
         Some(role) => Ok((player, role)),

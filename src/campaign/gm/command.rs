@@ -23,6 +23,8 @@ pub enum GmCommand {
     Resolve {
         unread: bool,
     },
+    /// Without waiting for the next poll.
+    ReadNow,
     Pause,
     Resume {
         unsent: Option<Unsent>,
@@ -67,6 +69,10 @@ pub enum GmCommand {
         email: Option<String>,
         roster: String,
     },
+    AnswerApplication {
+        number: i64,
+        text: String,
+    },
     AcceptApplication {
         number: i64,
         terms: Terms,
@@ -95,6 +101,60 @@ pub enum GmCommand {
     Revoke {
         player: Option<String>,
     },
+    AddMember(NewMember),
+    RemoveMember {
+        nick: String,
+    },
+    /// For a player who has told the GM. With no `story`, the one that is kept stays.
+    Chronicle {
+        player: String,
+        is_public: bool,
+        story: Option<String>,
+    },
+
+    House(HouseRule),
+    Announce {
+        text: String,
+    },
+}
+
+#[derive(Debug)]
+pub enum HouseRule {
+    Diplomacy {
+        on: bool,
+    },
+    /// Adds one, or replaces the one of that name. Each line is a unit.
+    Garrison {
+        name: String,
+        territory: String,
+        units: String,
+    },
+    RemoveGarrison {
+        name: String,
+    },
+    Events(Source),
+    BuiltInDeck,
+    RemoveEvent {
+        number: usize,
+    },
+    EmptyDeck,
+}
+
+#[derive(Debug)]
+pub struct NewMember {
+    pub nick: String,
+    pub part: Part,
+    /// With none, that of the thread's poster of this nick.
+    pub account: Option<String>,
+    pub email: Option<String>,
+    pub until: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    Army(String),
+    Gm,
+    Garrisons,
 }
 
 /// What becomes of the messages that a restored campaign has waiting.

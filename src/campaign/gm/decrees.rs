@@ -19,12 +19,16 @@ use crate::store::records::{Action, Entry, Kind, Label, Logged, Reason};
 pub fn issue(tx: &mut Transaction, decree: Decree, entry: &Entry, reason: &Reason) -> Result<(), Failure> {
     Refusal::Over.unless(!tx.is_over())?;
     let waits_for_the_results = match decree {
-        Decree::Award { .. } | Decree::Retire { .. } => true,
+        // Orders that have been accepted may rest on a pact.
+        Decree::Award { .. } | Decree::Retire { .. } | Decree::Diplomacy { on: false } => true,
+        Decree::Diplomacy { on: true } => tx.game.diplomacy.on,
         Decree::Join { .. } => tx.stage.phase == Phase::Battles,
         Decree::Rename { .. } => !tx.progress.signing_up,
         _ => false,
     };
-    let after = waits_for_the_results || tx.waiting_draft()?.is_some();
+    // These are for a later turn, whatever becomes of the draft.
+    let is_for_later = matches!(decree, Decree::Events(_) | Decree::RemoveEvents(_));
+    let after = waits_for_the_results || (tx.waiting_draft()?.is_some() && !is_for_later);
     let mut inputs = tx.inputs()?;
     let known = tx.play(&inputs).objections;
     if after { &mut inputs.after } else { &mut inputs.before }.push(decree.clone());
@@ -66,7 +70,11 @@ pub fn drop_corrections_to_the_draft(tx: &mut Transaction, reason: &Reason) -> R
             *after
                 && !matches!(
                     decree,
-                    Decree::Award { .. } | Decree::Retire { .. } | Decree::Join { .. } | Decree::Rename { .. }
+                    Decree::Award { .. }
+                        | Decree::Retire { .. }
+                        | Decree::Join { .. }
+                        | Decree::Rename { .. }
+                        | Decree::Diplomacy { on: false }
                 )
         }
         _ => false,

@@ -2,7 +2,7 @@
 
 use super::command::GmCommand;
 use super::outcome::Handled;
-use super::{applications, battles, corrections, decrees, orders, players, stages};
+use super::{applications, battles, corrections, decrees, house, members, orders, players, stages};
 use crate::campaign::snapshot::Transaction;
 use crate::store::records::Reason;
 
@@ -13,6 +13,7 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::Reject { until } => stages::reject(tx, until.as_deref(), reason),
         GmCommand::MoveDeadline { time, confirmed } => stages::move_deadline(tx, time, *confirmed, reason),
         GmCommand::Resolve { unread } => stages::resolve(tx, *unread, reason),
+        GmCommand::ReadNow => stages::read_now(tx),
         GmCommand::Pause => stages::pause(tx, reason),
         GmCommand::Resume { unsent } => stages::resume(tx, *unsent, reason),
         GmCommand::RollBack { turn, phase, confirmed } => stages::roll_back(tx, *turn, *phase, *confirmed, reason),
@@ -29,6 +30,7 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::AddApplication { name, account, email, roster } => {
             applications::add(tx, name, account.as_deref(), email.as_deref(), roster, reason)
         }
+        GmCommand::AnswerApplication { number, text } => applications::answer(tx, *number, text, reason),
         GmCommand::AcceptApplication { number, terms } => applications::accept(tx, *number, terms, reason),
         GmCommand::DeclineApplication { number } => applications::decline(tx, *number, reason),
         GmCommand::ChangeContact(change) => players::change_contact(tx, change, reason),
@@ -38,5 +40,12 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::Rename { player, name } => players::rename(tx, player, name, reason),
         GmCommand::Resend { player } => players::resend(tx, player, reason),
         GmCommand::Revoke { player } => players::revoke(tx, player.as_deref(), reason),
+        GmCommand::AddMember(new) => members::add(tx, new, reason),
+        GmCommand::RemoveMember { nick } => members::remove(tx, nick, reason),
+        GmCommand::Chronicle { player, is_public, story } => {
+            players::chronicle(tx, player, *is_public, story.as_deref(), reason)
+        }
+        GmCommand::House(rule) => house::change(tx, rule, reason),
+        GmCommand::Announce { text } => house::announce(tx, text, reason),
     }
 }

@@ -13,6 +13,7 @@ use crate::rules::decree::Objection;
 use crate::rules::name::Name;
 use crate::stage::Phase;
 use crate::store::records::Entry;
+use crate::text::document::Document;
 use crate::time::Time;
 
 pub enum Outcome {
@@ -41,6 +42,7 @@ pub enum Answer {
         deadline: Time,
         dropped: usize,
     },
+    Reading,
     Closing,
     Closed,
     Paused,
@@ -90,20 +92,31 @@ pub enum Answer {
     Revoked {
         player: Option<Name>,
     },
+    MemberAdded {
+        entry: Entry,
+    },
+    MemberRemoved {
+        nick: Name,
+    },
+    HouseRule {
+        entry: Entry,
+    },
+    Announced,
     AlreadySo,
 }
 
 impl Outcome {
     /// It cannot fail, since by now the command has been carried out.
     pub fn word(&self, texts: &Texts, language: Language) -> String {
+        self.document(texts, language).map_or_else(|why| texts.word(language, &why), |text| text.plain())
+    }
+
+    pub fn document(&self, texts: &Texts, language: Language) -> Result<Document, Phrase> {
         let (Self::Changed(answer) | Self::NothingToChange(answer)) = self;
-        let document = |layout| {
-            texts.render(language, layout, answer).map_or_else(|why| texts.word(language, &why), |text| text.plain())
-        };
         match answer {
-            Answer::Receipt(_) => document(receipts::LAYOUT),
-            Answer::Application(_) => document(applications::LAYOUT),
-            _ => texts.word(language, &Phrase::of("answer", answer)),
+            Answer::Receipt(_) => texts.render(language, receipts::LAYOUT, answer),
+            Answer::Application(_) => texts.render(language, applications::LAYOUT, answer),
+            _ => texts.document(language, &Phrase::of("answer", answer)),
         }
     }
 }
@@ -195,6 +208,7 @@ pub enum Refusal {
         entry: Entry,
     },
     NoRoster,
+    NoAnswers,
     NoSuchApplication {
         number: i64,
     },
@@ -206,6 +220,26 @@ pub enum Refusal {
         player: Name,
     },
     NobodyNamed,
+    CannotReach {
+        nick: Name,
+        has_account: bool,
+    },
+    IsAMember {
+        nick: Name,
+    },
+    TooManyMembers {
+        limit: usize,
+    },
+    NoSuchMember {
+        typed: String,
+        all: Vec<Name>,
+    },
+    NoSuchEvent {
+        number: usize,
+    },
+    BadLength {
+        limit: usize,
+    },
     NothingToResend {
         player: Name,
     },

@@ -13,7 +13,7 @@ use crate::files::values;
 use crate::i18n::Language;
 use crate::rules::decree::Decree;
 use crate::rules::quest::Medal;
-use crate::store::records::{Action, Entry, Kind, Label, Reason};
+use crate::store::records::{Action, Entry, Kind, Label, Reason, Story};
 
 fn laid_over(snapshot: &Snapshot, change: &ContactChange, old: Contact) -> Result<Contact, Failure> {
     let email = match change.email.as_deref() {
@@ -97,6 +97,20 @@ pub fn rename(tx: &mut Transaction, player: &str, name: &str, reason: &Reason) -
     let entry = Entry::Renamed { player: game[id].name.clone(), name: name.clone() };
     decrees::issue(tx, Decree::Rename { player: id, name }, &entry, reason)?;
     Ok(Changed(if tx.progress.signing_up { Answer::Corrected { entry } } else { Answer::Decreed { entry } }))
+}
+
+pub fn chronicle(tx: &Transaction, player: &str, is_public: bool, text: Option<&str>, reason: &Reason) -> Handled {
+    let army = &tx.game[lookup::player(&tx.game, player)?];
+    let old = tx.store.story_of(&army.army_id())?;
+    let story = Story { text: text.map_or(old.text.as_str(), str::trim).to_owned(), is_public };
+    Refusal::BadLength { limit: Story::MAX_CHARS }.unless(story.text.chars().count() <= Story::MAX_CHARS)?;
+    if story == old {
+        return Ok(NothingToChange(Answer::AlreadySo));
+    }
+    tx.store.save_story(&army.army_id(), &story)?;
+    let entry = Entry::Chronicled { player: army.name.clone(), is_public };
+    tx.note(&entry, reason)?;
+    Ok(Changed(Answer::Corrected { entry }))
 }
 
 pub fn resend(tx: &Transaction, player: &str, reason: &Reason) -> Handled {

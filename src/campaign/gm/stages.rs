@@ -27,6 +27,16 @@ fn time_from(snapshot: &Snapshot, base: Time, typed: &str) -> Result<Time, Refus
     parse_time(typed, snapshot.now, base, &snapshot.campaign.settings.rhythm.zone).map_err(mistyped)
 }
 
+pub fn future_time(snapshot: &Snapshot, typed: &str) -> Result<Time, Refusal> {
+    let time = time_from(snapshot, snapshot.now, typed)?;
+    Refusal::TimeHasPassed { time }.unless(time > snapshot.now).map(|()| time)
+}
+
+pub fn read_now(tx: &Transaction) -> Handled {
+    tx.store.ask_for_a_read(tx.now)?;
+    Ok(Changed(Answer::Reading))
+}
+
 pub fn start(tx: &mut Transaction, reason: &Reason) -> Handled {
     Refusal::AlreadyStarted.unless(tx.progress.signing_up)?;
     Refusal::NobodyJoined.unless(!tx.game.players.is_empty())?;

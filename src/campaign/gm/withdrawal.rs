@@ -5,7 +5,7 @@ use crate::campaign::people::applications;
 use crate::campaign::snapshot::Transaction;
 use crate::report::notice::Notice;
 use crate::rules::state::Player;
-use crate::store::records::{Action, Entry, Label, Logged, Reason};
+use crate::store::records::{Action, Entry, Label, Logged, Reason, Recipient};
 
 /// `joining` is the line of the log that let the army in.
 pub fn withdraw(tx: &Transaction, joining: i64, army: &Player, reason: &Reason) -> Result<(), Failure> {
@@ -21,7 +21,7 @@ pub fn withdraw(tx: &Transaction, joining: i64, army: &Player, reason: &Reason) 
         return Err(Refusal::UndoFirst { number: one.id, entry: one.entry.clone() }.into());
     }
     tx.store.remove_contact(&army.army_id())?;
-    tx.store.drop_letters_to(&army.army_id())?;
+    tx.store.drop_letters_to(&Recipient::Player(army.army_id()))?;
     let Some(Logged { id, action: Action::Application { submission, .. }, entry, .. }) = later.next() else {
         return Ok(());
     };

@@ -9,7 +9,8 @@ use crate::report::notice::{BattleState, DossierView, ReportView};
 use crate::rules::World;
 use crate::rules::battle::report::{Report, ReportFault};
 use crate::rules::battle::{Battle, Role, Ruling};
-use crate::rules::state::Game;
+use crate::rules::state::{Game, PlayerId};
+use crate::store::records::Sender;
 
 #[derive(Default)]
 pub struct Dossier {
@@ -29,6 +30,12 @@ pub struct Refusal {
     pub mistakes: Vec<LineView>,
     pub faults: Vec<ReportFault>,
     pub stale_code: Option<String>,
+}
+
+/// The side that a sender speaks for: their own army, or else a garrison that they play.
+pub fn side_of(game: &Game, battle: &Battle, sender: &Sender) -> Option<PlayerId> {
+    let own = sender.player.as_ref().and_then(|army| game.find_army(army));
+    own.filter(|&id| battle.role_of(id).is_some()).or(battle.garrison().filter(|_| sender.plays_garrisons))
 }
 
 fn code(battle: &Battle, report: &Report) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use std::collections::HashSet;
 
-use super::dossier::Dossier;
+use super::dossier::{Dossier, side_of};
 use crate::campaign::post::post_order;
 use crate::orders::battle::{self, Statement};
 use crate::orders::blocks::{Block, Header};
@@ -223,7 +223,7 @@ impl<'a> Log<'a> {
             }
             _ => false,
         };
-        let role_of = |one: &Submission| battle.role_of(game.find_army(one.sender.player.as_ref()?)?);
+        let role_of = |one: &Submission| battle.role_of(side_of(game, battle, &one.sender)?);
         let substance = |one: &Submission| {
             let blocks = one.reading.blocks.iter().filter(is_about_it);
             let readings = blocks
@@ -243,10 +243,7 @@ impl<'a> Log<'a> {
         let had_come = |one: &Submission| one.id > announced && last.is_none_or(|last| one.id <= last.id);
         let mut messages = self.latest(had_come);
         // Only its two sides are heard, and finding the battle that a block names takes time.
-        let sides = [&battle.attacker, &battle.defender].map(|side| Some(game[side.player].army_id()));
-        messages.retain(|one| {
-            sides.contains(&one.sender.player) && one.reading.blocks.iter().any(|block| is_about_it(&block))
-        });
+        messages.retain(|one| role_of(one).is_some() && one.reading.blocks.iter().any(|block| is_about_it(&block)));
         messages.sort_by_cached_key(|one| first_said(one));
         let mut dossier = Dossier::default();
         for submission in messages {

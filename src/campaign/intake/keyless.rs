@@ -23,6 +23,7 @@ pub fn take_application(tx: &Transaction, letter: &Letter, written: &Reading, be
         .iter()
         .any(|one| one.email.as_ref().is_some_and(is_known) || account.is_some() && one.account == account);
     if is_playing
+        || tx.store.members()?.iter().any(|member| member.email.as_ref().is_some_and(is_known))
         || tx.campaign.settings.gm.email.as_ref().is_some_and(is_known)
         || (account.is_none() && !tx.progress.signing_up)
     {
@@ -85,10 +86,13 @@ pub fn answer(tx: &Transaction, letter: &Letter) -> Result<()> {
     let is_senders = |email: &str| letter.from.as_deref() == Some(&email.to_lowercase());
     let label = Label::notice("no key").and(tx.stage.id);
     for contact in tx.store.contacts()?.into_iter().filter(|contact| contact.email.as_deref().is_some_and(is_senders)) {
-        tx.outbox().notify(&label.and(&contact.player), Recipient::Player(contact.player), &Notice::NoKey)?;
+        tx.outbox().notify_alone(&label.and(&contact.player), Recipient::Player(contact.player), &Notice::NoKey)?;
+    }
+    for member in tx.store.members()?.into_iter().filter(|member| member.email.as_deref().is_some_and(is_senders)) {
+        tx.outbox().notify(&label, Recipient::Member(member.nick), &Notice::NoKey)?;
     }
     if tx.campaign.settings.gm.email.as_deref().is_some_and(is_senders) {
-        tx.outbox().notify(&label, Recipient::Gm, &Notice::NoKey)?;
+        tx.outbox().notify_alone(&label, Recipient::Gm, &Notice::NoKey)?;
     }
     Ok(())
 }

@@ -32,8 +32,7 @@ pub fn take(tx: &Transaction, letter: &Letter, written: Reading, began: Time) ->
             show_if_it_has_blocks(tx, letter, &written, phrase!("flaw.no_key"))?;
             return keyless::answer(tx, letter);
         }
-        (Origin::Person, Some(Holder::Player(army))) => Sender::player(army, &tx.game.name_of(army)),
-        (Origin::Person, Some(Holder::Gm)) => Sender { gm: true, name: "GM".into(), ..Sender::default() },
+        (Origin::Person, Some(holder)) => holder.sender(&tx.game),
     };
     if tx.store.has_message(&letter.source)? {
         return Ok(());
@@ -100,14 +99,11 @@ fn count_idle_letters(tx: &Transaction, letter: &Submission) -> Result<u32> {
 }
 
 fn report_bounce(tx: &Transaction, addresses: &[String]) -> Result<()> {
-    for contact in tx.store.contacts()? {
-        if let Some(email) = contact.email.filter(|email| addresses.contains(&email.to_lowercase())) {
-            let label = Label::notice("bounce").and(tx.stage.id).and(&contact.player);
-            tx.outbox().notify(
-                &label,
-                Recipient::Gm,
-                &Notice::Bounced { player: tx.game.name_of(&contact.player), email },
-            )?;
+    let players = tx.store.contacts()?.into_iter().map(|one| (tx.game.name_of(&one.player), one.email));
+    for (player, email) in players.chain(tx.store.members()?.into_iter().map(|one| (one.nick, one.email))) {
+        if let Some(email) = email.filter(|email| addresses.contains(&email.to_lowercase())) {
+            let label = Label::notice("bounce").and(tx.stage.id).and(&player);
+            tx.outbox().notify(&label, Recipient::Gm, &Notice::Bounced { player, email })?;
         }
     }
     Ok(())

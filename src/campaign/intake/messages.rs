@@ -73,14 +73,17 @@ fn is_only_about_an_address(tx: &Transaction, message: &Post, sender: &Sender, r
     let text = message.body.text();
     let is_one_line = reading.is_empty() && text.lines().filter(|line| !line.trim().is_empty()).count() <= 1;
     let is_code = addresses::confirm(tx, sender, &message.body)?;
-    let Some(email) = addresses::written_in(&message.body).filter(|_| tx.campaign.settings.sends_letters()) else {
+    let Some(email) = addresses::written_in(&message.body) else {
         return Ok(is_one_line && is_code);
     };
     let language = match sender.player.clone() {
         Some(player) => tx.campaign.language_of(tx.store, &Recipient::Player(player))?,
         None => Language::of_text(&text.replace(&email, "")),
     };
-    if is_one_line && !is_code {
+    if let Some(account) = sender.account.clone().filter(|_| is_one_line && !tx.campaign.settings.sends_letters()) {
+        let label = Label::notice("no mail").and(tx.stage.id).and(&account);
+        tx.outbox().notify_in(language, &label, Recipient::Account(account), &Notice::NoLetters)?;
+    } else if is_one_line && !is_code {
         addresses::claim(tx, sender, &email, language)?;
     } else if reading.blocks.is_empty() || sender.player.is_some() {
         addresses::claim_if_new(tx, sender, &email, language)?;

@@ -150,6 +150,7 @@ pub fn version(lines: &[String]) -> String {
 pub fn take(
     tx: &Transaction,
     player: &ArmyId,
+    sender: Sender,
     reading: Reading,
     seen: Option<&str>,
     arrived: Time,
@@ -176,7 +177,7 @@ pub fn take(
         id: 0,
         channel: Channel::Page,
         source: format!("page {}", tx.store.cut()?.submission + 1),
-        sender: Sender::player(player, &tx.game.name_of(player)),
+        sender,
         seen_at: arrived,
         counts_at: arrived,
         reading,

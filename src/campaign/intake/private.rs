@@ -18,7 +18,7 @@ const FORWARDED_LINE_CHARS: usize = 1000;
 
 pub fn take(tx: &Transaction, mut new: Submission, body: &Body) -> Result<()> {
     new.reading.warnings.retain(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
-    if new.reading.is_empty() && new.sender.player.is_some() {
+    if new.reading.is_empty() && new.sender.is_playing() {
         new.reading.warnings.push(Warning::NoBlock);
         pass_on_words(tx, &new, body)?;
     } else if new.reading.is_empty()

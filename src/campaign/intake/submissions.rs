@@ -19,9 +19,10 @@ pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
     reading.blocks.retain(|block| match block.header {
         Header::Approve { .. } => sender.gm,
         Header::Roster | Header::Answers => true,
+        Header::Battle { .. } => sender.player.is_some() || sender.plays_garrisons,
         _ => sender.player.is_some(),
     });
-    reading.warnings.retain(|_| sender.player.is_some());
+    reading.warnings.retain(|_| sender.is_playing());
     reading
 }
 
@@ -29,7 +30,7 @@ pub fn permitted(mut reading: Reading, sender: &Sender) -> Reading {
 pub fn log(tx: &Transaction, new: &Submission) -> Result<Result<(), Excess>> {
     let is_unchanged = match tx.store.latest_version(new.channel, &new.source)? {
         // What a player posted stands when they change accounts, and the old account can no longer alter it.
-        Some(earlier) if earlier.sender.player.is_some() && new.sender.player.is_none() => {
+        Some(earlier) if earlier.sender.is_playing() && !new.sender.is_playing() => {
             new.reading.is_empty() || (new.sender.is_stranger() && new.counts_at == earlier.counts_at)
         }
         Some(earlier) => earlier.reading == new.reading && earlier.sender.player == new.sender.player,

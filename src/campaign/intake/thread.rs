@@ -84,8 +84,9 @@ fn take_post(tx: &Transaction, post: &Post, mut new: Submission) -> Result<()> {
     }
     merging::caused_by(tx.outbox(), &new.sender, || addresses::confirm(tx, &new.sender, &post.body))?;
     new.reading = permitted(new.reading, &new.sender);
-    // The GM's is a sample for others.
-    new.reading.blocks.retain(|block| !(new.sender.gm && block.header == Header::Roster));
+    // The GM's is a sample for others, and so is one that an earlier campaign posted from the daemon's account.
+    let is_a_sample = new.sender.gm || tx.campaign.settings.account_name.as_ref() == Some(&post.author);
+    new.reading.blocks.retain(|block| !(is_a_sample && block.header == Header::Roster));
     if tx.campaign.settings.private_orders {
         refuse_orders(&mut new.reading);
     }

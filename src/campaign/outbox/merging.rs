@@ -55,7 +55,7 @@ fn replace(
 ) -> Result<()> {
     let last = outbox.store.last_queued()?;
     let label = Label::new(Kind::Answer, "merged").and(outbox.now).and(last);
-    outbox.send(&label, to, language, newest_first(outbox, letters, language)?)?;
+    outbox.send_alone(&label, to, language, newest_first(outbox, letters, language)?)?;
     outbox.store.put_down_to(sender, last)?;
     outbox.store.take_the_place_of(&label, letters, due)
 }

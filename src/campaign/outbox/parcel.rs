@@ -9,7 +9,7 @@ use crate::i18n::{Language, phrase};
 use crate::report::notice::{Footer, Notice, draft_heading};
 use crate::report::picture::Picture;
 use crate::store::Reader;
-use crate::store::records::{Channel, Content, Edition, Label, Message, Outgoing, Recipient};
+use crate::store::records::{Channel, Content, Edition, Kind, Label, Message, Outgoing, Recipient};
 use crate::text::document::Document;
 use crate::time::Time;
 
@@ -72,24 +72,36 @@ impl Parcel {
         let holder = match reader {
             Some((Recipient::Gm, _)) => Some(Holder::Gm),
             Some((Recipient::Player(name), _)) => Some(Holder::Player(name)),
+            Some((Recipient::Member(nick), _)) => store.member(&nick)?.map(Holder::Member),
             _ => None,
         };
+        let is_to_a_gm = holder.as_ref().is_some_and(Holder::is_gm);
         let secrets = holder.map(|holder| secrets::of(&campaign.keys, store, holder)).transpose()?;
         let settings = &campaign.settings;
         let is_by_address = to.channel() == Channel::Address;
         let reply_key =
             secrets.as_ref().filter(|_| is_by_address && settings.reads_replies).map(|own| own.reply_key.clone());
         let has_messages = store.channel(Channel::Account)?.in_use;
-        let footer = secrets.filter(|own| own.holder != Holder::Gm).map(|own| {
+        let is_welcome = outgoing.label.kind == Kind::Welcome;
+        let footer = secrets.filter(|own| !own.holder.is_gm() || is_welcome).map(|own| {
+            if own.holder.is_gm() {
+                return campaign.texts.render(language, "footer.second_gm", &json!({ "password": own.pass }));
+            }
             let account = settings.account_name.as_deref().filter(|_| has_messages);
-            let link = settings.public_url.as_ref().map(|url| format!("{url}p/{}/", own.pass));
+            let site = settings.public_url.as_ref().filter(|_| own.holder.player().is_some());
+            let link = site.map(|url| format!("{url}p/{}/", own.pass));
             campaign.texts.render(
                 language,
-                "footer.player",
+                if own.holder.player().is_some() { "footer.player" } else { "footer.keeper" },
                 &Footer { is_by_address, account, link, key: reply_key.as_deref() },
             )
         });
-        Ok(Self { outgoing, to, language, document, footer: footer.transpose()?, picture, attachment, reply_key })
+        let footer = if is_to_a_gm && !is_welcome {
+            way_to_the_console(campaign, store, &document, language)?
+        } else {
+            footer.transpose()?
+        };
+        Ok(Self { outgoing, to, language, document, footer, picture, attachment, reply_key })
     }
 
     /// An alert for the GM that bypasses the outbox, which is no use while the database takes no writes.
@@ -113,6 +125,18 @@ impl Parcel {
     pub fn with_footer(&self) -> Document {
         self.footer.iter().fold(self.document.clone(), Document::followed_by)
     }
+}
+
+/// Under a letter that names a command, for a GM who has no terminal.
+fn way_to_the_console(
+    campaign: &Campaign,
+    store: &Reader,
+    letter: &Document,
+    language: Language,
+) -> Result<Option<Document>> {
+    let address = campaign.settings.public_url.as_ref().map(ToString::to_string).or(store.console()?);
+    let address = address.filter(|_| letter.source().contains("`turnwarden "));
+    Ok(address.map(|address| campaign.texts.document(language, &phrase!("footer.console", address))).transpose()?)
 }
 
 /// The last line of everything that the daemon sends.

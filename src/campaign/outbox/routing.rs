@@ -10,7 +10,7 @@ use crate::campaign::state::Campaign;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::{Notice, Topic};
 use crate::rules::state::{ArmyId, Game};
-use crate::store::records::{Channel, Kind, Label, Outgoing, Recipient};
+use crate::store::records::{Channel, Kind, Label, Member, Outgoing, Recipient};
 use crate::store::{Reader, explain};
 use crate::time::{Span, Time};
 
@@ -53,6 +53,13 @@ fn destination(campaign: &Campaign, store: &Reader, outgoing: &Outgoing) -> Resu
         Recipient::Address { name, email } => Ok(Some(Destination::Address { name: Some(name), email })),
         Recipient::Player(army) => whereabouts(campaign, store, &army),
         Recipient::Account(account) => at_account(store, account),
+        Recipient::Member(nick) => match store.member(&nick)? {
+            Some(Member { email: Some(email), .. }) if campaign.settings.sends_letters() => {
+                Ok(Some(Destination::Address { name: Some(nick.to_string()), email }))
+            }
+            member => member.and_then(|member| member.account).map_or(Ok(None), |account| at_account(store, account)),
+        },
+        Recipient::Garrisons => Ok(None),
     }
 }
 
@@ -86,6 +93,7 @@ pub fn delivered(outbox: Outbox, sent: &Outgoing) -> Result<()> {
     outbox.store.finish(sent)?;
     match &sent.message.reader {
         Some((Recipient::Player(army), _)) => trouble::clear_for(outbox, Topic::Address, Some(army)),
+        Some((Recipient::Member(nick), _)) => trouble::clear_for(outbox, Topic::Address, Some(&ArmyId(nick.clone()))),
         _ => Ok(()),
     }
 }
@@ -101,6 +109,9 @@ pub fn undelivered(outbox: Outbox, letter: &Outgoing, why: Phrase) -> Result<()>
             why.at(outbox.store.name_of(army)?),
             Urgency::IfItLasts,
         ),
+        Some((Recipient::Member(nick), _)) => {
+            trouble::report_for(outbox, Topic::Address, Some(&ArmyId(nick.clone())), why.at(nick), Urgency::IfItLasts)
+        }
         _ if letter.tries < STRANGERS_TRIES => Ok(()),
         _ => outbox.store.finish(letter),
     }
@@ -123,7 +134,8 @@ pub fn describe(game: &Game, outgoing: &Outgoing) -> Phrase {
     let title = outgoing.message.content.title();
     match outgoing.message.reader.as_ref().map(|(to, _)| to) {
         None => phrase!("outbox.post", title),
-        Some(Recipient::Gm) => phrase!("outbox.to_gm", title),
+        Some(Recipient::Member(name)) => phrase!("outbox.to", name, title),
+        Some(Recipient::Gm | Recipient::Garrisons) => phrase!("outbox.to_gm", title),
         Some(Recipient::Player(army)) => phrase!("outbox.to", name = game.name_of(army), title),
         Some(Recipient::Address { name, .. }) => phrase!("outbox.to", name, title),
         Some(Recipient::Account(account)) => phrase!("outbox.to_account", account, title),

@@ -57,7 +57,7 @@ pub(super) fn report_for(
     outbox.store.save_trouble(&trouble)
 }
 
-pub(super) fn clear_for(outbox: Outbox, topic: Topic, player: Option<&ArmyId>) -> Result<()> {
+pub fn clear_for(outbox: Outbox, topic: Topic, player: Option<&ArmyId>) -> Result<()> {
     let Some(trouble) = find(outbox, topic, player)? else { return Ok(()) };
     if trouble.told {
         tell_gm(outbox, topic, &label(&trouble).and("is over"), &Notice::TroubleOver { topic })?;

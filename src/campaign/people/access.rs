@@ -6,20 +6,29 @@ use crate::campaign::post::Post;
 use crate::campaign::secrets::{self, Holder, searchable};
 use crate::campaign::snapshot::Transaction;
 use crate::report::notice::Notice;
-use crate::store::records::{Entry, Label, Reason};
+use crate::store::records::{Entry, Kind, Label, Member, Reason};
 
 /// The old key and link stop working, and their holder is not told.
 pub fn renew(tx: &Transaction, holder: &Holder) -> Result<()> {
-    tx.store.set_salt(holder.player(), rand::random())
+    match holder {
+        Holder::Member(member) => tx.store.save_member(&Member { salt: rand::random(), ..member.clone() }),
+        Holder::Gm | Holder::Player(_) => tx.store.set_salt(holder.player(), rand::random()),
+    }
 }
 
 /// The same, and their holder is sent new ones.
 pub fn revoke(tx: &Transaction, holder: Holder, reason: &Reason) -> Result<()> {
     renew(tx, &holder)?;
-    let action =
-        tx.note(&Entry::SecretsReplaced { player: holder.player().map(|army| tx.game.name_of(army)) }, reason)?;
+    let player = match &holder {
+        Holder::Member(member) => Some(member.nick.clone()),
+        Holder::Gm | Holder::Player(_) => holder.player().map(|army| tx.game.name_of(army)),
+    };
+    let action = tx.note(&Entry::SecretsReplaced { player }, reason)?;
+    // A second GM's password goes only in a welcome.
+    let kind = if matches!(holder, Holder::Member(_)) { Kind::Welcome } else { Kind::Notice };
+    let label = Label { kind, ..Label::notice("secrets").and(action) };
     let notice = Notice::NewSecrets { leaked: *reason == Reason::Leaked };
-    tx.outbox().notify(&Label::notice("secrets").and(action), holder.into(), &notice)
+    tx.outbox().notify_alone(&label, holder.into(), &notice)
 }
 
 pub fn revoke_leaked(tx: &Transaction, posts: &[Post]) -> Result<()> {

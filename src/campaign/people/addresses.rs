@@ -14,7 +14,7 @@ use crate::files::values;
 use crate::i18n::Language;
 use crate::orders::body::Body;
 use crate::report::notice::Notice;
-use crate::store::records::{Channel, Claim, Label, Recipient, Sender};
+use crate::store::records::{Channel, Claim, Label, Member, Recipient, Sender};
 use crate::text::pattern::pattern;
 
 /// From one account, so that nobody can have the daemon pester strangers.
@@ -70,7 +70,11 @@ pub fn confirm(tx: &Transaction, sender: &Sender, body: &Body) -> Result<bool> {
         return Ok(false);
     };
     tx.store.update_last_claim(account, &Claim { email: email.clone(), language, confirmed: true })?;
-    if let Some(player) = &sender.player {
+    let member = tx.store.members()?.into_iter().find(|member| member.account.as_ref() == Some(account));
+    if let Some(member) = &member {
+        tx.store.save_member(&Member { email: Some(email.clone()), ..member.clone() })?;
+    }
+    if let Some(player) = sender.player.as_ref().filter(|_| member.is_none_or(|one| one.seat.army().is_none())) {
         contacts::save(tx, &Contact { email: Some(email.clone()), ..tx.store.contact(player)? })?;
     }
     let to = Recipient::Address { name: sender.name.clone(), email: email.clone() };

@@ -29,6 +29,8 @@ pub struct Application {
     pub language: Language,
     pub army: Player,
     pub channel: Channel,
+    /// As they were sent.
+    pub lines: Vec<String>,
     /// Where its letter says that it is from.
     from: Option<String>,
 }
@@ -96,6 +98,7 @@ impl Papers {
             language,
             army,
             channel: *channel,
+            lines: lines.clone(),
             from: from.map(|_| sender.name.clone()),
         })
     }

@@ -4,3 +4,4 @@ pub mod access;
 pub mod addresses;
 pub mod applications;
 pub mod contacts;
+pub mod members;

@@ -9,7 +9,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::report::notice::Notice;
 use crate::rules::name::Name;
 use crate::stage::Phase;
-use crate::store::records::{DraftState, Entry, Kind, Reason, Stage};
+use crate::store::records::{DraftState, Entry, Kind, Reason, Recipient, Stage};
 
 /// What going back would undo.
 #[derive(Serialize)]
@@ -72,13 +72,15 @@ pub fn carry_out(tx: &mut Transaction, rollback: Rollback, reason: &Reason) -> R
         .add_stage(&Stage::open(id, turn, phase, now, target.since, deadline, key), &tx.store.game_of(target.id)?)?;
     tx.reload()?;
     tx.note(&Entry::RolledBack { turn, phase }, reason)?;
-    changes.iter().try_for_each(|one| tx.record(&one.action, &one.entry, &one.reason).map(drop))?;
+    changes.iter().try_for_each(|one| {
+        tx.signed(one.second_gm.as_deref(), |tx| tx.record(&one.action, &one.entry, &one.reason).map(drop))
+    })?;
     tx.reload()?;
 
     let game = tx.play(&tx.inputs()?).game;
     for contact in tx.store.contacts()?.iter().filter(|contact| game.find_army(&contact.player).is_none()) {
         tx.store.remove_contact(&contact.player)?;
-        tx.store.drop_letters_to(&contact.player)?;
+        tx.store.drop_letters_to(&Recipient::Player(contact.player.clone()))?;
     }
     tx.proclaim(&format!("rollback {id}"), &notice)?;
     receipts::send_for_kept_orders(tx)

@@ -86,6 +86,80 @@ pub enum Args {
     Undo {
         number: i64,
     },
+    Announce {
+        file: Option<PathBuf>,
+    },
+    House,
+    Diplomacy {
+        #[arg(value_parser = one_of::<Switch>("switch", &["on", "off"]))]
+        switch: Switch,
+    },
+    #[command(subcommand)]
+    Garrison(Garrison),
+    #[command(subcommand)]
+    Event(Event),
+    #[command(subcommand)]
+    Member(Member),
+    Chronicle {
+        #[command(flatten)]
+        of: Player,
+        #[arg(value_parser = one_of::<Switch>("switch", &["on", "off"]))]
+        switch: Switch,
+        file: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Subcommand)]
+pub enum Garrison {
+    Set { name: String, territory: String, file: Option<PathBuf> },
+    Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum Event {
+    Add { file: Option<PathBuf> },
+    Remove { number: usize },
+    Deck,
+    NoDeck,
+}
+
+#[derive(Subcommand)]
+pub enum Member {
+    List,
+    Add {
+        #[arg(allow_hyphen_values = true)]
+        nick: String,
+        #[command(flatten)]
+        part: Part,
+        #[arg(long)]
+        account: Option<String>,
+        #[arg(long)]
+        email: Option<String>,
+        #[arg(long, value_name = "TIME")]
+        until: Option<String>,
+    },
+    Remove {
+        #[arg(allow_hyphen_values = true)]
+        nick: String,
+    },
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Part {
+    #[arg(long, value_name = "PLAYER", allow_hyphen_values = true)]
+    pub army: Option<String>,
+    #[arg(long)]
+    pub gm: bool,
+    #[arg(long)]
+    pub garrisons: bool,
 }
 
 #[derive(clap::Args)]

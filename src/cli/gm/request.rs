@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::arguments::{Application, Args, Contact, Group, Player, Ruling, Set};
-use crate::campaign::gm::{ContactChange, Correction, GmCommand, Settlement, Terms};
+use super::arguments::{Application, Args, Contact, Event, Garrison, Group, Member, Player, Ruling, Set, Switch};
+use crate::campaign::gm::{ContactChange, Correction, GmCommand, HouseRule, NewMember, Part, Settlement, Terms};
 use crate::cli::context::read_text;
 use crate::cli::roster;
 use crate::i18n::Phrase;
@@ -13,12 +13,14 @@ pub enum Request {
     Show(Subject),
 }
 
-/// For the forms of `application`, `battle` and `contact` that only look.
+/// For the commands, and the forms of them, that only look.
 pub enum Subject {
     Applications,
     Application { number: i64 },
     Battle { battle: String },
     Contact { player: String },
+    House,
+    Members,
 }
 
 fn text(file: Option<PathBuf>) -> Result<String, Phrase> {
@@ -54,7 +56,40 @@ pub fn request(args: Args) -> Result<Request, Phrase> {
         Args::Revoke { player } => GmCommand::Revoke { player },
         Args::Set(args) => correction(args)?,
         Args::Undo { number } => GmCommand::Undo { number },
+        Args::Announce { file } => GmCommand::Announce { text: text(file)? },
+        Args::House => return Ok(Request::Show(Subject::House)),
+        Args::Diplomacy { switch } => GmCommand::House(HouseRule::Diplomacy { on: switch == Switch::On }),
+        Args::Garrison(Garrison::Set { name, territory, file }) => {
+            GmCommand::House(HouseRule::Garrison { name, territory, units: text(file)? })
+        }
+        Args::Garrison(Garrison::Remove { name }) => GmCommand::House(HouseRule::RemoveGarrison { name }),
+        Args::Event(args) => GmCommand::House(event(args)?),
+        Args::Member(args) => return Ok(member(args)),
+        Args::Chronicle { of: Player { player }, switch, file } => {
+            let story = file.map(|file| text(Some(file))).transpose()?;
+            GmCommand::Chronicle { player, is_public: switch == Switch::On, story }
+        }
     }))
+}
+
+fn event(args: Event) -> Result<HouseRule, Phrase> {
+    Ok(match args {
+        Event::Add { file } => HouseRule::Events(read_text(file.as_deref())?),
+        Event::Remove { number } => HouseRule::RemoveEvent { number },
+        Event::Deck => HouseRule::BuiltInDeck,
+        Event::NoDeck => HouseRule::EmptyDeck,
+    })
+}
+
+fn member(args: Member) -> Request {
+    match args {
+        Member::List => Request::Show(Subject::Members),
+        Member::Add { nick, part, account, email, until } => {
+            let part = part.army.map_or(if part.gm { Part::Gm } else { Part::Garrisons }, Part::Army);
+            Request::Change(GmCommand::AddMember(NewMember { nick, part, account, email, until }))
+        }
+        Member::Remove { nick } => Request::Change(GmCommand::RemoveMember { nick }),
+    }
 }
 
 fn contact_change(Contact { player, email, account, language, nick }: Contact) -> ContactChange {

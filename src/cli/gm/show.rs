@@ -1,4 +1,4 @@
-//! Shows applications, a battle or a contact.
+//! The commands that only look.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use super::request::Subject;
 use crate::campaign::Snapshot;
 use crate::campaign::cycle::battle_receipts;
-use crate::campaign::gm::{Answer, lookup};
+use crate::campaign::gm::{self, Answer, lookup};
 use crate::campaign::people::applications::{self, Application};
-use crate::campaign::people::contacts;
+use crate::campaign::people::{contacts, members};
 use crate::cli::context::{Context, print_json};
 use crate::files::campaign::Contact;
 use crate::i18n::{Phrase, phrase};
+use crate::report::house::HouseView;
 
 pub fn show(context: &Context, snapshot: &Snapshot, subject: &Subject) -> Result<()> {
     match subject {
@@ -19,7 +20,30 @@ pub fn show(context: &Context, snapshot: &Snapshot, subject: &Subject) -> Result
         Subject::Application { number } => application(context, snapshot, *number),
         Subject::Battle { battle: typed } => battle(context, snapshot, typed),
         Subject::Contact { player } => contact(context, snapshot, player),
+        Subject::House => house(context, snapshot),
+        Subject::Members => all_members(context, snapshot),
     }
+}
+
+fn house(context: &Context, snapshot: &Snapshot) -> Result<()> {
+    let view = HouseView::of(snapshot.world(), &snapshot.latest_game()?, gm::coming_events(snapshot));
+    if context.json {
+        return print_json(&view);
+    }
+    let campaign = snapshot.campaign;
+    say!("{}", campaign.texts.render(campaign.settings.gm.language, "house.txt", &view)?.plain());
+    Ok(())
+}
+
+fn all_members(context: &Context, snapshot: &Snapshot) -> Result<()> {
+    let all = members::as_shown(snapshot)?;
+    if context.json {
+        return print_json(&all);
+    }
+    if all.is_empty() {
+        context.say(phrase!("cli.no_members"))?;
+    }
+    all.iter().try_for_each(|m| context.say(phrase!("page.member", m)))
 }
 
 fn summary(Application { receipt, account, .. }: &Application) -> Value {

@@ -3,13 +3,13 @@
 use super::visitor::{Visitor, texts_of};
 use super::*;
 
-struct Console {
+pub struct Console {
     visitor: Visitor,
-    page: String,
+    pub page: String,
 }
 
 impl Table {
-    async fn console(&self) -> Console {
+    pub(super) async fn console(&self) -> Console {
         let mut visitor = self.visitor().await;
         visitor.log_in(self).await;
         Console { visitor, page: String::new() }
@@ -23,7 +23,7 @@ impl Table {
 }
 
 impl Console {
-    async fn open(&mut self, name: &str) -> &str {
+    pub async fn open(&mut self, name: &str) -> &str {
         self.page = self.visitor.get(&format!("gm/{name}")).await.1;
         &self.page
     }
@@ -55,7 +55,7 @@ impl Console {
         texts_of(&self.page, ".said, .alarm")
     }
 
-    async fn fill(&mut self, marker: &str, typed: &[(&str, &str)]) -> String {
+    pub async fn fill(&mut self, marker: &str, typed: &[(&str, &str)]) -> String {
         self.send(&self.form(marker), typed).await
     }
 }
@@ -252,4 +252,34 @@ backups = 'new'",
     table.message(demo::GM, &format!("APPROVE 1 {}", table.code())).await;
     assert_eq!(table.messages_to(GUARD, "report on turn 1").len(), 1);
     assert!(table.status().outbox.is_empty() && table.mails("guard", "").is_empty());
+}
+
+#[tokio::test]
+async fn the_gm_answers_an_applicants_questions_beside_the_list_and_a_quest_outlives_an_undo() {
+    let mut table = Table::with("map = 'city field field city'", |_| ()).await;
+    table
+        .post(SPECTATOR, "Orks\nHQ: Boss - 100\nTroops: Boyz (20) - 200\nTroops: Grots (20) - 200\nHeavy: Zog - 120")
+        .await;
+    let page = |table: &Table| format!("application-{}", table.look(applications::waiting)[0].receipt.number);
+    let mut console = table.console().await;
+    assert!(texts_of(console.open(&page(&table)).await, "ol li:nth-child(5)").contains("Zog"));
+    assert!(console.fill("application answer", &[("text", "no idea")]).await.contains("of these lines"));
+    let said = console.fill("application answer", &[("text", "5: vehicle\nupgrade Boss champion")]).await;
+    assert!(said.contains("Zog: Heavy, vehicle") && said.contains("The hero is Boss"), "{said}");
+    console.open(&page(&table)).await;
+    console.fill("application accept", &[("goal-gold", "Rule them all.")]).await;
+    console.open("powers").await;
+    console.fill("\"undo\"", &[]).await;
+    assert!(console.open(&page(&table)).await.contains("Rule them all."));
+}
+
+#[tokio::test]
+async fn the_gm_need_not_wait_for_the_next_poll() {
+    let mut table = Table::new().await;
+    table.board.post(GUARD, "ORDERS 1\nhold");
+    let mut console = table.console().await;
+    console.open("").await;
+    console.fill("\"read\"", &[]).await;
+    table.wait_minutes(1).await;
+    assert_eq!(table.status().players[0].lines, Some(1));
 }

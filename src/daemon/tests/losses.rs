@@ -60,7 +60,12 @@ async fn no_order_that_arrives_during_a_restore_is_lost() {
         for number in 0..100 {
             let player = army_id(["Guard", "Orks"][number % 2]);
             let reading = order_box::read(1, &format!("build outpost Z{number}")).unwrap();
-            changes::make(campaign, now, |tx| order_box::take(tx, &player, reading, None, now)).unwrap().ok().unwrap();
+            changes::make(campaign, now, |tx| {
+                order_box::take(tx, &player, Holder::Player(player.clone()).sender(&tx.game), reading, None, now)
+            })
+            .unwrap()
+            .ok()
+            .unwrap();
         }
     });
     assert_eq!(table.read(|store| store.submissions_after(0)).len(), 100);

@@ -7,10 +7,12 @@ mod console;
 mod drafts;
 mod faults;
 mod forums;
+mod house;
 mod imap;
 mod losses;
 mod mail_servers;
 mod map_editor;
+mod members;
 mod ordeal;
 mod orders;
 mod player_page;
@@ -292,9 +294,16 @@ impl Table {
         let player = army_id(player);
         let reading = order_box::read(turn, text).unwrap();
         assert!(
-            changes::make(&self.process.campaign, self.now(), |tx| order_box::take(tx, &player, reading, None, tx.now))
-                .unwrap()
-                .is_ok()
+            changes::make(&self.process.campaign, self.now(), |tx| order_box::take(
+                tx,
+                &player,
+                Holder::Player(player.clone()).sender(&tx.game),
+                reading,
+                None,
+                tx.now
+            ))
+            .unwrap()
+            .is_ok()
         );
     }
 

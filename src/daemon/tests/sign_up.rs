@@ -52,7 +52,7 @@ async fn a_player_can_join_late_but_not_on_anothers_citadel() {
     assert!(accept(&table, "E1").unwrap_err().to_string().contains("citadel of Orks"));
     accept(&table, "C1").unwrap();
     table.post(SPECTATOR, "ORDERS 2\nbuild outpost C1").await;
-    table.mail("third", "your roster is with the GM");
+    assert!(table.mails("third", "your roster is with the GM").is_empty());
     table.mail("third", "Work begins on the outpost");
     table.finish_stage().await;
     assert!(table.posts_with("Turn 2: results")[0].contains("Joins the campaign"));

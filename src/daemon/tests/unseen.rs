@@ -65,7 +65,7 @@ impl Table {
                 let guard = army_id("Guard");
                 let Some(reading) = order_box::read(1, text) else { return false };
                 return changes::make(&self.process.campaign, self.now(), |tx| {
-                    order_box::take(tx, &guard, reading, None, tx.now)
+                    order_box::take(tx, &guard, Holder::Player(guard.clone()).sender(&tx.game), reading, None, tx.now)
                 })
                 .unwrap()
                 .is_ok();

@@ -124,13 +124,12 @@ async fn a_players_link_opens_only_their_own_and_can_be_revoked() {
 }
 
 #[tokio::test]
-async fn with_no_public_url_mails_carry_no_links_and_health_follows_the_loop() {
+async fn with_no_public_url_only_the_gm_is_sent_a_link_and_health_follows_the_loop() {
     let mut table = Table::new().await;
     let mut visitor = table.visitor().await;
     table.finish_stage().await;
-    assert!(
-        ["gm", "guard"].iter().all(|who| table.mails(who, "http").is_empty()) && table.posts_with("http").is_empty()
-    );
+    assert!(table.mails("guard", "http").is_empty() && table.posts_with("http").is_empty());
+    table.mail("gm", &format!("{}gm/", visitor.site));
     assert_eq!(visitor.get("health").await.0, 200);
     table.jump_to(table.now() + Span::from_hours(1));
     assert_eq!(visitor.get("health").await.0, 503);
@@ -226,13 +225,13 @@ async fn a_database_that_fails_is_not_blamed_on_the_gm_who_is_alerted() {
 async fn an_order_from_a_page_counts_from_its_arrival_however_long_the_database_is_busy() {
     let mut table = Table::new().await;
     let deadline = table.deadline();
-    table.jump_to(deadline - Span::from_secs(1));
     // The deadline passes as soon as the request's arrival has been noted.
     let true_clock = table.clock.clone();
     let time = table.time.clone();
     table.clock = Arc::new(move || std::mem::replace(&mut *time.lock().unwrap(), deadline + Span::from_secs(30)));
     let mut visitor = table.visitor().await;
     table.clock = true_clock;
+    table.jump_to(deadline - Span::from_secs(1));
     let page = format!("p/{}/", table.secrets("Guard").pass);
     assert_eq!(visitor.post(&page, &[("turn", "1"), ("text", "move Hammer C1")]).await.0, 303);
     table.wait_minutes(1).await;

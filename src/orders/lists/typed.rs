@@ -23,6 +23,8 @@ const LEAST_PRICE: u32 = 10;
 const TRANSPORT_PRICE: u32 = 70;
 const LONGEST_NAME: usize = 7;
 const LONGEST_HEADING: usize = 3;
+/// In a long line with no slot, a figure up to this is a time of day.
+const HOURS: u32 = 24;
 /// Commas between two prices that are tried as the end of a unit. Each try reads its sentence again.
 const MOST_JOINTS: usize = 3 * super::MAX_UNITS;
 
@@ -301,7 +303,10 @@ impl Reader<'_> {
             && own_slot.is_none()
             && typed.last().is_some_and(|last| last.is(Mark::Stop));
         // «В вассале могу после 20:00», under the total.
-        let is_a_postscript = self.list.stated_total.is_some() && own_slot.is_none() && name_words > LONGEST_HEADING;
+        let is_an_hour = price <= HOURS && typed.iter().filter(|word| !word.is_mark()).count() > LONGEST_HEADING + 2;
+        let is_a_postscript = own_slot.is_none()
+            && !is_spelt_out
+            && (is_an_hour || self.list.stated_total.is_some() && name_words > LONGEST_HEADING);
         if name_words == 0
             || is_a_postscript
             || price < LEAST_PRICE && own_slot.is_none() && !is_spelt_out

@@ -60,6 +60,13 @@ pub enum Cue {
     Harmless,
     Squads,
     This,
+    Onto,
+    ForTurn,
+    One,
+    Until,
+    Exists,
+    Initiative,
+    Finishing,
     Transport,
 }
 

@@ -13,8 +13,9 @@ fn ends_in(word: &str, endings: &str) -> bool {
     endings.split(' ').any(|ending| word.ends_with(ending))
 }
 
-pub fn is_instrumental(word: &str) -> bool {
-    ends_in(word, "ами ями ом ем ой ыми ими")
+/// «Марусей» is, and «егерей» is not.
+pub fn is_instrumental(word: &str, is_single: bool) -> bool {
+    ends_in(word, "ами ями ом ем ой ыми ими") || is_single && word.ends_with("ей")
 }
 
 /// By the endings that few nouns have.
@@ -23,24 +24,43 @@ pub fn is_a_verb(word: &str) -> bool {
         || word.is_ascii() && word.len() > 5 && word.ends_with("ing") && !word.ends_with("wing")
 }
 
+/// By the endings that no name has.
+pub fn is_surely_past(word: &str) -> bool {
+    ends_in(word, "али яли или ыли шли ыло лся лась лось лись")
+}
+
 pub fn is_past(word: &str) -> bool {
-    ends_in(word, "ал ял ил ыл шел ала яла ила ыла шла али яли или ыли шли ыло лся лась лось лись")
+    is_surely_past(word)
+        || ends_in(word, "ал ял ил ыл шел ала яла ила ыла шла")
         || word.is_ascii() && ends_in(word, "ed went took built bought sent was were")
+}
+
+pub fn is_first_person(verb: &str) -> bool {
+    ends_in(verb, "ю у ем им юсь усь емся имся")
+}
+
+pub fn is_third_person_singular(verb: &str) -> bool {
+    ends_in(verb, "ет ит")
 }
 
 pub fn is_adjective(word: &str) -> bool {
     ends_in(word, "ый ий ой ая яя ое ее ые ие ую юю ым им ых их ыми ими ого его ому ему ей ья ью")
 }
 
+/// By the endings that no plural has.
+pub fn is_singular(word: &str) -> bool {
+    ends_in(word, "а я у ю ого") && !ends_in(word, "ья")
+}
+
 pub fn is_dative(word: &str) -> bool {
-    ends_in(word, "ам ям ому ему у ю ии") && word != "тау"
+    ends_in(word, "ам ям ым им ому ему у ю ии") && word != "тау"
 }
 
 /// Whether a word may be a subject. «Архонта» is not and «пиранья» is, which only the name that it stands for shows.
 pub fn is_nominative(word: &str, name: &str) -> bool {
     match () {
         () if ends_in(word, "а я") => ends_in(name, "а я a y ie"),
-        () => !is_instrumental(word) && !ends_in(word, "ов ев ей ам ям ах ях ых их ого у ю"),
+        () => !is_instrumental(word, true) && !ends_in(word, "ов ев ам ям ах ях ых их ого у ю"),
     }
 }
 

@@ -80,9 +80,16 @@ impl Finder {
         found
     }
 
-    /// The header is the beginning of any sentence of the line.
+    /// The header is the beginning of any sentence of the line, or follows its "so".
     fn orders<'a>(&self, text: &Text, line: &str, mut below: impl Iterator<Item = &'a str>) -> Option<Found> {
-        let mut headers = text.sentences().into_iter().filter_map(|sentence| Heading::at(text, sentence.start));
+        // "Away this weekend, so for turn 4 just top up"
+        let follows_a_reason = |&at: &usize| {
+            Cue::ForTurn.is(&text.words[at])
+                && (1..=at.min(2)).any(|length| SENSES.find(&text.words[at - length..]) == Some((Sense::But, length)))
+        };
+        let within = (1..text.words.len().min(LONGEST_HEADER)).filter(follows_a_reason);
+        let starts = text.sentences().into_iter().map(|sentence| sentence.start).chain(within);
+        let mut headers = starts.filter_map(|start| Heading::at(text, start));
         let heading = headers.find(|heading| heading.says_orders || self.by_turn_alone)?;
         let rest = text.words[heading.end..]
             .iter()

@@ -55,8 +55,10 @@ pub fn as_heard(word: &Word) -> Option<String> {
     };
     let mut letters: Vec<char> = word.stem.chars().map(vowel).collect();
     letters.dedup();
-    (!word.key.is_ascii() && word.letters() > SHORTEST_CLIP && letters.len() >= SHORTEST_CLIP)
-        .then(|| letters.into_iter().collect())
+    // A stem of three letters is all that is left of both «мораль» and «Маруся».
+    let says_enough =
+        letters.len() > SHORTEST_CLIP || letters.len() == SHORTEST_CLIP && word.letters() == SHORTEST_CLIP + 1;
+    (!word.key.is_ascii() && says_enough).then(|| letters.into_iter().collect())
 }
 
 /// The word with «о» for its first «а», its second, or both.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::endings::is_nominative;
+use super::endings::{is_nominative, is_surely_past};
 use super::glossary::Glossary;
 use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, sounds};
 use super::scan::{Form, Slang, Text, Word};
@@ -150,7 +150,7 @@ impl<T: Clone + PartialEq> Known<T> {
         let starts = self
             .spots
             .get(&Key::Stem(first.stem.clone()))
-            .or_else(|| self.likenesses(first).filter(|_| runs.is_empty()));
+            .or_else(|| self.likenesses(first).filter(|_| runs.is_empty() && !is_surely_past(&first.key)));
         let follow_from = |&spot: &Spot| follow(spot, &self.names[spot.0].1, words);
         runs.extend(starts.into_iter().flatten().filter_map(follow_from));
         let length = runs.iter().map(|run| run.length).max()?;
@@ -254,7 +254,15 @@ fn follow(spot: Spot, name: &[Word], words: &[Word]) -> Option<Run> {
         false => Fit::Part,
     };
     let is_as_named = |(word, own): &(&Word, &Word)| match word.stem == own.stem {
-        true => word.key == own.key || word.key.is_ascii(),
+        // «Шнырь» is a subject, though the sheet has «Коммандосы Шныря».
+        true => {
+            word.key == own.key
+                || word.key.is_ascii()
+                || spot.1 > 0
+                    && word.key.len() <= own.key.len()
+                    && is_nominative(&word.key, "")
+                    && !word.key.ends_with(['ы', 'и', 'е'])
+        }
         false => is_nominative(&word.key, &own.key),
     };
     Some(Run { spot, length: 1 + more, fit, uninflected: pairs.iter().all(is_as_named) })

@@ -46,7 +46,11 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, is_sket
     for place in world.map.places().filter(|_| !is_sketch) {
         let at = layout.centre(place);
         let terrain = &world.map.territory(place).terrain;
-        let (down, scale) = if tokens.contains_key(&place) { (30.0, 0.55) } else { (10.0, 1.0) };
+        let (down, scale) = if tokens.contains_key(&place) || chart.garrisons.iter().any(|(_, at)| *at == place) {
+            (30.0, 0.55)
+        } else {
+            (10.0, 1.0)
+        };
         svg.emblem("terrain", terrain, shifted(at, 0.0, down), scale, "");
     }
     for (player, realm) in chart.realms.iter().enumerate() {
@@ -76,6 +80,12 @@ pub fn draw(svg: &mut Svg, chart: &Chart, world: World, layout: &Layout, is_sket
                     [count - 1][index];
             svg.badge(shape, player, shifted(layout.centre(place), across, down), [0.95, 0.7, 0.64][count - 1]);
         }
+    }
+    for &(_, place) in &chart.garrisons {
+        svg.symbol("garrison", shifted(layout.centre(place), 0.0, 2.0), 0.95, "");
+    }
+    for &place in &chart.closed {
+        svg.symbol("closed", shifted(layout.centre(place), -24.0, -22.0), 0.8, "");
     }
     titles(svg, world, layout);
     for &place in &chart.battles {

@@ -23,6 +23,10 @@ pub struct Chart {
     pub(super) buildings: Vec<(Place, String, bool)>,
     pub(super) struck: Vec<Place>,
     pub(super) battles: Vec<Place>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) garrisons: Vec<(Name, Place)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) closed: Vec<Place>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +97,8 @@ impl Chart {
             buildings: world.map.places().flat_map(sites).collect(),
             struck: world.map.places().filter(|&place| game[place].inactive).collect(),
             battles: game.battles.iter().map(|battle| battle.place).collect(),
+            garrisons: game.standing_garrisons().map(|(id, group)| (group.name.clone(), game[id].citadel)).collect(),
+            closed: world.map.places().filter(|&place| game.is_closed(place)).collect(),
         }
     }
 

@@ -146,13 +146,24 @@ fn players(flow: &mut Flow, chart: &Chart, world: World) {
             flow.item(&text, false, |svg, at| svg.badge(shape_of(*kind), player, at, 0.8));
         }
     }
+    if !chart.garrisons.is_empty() {
+        flow.new_line();
+    }
+    for (name, place) in &chart.garrisons {
+        let text = format!("{name} · {}", world.map.code(*place));
+        flow.item(&text, false, |svg, at| svg.symbol("garrison", at, 0.8, ""));
+    }
 }
 
 fn key(flow: &mut Flow, chart: &Chart, world: World, captions: Captions) {
     let rules = world.rules;
     let used: BTreeSet<&str> = world.map.places().map(|place| world.map.territory(place).terrain.as_str()).collect();
     for terrain in rules.terrains.iter().filter(|terrain| used.contains(terrain.id.as_str())) {
-        let text = format!("{} +{}", captions.term(rules.terrains.name_of(&terrain.id)), terrain.income);
+        let name = captions.term(rules.terrains.name_of(&terrain.id));
+        let text = match terrain.impassable {
+            true => captions.word(phrase!("map.impassable", name)),
+            false => format!("{name} +{}", terrain.income),
+        };
         flow.item(&text, false, |svg, at| {
             svg.symbol("hex", at, 0.44, &format!(r#"fill="{}""#, board::terrain_colour(rules, &terrain.id)));
             svg.emblem("terrain", &terrain.id, at, 0.68, "");
@@ -174,6 +185,9 @@ fn key(flow: &mut Flow, chart: &Chart, world: World, captions: Captions) {
     }
     if !chart.battles.is_empty() {
         flow.item(&captions.word(phrase!("map.battle")), false, |svg, at| svg.symbol("battle", at, 1.0, ""));
+    }
+    if !chart.closed.is_empty() {
+        flow.item(&captions.word(phrase!("map.closed")), false, |svg, at| svg.symbol("closed", at, 1.0, ""));
     }
     if !chart.struck.is_empty() {
         flow.item(&captions.word(phrase!("map.struck")), false, board::hatched);

@@ -33,6 +33,7 @@ pub fn run(world: World, game: &mut Game, rulings: &Rulings, dice: &mut Dice, ch
     for battle in battles {
         aftermath.settle(battle, dice);
     }
+    aftermath.remove_beaten_garrisons();
     turn::bury_spent_groups(aftermath.game, false, aftermath.chronicle);
     aftermath.return_from_void_battles();
     for kind in [GroupKind::Line, GroupKind::Raider, GroupKind::Stealth] {
@@ -49,7 +50,7 @@ pub fn run(world: World, game: &mut Game, rulings: &Rulings, dice: &mut Dice, ch
 /// A unit that came through its rolls is lost all the same if its group is.
 fn note_losses_with_groups(game: &Game, chronicle: &mut Chronicle) {
     for casualty in chronicle.outcomes.iter_mut().flat_map(|outcome| &mut outcome.casualties) {
-        let army = game.find_player(&casualty.player).map(|id| &game[id]);
+        let army = game.find_player(&casualty.player).or(game.find_garrison(&casualty.player)).map(|id| &game[id]);
         let remains = army.is_some_and(|army| army.units().any(|unit| unit.id == casualty.unit_id));
         if !remains && casualty.fates.last() != Some(&Fate::Gone) {
             casualty.fates.push(Fate::LostWithGroup);
@@ -136,6 +137,7 @@ impl Aftermath<'_> {
                     army: self.game[player].army_id(),
                     role,
                     retreats,
+                    is_garrison: player.is_garrison(),
                 };
                 let Some(group) = self.game[player].group_mut(&name) else { continue };
                 let leader = group.leader().map(|unit| unit.name.clone());
@@ -173,7 +175,7 @@ impl Aftermath<'_> {
             Role::Defender => battle.on_target,
         };
         match (battle.kind, winner, owner) {
-            _ if owner == Some(player) => {}
+            _ if owner.is_some_and(|owner| !self.game.are_enemies(owner, player)) => {}
             (BattleKind::Meeting, _, Some(_)) if !has_line_group => {}
             (BattleKind::Line, Role::Attacker, _) | (BattleKind::Meeting, ..) => {
                 turn::capture(self.world, self.game, place, player, self.chronicle)
@@ -186,6 +188,17 @@ impl Aftermath<'_> {
                     .announce(player, PublicEvent::Struck { place, owner: self.game[owner].name.clone(), group: None });
             }
             _ => {}
+        }
+    }
+
+    /// Rule 11.4.
+    fn remove_beaten_garrisons(&mut self) {
+        for id in self.game.garrison_ids() {
+            let is_beaten = self.retreating.iter().any(|mover| mover.player == id);
+            let is_gone = |group: &mut Group| is_beaten || group.fighters().next().is_none();
+            if let Some(Group { name, at: Some(at), .. }) = self.game[id].groups.pop_if(is_gone) {
+                self.chronicle.news.push(PublicEvent::GarrisonGone { name, place: self.world.map.name(at) });
+            }
         }
     }
 
@@ -206,7 +219,8 @@ impl Aftermath<'_> {
             let (Some(from), Some(to)) = (self.group(&mover).and_then(Group::visible_at), mover.came_from) else {
                 continue;
             };
-            if self.game.is_occupied(to, mover.player) || self.game.battles.iter().any(|carried| carried.place == to) {
+            let is_barred = self.game.is_occupied(to, mover.player) || self.game.is_closed(to);
+            if is_barred || self.game.battles.iter().any(|carried| carried.place == to) {
                 self.retreat(&mover);
             } else {
                 self.relocate(&mover, to);
@@ -224,7 +238,7 @@ impl Aftermath<'_> {
         let player = mover.player;
         let Some((group, from)) = self.group(mover).and_then(|group| Some((group, group.at?))) else { return };
         let occupied: HashSet<Place> = game.rival_places(player).collect();
-        let free = |place| !self.battlefields.contains(&place) && !occupied.contains(&place);
+        let free = |place| !self.battlefields.contains(&place) && !occupied.contains(&place) && !game.is_closed(place);
         let visible = group.kind.is_visible();
         let ordered = self.rulings.retreats.get(&(player, mover.group.clone())).copied();
         let route: Vec<Place> = match (ordered.filter(|place| !visible || !occupied.contains(place)), group.kind) {
@@ -259,7 +273,7 @@ impl Aftermath<'_> {
     fn held_against(&self, player: PlayerId) -> HashSet<Place> {
         let leaving = || self.retreating.iter().chain(&self.returning);
         let mut held: HashSet<Place> = self.game.battles.iter().map(|carried| carried.place).collect();
-        for rival in self.game.player_ids().into_iter().filter(|&id| id != player) {
+        for rival in self.game.army_ids().into_iter().filter(|&id| id != player) {
             let stays = |group: &&Group| !leaving().any(|mover| mover.player == rival && mover.group == group.name);
             held.extend(self.game[rival].groups.iter().filter(stays).filter_map(Group::visible_at));
         }

@@ -19,6 +19,8 @@ pub(super) struct Reckoning<'a> {
     pub army: ArmyId,
     pub role: Role,
     pub retreats: bool,
+    /// It keeps its losses, rolls nothing and learns nothing (11.4).
+    pub is_garrison: bool,
 }
 
 /// A unit on its way through the aftermath.
@@ -32,11 +34,20 @@ struct Veteran {
     fates: Vec<Fate>,
 }
 
+impl Veteran {
+    fn keep_losses(&mut self) {
+        self.gone = self.destroyed;
+        if self.damaged {
+            self.unit.condition = Condition::Damaged;
+        }
+    }
+}
+
 impl Reckoning<'_> {
     /// Returns what befell each unit, and the news of experience for their player.
     pub fn apply(&mut self, group: &mut Group) -> (Vec<Casualty>, Vec<PrivateEvent>) {
         let mut veterans: Vec<Veteran> = group.units.drain(..).map(|unit| self.take_losses(unit)).collect();
-        if self.retreats {
+        if self.retreats && !self.is_garrison {
             let standing = veterans.iter().filter(|veteran| !veteran.destroyed && !veteran.unit.is_wreck());
             let skill = standing.flat_map(|veteran| veteran.unit.skills(self.rules)).map(|skill| skill.retreat).max();
             let needed = self.rules.groups.of(group.kind).retreat_damage + skill.unwrap_or(0);
@@ -47,14 +58,18 @@ impl Reckoning<'_> {
                 self.run_the_gauntlet(veteran, needed);
             }
         }
-        veterans.iter_mut().for_each(|veteran| self.recover(veteran));
-        self.rally(&mut veterans);
+        if self.is_garrison {
+            veterans.iter_mut().for_each(Veteran::keep_losses);
+        } else {
+            veterans.iter_mut().for_each(|veteran| self.recover(veteran));
+            self.rally(&mut veterans);
+        }
         let mut casualties = Vec::new();
         let mut news = Vec::new();
         for mut veteran in veterans {
             if veteran.gone {
                 veteran.fates.push(Fate::Gone);
-            } else if veteran.fought && !veteran.fled {
+            } else if veteran.fought && !veteran.fled && !self.is_garrison {
                 news.push(self.gain_experience(&mut veteran.unit));
             }
             if !veteran.fates.is_empty() {

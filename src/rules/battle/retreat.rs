@@ -8,7 +8,7 @@ use crate::rules::group::Group;
 use crate::rules::map::{Place, UNREACHABLE};
 use crate::rules::state::{Game, PlayerId};
 
-/// Not occupied, and with no battle this turn.
+/// Not occupied or closed, and with no battle this turn.
 pub type IsFree<'a> = &'a dyn Fn(Place) -> bool;
 
 /// None if the group has nowhere to go.
@@ -20,11 +20,11 @@ pub fn line_refuge(
     came_from: Option<Place>,
     free: IsFree,
 ) -> Option<Place> {
-    let safe = |&place: &Place| game[place].owner == Some(player) && free(place);
+    let safe = |&place: &Place| game.is_friendly_land(place, player) && free(place);
     group.fallback.filter(safe).or(came_from.filter(safe)).or_else(|| {
         let from_here = world.map.distances(group.at);
         let from_citadel = world.map.distances([game[player].citadel]);
-        game.owned_by(player).filter(safe).min_by_key(|place| (from_here[place.0], from_citadel[place.0]))
+        game.friendly_land(player).filter(safe).min_by_key(|place| (from_here[place.0], from_citadel[place.0]))
     })
 }
 
@@ -35,8 +35,10 @@ pub fn last_refuge(world: World, game: &Game, player: PlayerId, from: Place, hel
     }
     let from_here = world.map.distances([from]);
     let from_citadel = world.map.distances([game[player].citadel]);
-    let is_open = |&place: &Place| place != from && !held.contains(&place) && !game.is_enemy_land(place, player);
-    let places = world.map.places().filter(is_open);
+    let is_open = |&place: &Place| {
+        place != from && !held.contains(&place) && game.is_open_land(place, player) && !game.is_closed(place)
+    };
+    let places = world.map.passable().filter(is_open);
     places.min_by_key(|&place| (game[place].owner.is_none(), from_here[place.0], from_citadel[place.0]))
 }
 
@@ -51,7 +53,7 @@ pub fn raider_route(
 ) -> Vec<Place> {
     let from_here = world.map.distances_through(group.at, free);
     let from_citadel = world.map.distances([game[player].citadel]);
-    let reachable = game.owned_by(player).filter(|place| !matches!(from_here[place.0], 0 | UNREACHABLE));
+    let reachable = game.friendly_land(player).filter(|place| !matches!(from_here[place.0], 0 | UNREACHABLE));
     let Some(home) = reachable.min_by_key(|place| (from_here[place.0], from_citadel[place.0])) else {
         return line_refuge(world, game, player, group, came_from, free).into_iter().collect();
     };
@@ -66,5 +68,7 @@ pub fn hiding_place(world: World, game: &Game, player: PlayerId, group: &Group) 
     let from_enemy = world.map.distances(game.rival_places(player));
     let from_citadel = world.map.distances([game[player].citadel]);
     let within_reach = world.map.rings(group.at?).skip(1).take(group.speed(world.rules) as usize).flatten();
-    within_reach.min_by_key(|&place| (Reverse(from_enemy[place.0]), from_citadel[place.0], place))
+    within_reach
+        .filter(|&place| !game.is_closed(place))
+        .min_by_key(|&place| (Reverse(from_enemy[place.0]), from_citadel[place.0], place))
 }

@@ -8,6 +8,7 @@ use crate::rules::order::Aim;
 use crate::rules::verdict::{Effect, Refusal, Verdict};
 
 const ROUTES_LISTED: usize = 4;
+const ROUTES_SEARCHED: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct March {
@@ -46,7 +47,8 @@ impl Planner<'_> {
         }
         let path = self.fill_path(found, start, waypoints)?;
         let end = path.last().copied().unwrap_or(start);
-        if aim != Aim::Move && self.land(end).owner.is_none_or(|owner| owner == self.id) {
+        let has_garrison = aim == Aim::Sabotage && self.common.has_garrison(end);
+        if aim != Aim::Move && !has_garrison && self.land(end).owner.is_none_or(|owner| owner == self.id) {
             return Err(Refusal::NotEnemyLand { place: self.world.map.name(end), aim });
         }
         self.check_heads_back(found, end)?;
@@ -87,7 +89,10 @@ impl Planner<'_> {
         let mut from = start;
         for &to in waypoints {
             let steps_left = speed.checked_sub(routes[0].len() as u32).ok_or_else(too_far)?;
-            let legs = map.shortest_routes(from, to, steps_left, ROUTES_LISTED);
+            if map.territory(to).impassable {
+                return Err(Refusal::Impassable { place: map.name(to) });
+            }
+            let legs = self.open_routes(from, to, steps_left)?;
             let joined = routes.iter().flat_map(|route| legs.iter().map(move |leg| [route.as_slice(), leg].concat()));
             routes = joined.take(ROUTES_LISTED).collect();
             if routes.first().is_none_or(|route| route.len() > speed as usize) {
@@ -102,6 +107,19 @@ impl Planner<'_> {
             });
         }
         Ok(routes.swap_remove(0))
+    }
+
+    /// Those of the shortest routes that enter no closed territory (13.3).
+    fn open_routes(&self, from: Place, to: Place, limit: u32) -> Result<Vec<Vec<Place>>, Refusal> {
+        let closed = &self.common.closed;
+        let most = if closed.is_empty() { ROUTES_LISTED } else { ROUTES_SEARCHED };
+        let mut routes = self.world.map.shortest_routes(from, to, limit, most);
+        let obstacle = routes.iter().flatten().rfind(|place| closed.contains(place)).copied();
+        routes.retain(|route| route.iter().all(|place| !closed.contains(place)));
+        match obstacle.filter(|_| routes.is_empty()) {
+            Some(place) => Err(Refusal::Closed { place: self.world.map.name(place) }),
+            None => Ok(routes),
+        }
     }
 
     /// How far a line group is from connected land, if rule 4.7 binds it.
@@ -130,7 +148,8 @@ impl Planner<'_> {
     fn step_back(&self, group: &Group) -> Option<Place> {
         let steps = self.steps_astray(group)?;
         let mut neighbours = self.world.map.neighbours(group.at?).iter().copied();
-        neighbours.find(|&next| self.steps_home(next) < steps && !self.common.is_occupied(next, self.id))
+        let is_free = |next| !self.common.is_occupied(next, self.id) && !self.common.closed.contains(&next);
+        neighbours.find(|&next| self.steps_home(next) < steps && is_free(next))
     }
 
     pub(super) fn turn_back_the_cut_off(&mut self) {

@@ -3,6 +3,7 @@
 //! The same code makes receipts and plays the turn. It sees the [`Common`] knowledge and one army,
 //! and has no dice, so no refusal can depend on another player's secret.
 
+mod dealing;
 mod forming;
 mod marching;
 mod renaming;
@@ -16,12 +17,13 @@ use std::collections::{HashMap, HashSet};
 
 pub use marching::March;
 
+use super::diplomacy::{Deal, Diplomacy};
 use super::group::Group;
 use super::map::Place;
 use super::name::{Name, closest};
 use super::order::{Order, Sum};
 use super::ruleset::Term;
-use super::state::{Game, Land, Player, PlayerId, connected_land, income_of};
+use super::state::{Game, Land, Player, PlayerId, connected_land};
 use super::unit::Unit;
 use super::verdict::{Effect, Judgement, Refusal, Verdict};
 use super::{Points, World, composition};
@@ -35,25 +37,43 @@ pub struct Common<'a> {
     occupants: HashMap<Place, Vec<PlayerId>>,
     /// Where a battle was carried over.
     frozen_land: HashSet<Place>,
+    incomes: BTreeMap<PlayerId, Points>,
+    closed: HashSet<Place>,
+    /// Those who are still in the game.
+    players: Vec<(PlayerId, Name)>,
+    citadels: Vec<Place>,
 }
 
 impl<'a> Common<'a> {
     pub fn of(world: World<'a>, game: &Game) -> Self {
         let mut land = game.land.clone();
         let mut holdings: BTreeMap<PlayerId, Vec<Place>> = BTreeMap::new();
+        let mut incomes: BTreeMap<PlayerId, Points> = BTreeMap::new();
         for (place, land) in world.map.places().zip(&mut land) {
             land.buildings.append(&mut land.planned);
             if let Some(owner) = land.owner {
                 holdings.entry(owner).or_default().push(place);
+                *incomes.entry(owner).or_default() += game.income_from(world, place);
             }
         }
         let mut occupants: HashMap<Place, Vec<PlayerId>> = HashMap::new();
-        for (id, player) in game.players.iter().enumerate() {
-            for place in player.groups.iter().filter_map(Group::visible_at) {
-                occupants.entry(place).or_default().push(PlayerId(id));
+        for id in game.army_ids() {
+            for place in game[id].groups.iter().filter_map(Group::visible_at) {
+                occupants.entry(place).or_default().push(id);
             }
         }
-        Self { world, land, holdings, occupants, frozen_land: game.battles.iter().map(|battle| battle.place).collect() }
+        let playing = game.player_ids().into_iter().filter(|&id| !game[id].out);
+        Self {
+            world,
+            land,
+            holdings,
+            occupants,
+            frozen_land: game.battles.iter().map(|battle| battle.place).collect(),
+            incomes,
+            closed: game.happenings.acting_in(game.turn).flat_map(|happening| happening.close.clone()).collect(),
+            players: playing.map(|id| (id, game[id].name.clone())).collect(),
+            citadels: game.players.iter().map(|player| player.citadel).collect(),
+        }
     }
 
     /// In map order.
@@ -62,7 +82,11 @@ impl<'a> Common<'a> {
     }
 
     pub fn income(&self, id: PlayerId) -> Points {
-        income_of(self.world, &self.land, self.holdings(id).iter().copied())
+        self.incomes.get(&id).copied().unwrap_or(0)
+    }
+
+    fn has_garrison(&self, place: Place) -> bool {
+        self.occupants.get(&place).is_some_and(|armies| armies.iter().any(|id| id.is_garrison()))
     }
 
     fn is_occupied(&self, place: Place, id: PlayerId) -> bool {
@@ -75,6 +99,8 @@ impl<'a> Common<'a> {
 pub struct Account {
     pub opening: Points,
     pub income: Points,
+    /// What events gave or took, with the income.
+    pub windfall: i64,
     pub closing: Points,
     /// One for each order, in the order given.
     pub verdicts: Vec<Verdict>,
@@ -83,10 +109,14 @@ pub struct Account {
 }
 
 impl Account {
+    pub fn available(&self) -> Points {
+        (self.opening + self.income).saturating_add_signed(self.windfall)
+    }
+
     /// Players call both what they had and what they will have their treasury, so any of those agrees.
     fn check(&self, sums: &[(Sum, Points)]) -> Effect {
         let Self { opening, income, closing, .. } = *self;
-        let available = opening + income;
+        let available = self.available();
         let spent = available - closing;
         let agrees = |&(sum, stated): &(Sum, Points)| match sum {
             Sum::Income => stated == income,
@@ -106,13 +136,15 @@ pub struct Plan {
     pub marches: BTreeMap<Name, March>,
     /// Groups, each by its old name and its new one.
     pub renamed: Vec<(Name, Name)>,
+    pub deals: Vec<(PlayerId, Deal)>,
 }
 
 pub fn plan(common: &Common, game: &Game, id: PlayerId, orders: &[&Order]) -> Plan {
     let sides = game.battles.iter().flat_map(|battle| [&battle.attacker, &battle.defender]);
     let frozen = sides.filter(|side| side.player == id).flat_map(|side| side.groups()).cloned().collect();
-    let income = common.income(id);
-    Planner::new(common, id, game[id].clone(), frozen).run(income, orders)
+    let mut planner = Planner::new(common, id, game[id].clone(), frozen);
+    planner.diplomacy = game.diplomacy.as_known_to(id);
+    planner.run(common.income(id), game.windfall(id), orders)
 }
 
 pub(super) struct Planner<'a> {
@@ -127,6 +159,8 @@ pub(super) struct Planner<'a> {
     /// Later lines of the turn may still use the old names.
     renamed_groups: Vec<(Name, Name)>,
     renamed_units: Vec<(Name, Name)>,
+    diplomacy: Diplomacy,
+    dealings: Vec<dealing::Dealing>,
     connected: OnceCell<HashSet<Place>>,
     steps_home: OnceCell<Vec<u32>>,
     supply: OnceCell<supply::Network>,
@@ -146,6 +180,8 @@ impl<'a> Planner<'a> {
             marches: BTreeMap::new(),
             renamed_groups: Vec::new(),
             renamed_units: Vec::new(),
+            diplomacy: Diplomacy::default(),
+            dealings: Vec::new(),
             connected: OnceCell::new(),
             steps_home: OnceCell::new(),
             supply: OnceCell::new(),
@@ -153,9 +189,10 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub(super) fn run(mut self, income: Points, orders: &[&Order]) -> Plan {
+    pub(super) fn run(mut self, income: Points, windfall: i64, orders: &[&Order]) -> Plan {
         let opening = self.army.treasury;
-        self.army.treasury += income;
+        self.army.treasury = (opening + income).saturating_add_signed(windfall);
+        let windfall = self.army.treasury.checked_signed_diff(opening + income).unwrap_or_default();
         let mut verdicts: Vec<Option<Verdict>> = vec![None; orders.len()];
         let formed_at: HashMap<&Name, usize> = (orders.iter().enumerate())
             .filter_map(|(line, order)| if let Order::Form { group, .. } = order { Some((group, line)) } else { None })
@@ -179,13 +216,21 @@ impl<'a> Planner<'a> {
         self.turn_back_the_cut_off();
         let verdicts =
             verdicts.into_iter().map(|verdict| verdict.expect("a deferred line is judged at its form line")).collect();
-        let mut account = Account { opening, income, closing: self.army.treasury, verdicts, abandoned };
+        let mut account = Account { opening, income, windfall, closing: self.army.treasury, verdicts, abandoned };
         for (line, order) in orders.iter().enumerate() {
             if let Order::Sums(sums) = order {
                 account.verdicts[line] = Verdict::Accepted { effect: account.check(sums), cost: 0 };
             }
         }
-        Plan { army: self.army, account, builds: self.builds, marches: self.marches, renamed: self.renamed_groups }
+        let deals = self.dealings.iter().map(|dealing| (dealing.with, dealing.deal)).collect();
+        Plan {
+            deals,
+            army: self.army,
+            account,
+            builds: self.builds,
+            marches: self.marches,
+            renamed: self.renamed_groups,
+        }
     }
 
     fn judge(&mut self, order: &Order, line: usize, verdicts: &mut [Option<Verdict>]) -> Judgement {
@@ -214,6 +259,7 @@ impl<'a> Planner<'a> {
             Order::Upgrade { unit, upgrade, detail } => self.upgrade(unit, upgrade, detail.as_ref()).map(free),
             Order::Hero { unit } => self.promote(unit).map(free),
             Order::Leader { unit } => self.name_leader(unit).map(free),
+            Order::Deal { with, deal } => self.deal(with, *deal, line, verdicts),
             Order::Ready => Ok(free(Effect::Ready)),
             // Sums are checked once all else has been paid for.
             Order::Sums(_) | Order::Remark => Ok(free(Effect::Remark)),
@@ -248,7 +294,15 @@ impl<'a> Planner<'a> {
     }
 
     fn connected(&self) -> &HashSet<Place> {
-        self.connected.get_or_init(|| connected_land(self.world.map, &self.common.land, self.id, self.army.citadel))
+        self.connected.get_or_init(|| {
+            connected_land(
+                self.world.map,
+                &self.common.land,
+                self.id,
+                &self.diplomacy.allies_of(self.id),
+                self.army.citadel,
+            )
+        })
     }
 
     fn holds_citadel(&self) -> bool {

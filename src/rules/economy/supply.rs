@@ -37,9 +37,15 @@ impl Planner<'_> {
             let rules = self.world.rules;
             let mut depots = Vec::new();
             let mut near_port = HashSet::new();
-            for &place in self.common.holdings(self.id).iter().filter(|&&place| !self.land(place).inactive) {
+            let allies = self.diplomacy.allies_of(self.id);
+            let is_citadel = |place| {
+                let owner = self.land(place).owner.filter(|&owner| owner != self.id);
+                place == owner.map_or(self.army.citadel, |ally| self.common.citadels[ally.0])
+            };
+            let friendly = allies.into_iter().chain([self.id]).flat_map(|id| self.common.holdings(id));
+            for &place in friendly.filter(|&&place| !self.land(place).inactive) {
                 let buildings = || self.land(place).buildings.iter().filter_map(|id| rules.buildings.get(id));
-                if place == self.army.citadel || buildings().any(|building| building.supplies) {
+                if is_citadel(place) || buildings().any(|building| building.supplies) {
                     depots.push(place);
                 }
                 for range in buildings().filter_map(|building| building.port_range) {

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Field, PieceId};
+use super::{Field, Piece, PieceId};
 use crate::rules::Points;
 use crate::rules::dice::Purpose;
+use crate::rules::diplomacy::Pact;
 use crate::rules::event::Stop;
+use crate::rules::group::GroupKind;
 use crate::rules::map::Place;
 use crate::rules::state::PlayerId;
 
@@ -21,8 +23,11 @@ type Rule<'a> = fn(&mut Field<'a>, &Arrivals, &BTreeSet<PieceId>) -> Vec<PieceId
 impl<'a> Field<'a> {
     /// Stops every mover that cannot take this step, and returns the rest.
     pub(super) fn settle(&mut self, mut movers: BTreeSet<PieceId>) -> Arrivals {
-        let rules: [(Rule<'a>, Stop); 5] = [
+        let rules: [(Rule<'a>, Stop); 8] = [
             (Self::facing_a_battle, Stop::BattleAhead),
+            (Self::at_a_truce_border, Stop::Truce),
+            (Self::meeting_a_partner, Stop::Partner),
+            (Self::raiding_a_garrison, Stop::Garrison),
             (Self::losing_a_swap, Stop::MetHeadOn),
             (Self::unable_to_attack, Stop::MayNotAttack),
             (Self::over_the_limit, Stop::TerritoryFull),
@@ -69,6 +74,46 @@ impl<'a> Field<'a> {
 
     fn facing_a_battle(&mut self, _: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
         movers.iter().copied().filter(|&id| self.battlefields.contains(&self.pieces[id].path[0])).collect()
+    }
+
+    /// Rule 10.5.
+    fn at_a_truce_border(&mut self, _: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let barred = |&id: &PieceId| {
+            let piece = &self.pieces[id];
+            let is_under_truce = |place: Place| {
+                self.game[place]
+                    .owner
+                    .is_some_and(|owner| self.game.diplomacy.pact(owner, piece.player) == Some(Pact::Truce))
+            };
+            let is_going_home = || {
+                let from_home = self.world.map.distances(self.game.friendly_land(piece.player));
+                is_under_truce(piece.at()) && from_home[piece.path[0].0] < from_home[piece.at().0]
+            };
+            is_under_truce(piece.path[0]) && !is_going_home()
+        };
+        movers.iter().copied().filter(barred).collect()
+    }
+
+    /// Rule 10.4: towards each other, partners are groups that may not attack.
+    fn meeting_a_partner(&mut self, arrivals: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let barred = |&id: &PieceId| {
+            let piece = &self.pieces[id];
+            let next = piece.path[0];
+            let is_partner = |other: PlayerId| self.game.diplomacy.are_partners(other, piece.player);
+            let is_in_the_way = |other: PieceId| {
+                is_partner(self.pieces[other].player)
+                    && (!movers.contains(&other) || self.pieces[other].path[0] == piece.at())
+            };
+            let is_contested = || arrivals[&next].keys().any(|&other| is_partner(other));
+            self.visible_at(next).any(is_in_the_way) || self.game[next].owner != Some(piece.player) && is_contested()
+        };
+        movers.iter().copied().filter(|_| !self.game.diplomacy.treaties.is_empty()).filter(barred).collect()
+    }
+
+    /// Rule 11.2.
+    fn raiding_a_garrison(&mut self, _: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {
+        let barred = |piece: &Piece| piece.kind == GroupKind::Raider && self.game.garrison_at(piece.path[0]).is_some();
+        movers.iter().copied().filter(|&id| barred(&self.pieces[id])).collect()
     }
 
     fn losing_a_swap(&mut self, _: &Arrivals, movers: &BTreeSet<PieceId>) -> Vec<PieceId> {

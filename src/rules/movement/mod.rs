@@ -36,6 +36,7 @@ pub fn run(
     field.move_in_steps(GroupKind::Raider);
     field.search_for_stealth_groups();
     field.scout();
+    field.share_sightings();
     field.finish();
 }
 
@@ -95,7 +96,7 @@ impl<'a> Field<'a> {
         chronicle: &'a mut Chronicle,
     ) -> Self {
         let mut pieces = Vec::new();
-        for player in game.player_ids() {
+        for player in game.army_ids() {
             let mut groups: Vec<(usize, &Group)> = game[player].groups.iter().enumerate().collect();
             groups.sort_by_key(|(_, group)| &group.name);
             for (index, group) in groups {
@@ -172,7 +173,13 @@ impl<'a> Field<'a> {
     }
 
     fn enemies_at(&self, place: Place, player: PlayerId) -> Vec<PieceId> {
-        self.visible_at(place).filter(|&id| self.pieces[id].player != player).collect()
+        self.visible_at(place).filter(|&id| self.game.are_enemies(self.pieces[id].player, player)).collect()
+    }
+
+    /// With no battle, not closed, and with nobody else's visible group on it.
+    fn is_free(&self, place: Place, player: PlayerId) -> bool {
+        let is_vacant = self.visible_at(place).all(|id| self.pieces[id].player == player);
+        is_vacant && !self.battlefields.contains(&place) && !self.game.is_closed(place)
     }
 
     fn relocate(&mut self, id: PieceId, to: Place) {
@@ -205,7 +212,9 @@ impl<'a> Field<'a> {
 
     fn capture(&mut self, place: Place, player: PlayerId) {
         for changed in self.game[place].owner.into_iter().chain([player]) {
-            self.covered.remove(&changed);
+            for connected in self.game.diplomacy.allies_of(changed).into_iter().chain([changed]) {
+                self.covered.remove(&connected);
+            }
         }
         super::turn::capture(self.world, self.game, place, player, self.chronicle);
     }

@@ -27,10 +27,10 @@ impl Field<'_> {
     fn go_home(&mut self, id: PieceId) {
         let player = self.pieces[id].player;
         let from = self.pieces[id].at();
-        if self.game[from].owner == Some(player) {
+        if self.game.is_friendly_land(from, player) {
             return;
         }
-        let free = |place| !self.battlefields.contains(&place) && self.enemies_at(place, player).is_empty();
+        let free = |place| self.is_free(place, player);
         let mut route = retreat::raider_route(self.world, self.game, player, self.group(id), None, &free);
         if route.is_empty() {
             // The turn's battles have yet to be fought, so everyone in them is staying.
@@ -53,7 +53,8 @@ impl Field<'_> {
     pub(super) fn risk_interception(&mut self, id: PieceId) {
         let player = self.pieces[id].player;
         let place = self.pieces[id].at();
-        let enemy = self.game[place].owner.filter(|&owner| owner != player && !self.pieces[id].in_battle);
+        let enemy =
+            self.game[place].owner.filter(|&owner| self.game.are_enemies(owner, player) && !self.pieces[id].in_battle);
         let Some(patrol) = enemy.and_then(|owner| self.free_patrol(owner, place)) else { return };
         let rules = &self.world.rules.raids;
         let group = self.group(id);
@@ -76,10 +77,16 @@ impl Field<'_> {
         let group = self.group_name(id);
         let place = self.world.map.name(at);
         let battle = self.battlefields.contains(&at);
+        if self.game[at].owner.is_some_and(|owner| self.game.diplomacy.are_partners(owner, player)) {
+            return self.chronicle.tell(player, PrivateEvent::Spared { group, place });
+        }
+        let mut defenders = self.enemies_at(at, player);
+        if self.game.garrison_at(at).is_some() && !battle {
+            return self.join_battle(at, BattleKind::Sabotage, &[id], &defenders);
+        }
         let Some(owner) = self.game[at].owner.filter(|&owner| owner != player && !battle) else {
             return self.chronicle.tell(player, PrivateEvent::AttackLapsed { group, place, aim, battle });
         };
-        let mut defenders = self.enemies_at(at, player);
         if defenders.is_empty() {
             defenders.extend(self.free_patrol(owner, at));
         }

@@ -99,8 +99,8 @@ impl Field<'_> {
         }
         let from_citadel = map.distances([self.game[player].citadel]);
         let refuge = (map.neighbours(place).iter().copied())
-            .filter(|next| !self.battlefields.contains(next) && !arrivals.contains_key(next))
-            .filter(|&next| !self.game.is_enemy_land(next, player) && self.enemies_at(next, player).is_empty())
+            .filter(|next| !arrivals.contains_key(next))
+            .filter(|&next| self.game.is_open_land(next, player) && self.is_free(next, player))
             .min_by_key(|&next| (self.game[next].owner.is_none(), from_citadel[next.0]));
         let Some(refuge) = refuge else { return false };
         let test = self.dice.test(Purpose::Outwit, &self.label(id), self.world.rules.movement.outwit);

@@ -140,7 +140,8 @@ CREATE TABLE actions (
     at INTEGER NOT NULL,
     action TEXT NOT NULL, -- JSON
     entry TEXT NOT NULL, -- JSON
-    reason TEXT NOT NULL -- JSON
+    reason TEXT NOT NULL, -- JSON
+    second_gm TEXT -- the nick of the one who did it
 ) STRICT;
 
 -- How the later stages of a restored campaign went the first time.
@@ -208,6 +209,16 @@ CREATE TABLE salts (
     salt TEXT NOT NULL -- JSON
 ) STRICT;
 
+CREATE TABLE members (
+    nick TEXT PRIMARY KEY, -- its key
+    member TEXT NOT NULL -- JSON
+) STRICT;
+
+CREATE TABLE stories (
+    army TEXT PRIMARY KEY, -- the key of its id
+    story TEXT NOT NULL -- JSON
+) STRICT;
+
 CREATE TABLE address_claims (
     id INTEGER PRIMARY KEY,
     account TEXT NOT NULL,
@@ -241,6 +252,7 @@ CREATE TABLE daemon (
     bell INTEGER,
     console TEXT,
     rejected_login TEXT, -- JSON
+    read_asked_at INTEGER, -- the GM does not want to wait for the next poll
     logouts INTEGER NOT NULL DEFAULT 0 -- each ends all the GM's sessions
 ) STRICT;
 INSERT INTO daemon (id) VALUES (1);

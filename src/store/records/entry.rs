@@ -62,6 +62,18 @@ pub enum Entry {
     Quest { player: Name },
     Renamed { player: Name, name: Name },
 
+    Diplomacy { on: bool },
+    Garrison { name: Name, place: String },
+    GarrisonRemoved { name: Name },
+    // With the text and the turn of the first.
+    EventsAdded { count: usize, text: Bilingual, turn: Option<u32> },
+    EventsRemoved { count: usize, text: Bilingual },
+    Announced,
+    // With no army and not as a GM, they play the garrisons.
+    MemberAdded { nick: Name, army: Option<Name>, is_gm: bool, until: Option<Time> },
+    MemberRemoved { nick: Name },
+    Chronicled { player: Name, is_public: bool },
+
     // A sentence of format 1 that fits none of the above.
     Verbatim { text: String },
 }
@@ -82,6 +94,7 @@ pub enum Reason {
     AsBefore,
     Leaked,
     Demo,
+    TermOver,
 }
 
 impl Reason {

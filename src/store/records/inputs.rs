@@ -38,6 +38,11 @@ pub struct Sender {
     pub account: Option<String>,
     /// As its venue shows it.
     pub name: String,
+    /// One of the members, and not the army's first player or the first GM.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_member: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plays_garrisons: bool,
 }
 
 impl Sender {
@@ -46,8 +51,13 @@ impl Sender {
         Self { player: Some(army.clone()), name: name.to_string(), ..Self::default() }
     }
 
+    /// Someone who is to be told of whatever they send that cannot be read.
+    pub fn is_playing(&self) -> bool {
+        self.player.is_some() || (self.plays_garrisons && !self.gm)
+    }
+
     pub fn is_stranger(&self) -> bool {
-        self.player.is_none() && !self.gm
+        self.player.is_none() && !self.gm && !self.plays_garrisons
     }
 
     /// The same for one person in every channel. Budgets are kept under it.
@@ -55,6 +65,7 @@ impl Sender {
         match &self.player {
             Some(army) => format!("player {}", army.key()),
             None if self.gm => "gm".into(),
+            None if self.plays_garrisons => "garrisons".into(),
             None => format!("stranger {}", self.account.as_deref().unwrap_or_default()),
         }
     }
@@ -158,11 +169,13 @@ pub struct Logged {
     pub action: Action,
     pub entry: Entry,
     pub reason: Reason,
+    /// The nick of the one who did it.
+    pub second_gm: Option<String>,
 }
 
 impl Logged {
     /// Its time, what was done, and why.
     pub fn line(&self) -> Phrase {
-        phrase!("cli.log_line", at = self.at, entry = self.entry, reason = self.reason)
+        phrase!("cli.log_line", at = self.at, entry = self.entry, reason = self.reason, by = self.second_gm)
     }
 }

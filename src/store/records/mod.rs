@@ -11,7 +11,7 @@ pub use channel::{Channel, ChannelState, Thread};
 pub use entry::{Entry, Reason};
 pub use inputs::{Action, Cut, IdleRun, Logged, Sender, Submission};
 pub use outbox::{Content, Kind, Label, Message, Outgoing, Posting, Recipient, Trouble};
-pub use people::{Claim, RejectedLogin};
+pub use people::{Claim, Member, RejectedLogin, Seat, Story};
 pub use stages::{
     Basis, Charter, Draft, DraftState, Edition, Filed, Keys, Ledger, Past, PastTiming, Progress, Restored, Stage,
 };

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::channel::Channel;
 use crate::i18n::{Language, Phrase};
 use crate::report::notice::Topic;
+use crate::rules::name::Name;
 use crate::rules::state::ArmyId;
 use crate::text::document::Document;
 use crate::time::Time;
@@ -136,6 +137,9 @@ pub enum Recipient {
         email: String,
     },
     Account(String),
+    Member(Name),
+    /// Whoever plays them. A queued letter names that person instead.
+    Garrisons,
 }
 
 #[derive(Clone)]

@@ -163,6 +163,8 @@ pub struct MessageRules {
     /// Each listed page is an exchange that can grow, paged as a thread is.
     #[serde(default)]
     pub conversations: bool,
+    /// On the page of one message.
+    pub subject: Option<Field>,
     /// Where a message is not laid out as a post is.
     pub posts: Option<PostRules>,
     /// The link that lets in messages held back by a full inbox.

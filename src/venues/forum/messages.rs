@@ -11,6 +11,7 @@ use super::site::Site;
 use super::{posting, posts};
 use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
+use crate::orders::blocks;
 
 /// An inbox is trimmed to this many, which is under one page of every engine's list.
 const KEPT: usize = 10;
@@ -87,7 +88,9 @@ impl Forum {
         let page = self.get(&address).await?;
         // Earlier messages of the exchange may follow, and some engines give every message one id.
         let message = messages_on(&page, site, rules).into_iter().next().ok_or_else(|| Fault::no_posts(page.status))?;
-        Ok(vec![Post { id: id.to_owned(), ..message }])
+        let subject = rules.subject.as_ref().and_then(|field| field.all_in(&page.html).into_iter().next());
+        let body = blocks::under_subject(subject.as_deref().unwrap_or_default(), message.body);
+        Ok(vec![Post { id: id.to_owned(), body, ..message }])
     }
 
     pub async fn delete_message(&mut self, id: &str) -> Result<(), Fault> {

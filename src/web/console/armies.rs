@@ -10,21 +10,26 @@ use crate::campaign::people::applications;
 use crate::report::army::OwnGroup;
 use crate::report::picture::Marks;
 use crate::rules::World;
+use crate::rules::decree::Decree;
 use crate::rules::quest::{Condition, Quest};
-use crate::rules::state::PlayerId;
+use crate::rules::state::{Player, PlayerId};
+use crate::store::records::Action;
 use crate::web::page::Page;
 use crate::web::site::Site;
 
 /// As the waiting draft leaves it, if there is one, since that is what a change is made to.
 pub fn army(snapshot: &Snapshot, id: usize) -> Result<Option<Value>> {
     let world = snapshot.world();
-    Ok(snapshot.latest_game()?.players.get(id).map(|army| {
+    let game = snapshot.latest_game()?;
+    let story = game.players.get(id).map(|army| snapshot.store.story_of(&army.army_id())).transpose()?;
+    Ok(game.players.get(id).map(|army| {
         json!({
             "id": id,
             "name": army.name,
             "treasury": army.treasury,
             "citadel": world.map.code(army.citadel),
             "groups": army.groups.iter().map(|group| OwnGroup::of(world, group)).collect::<Vec<_>>(),
+            "story": story,
             "quest": quest_fields(world, &army.quest),
         })
     }))
@@ -55,6 +60,16 @@ fn quest_fields(world: World, quest: &Quest) -> Value {
     fields
 }
 
+/// The army as it was let in, by an acceptance that has been taken back.
+fn accepted_before(snapshot: &Snapshot, number: i64) -> Result<Option<Player>> {
+    Ok(snapshot.store.all_actions()?.windows(2).rev().find_map(|pair| match (&pair[0].action, &pair[1].action) {
+        (Action::Decree { decree: Decree::Join { army, .. }, .. }, &Action::Application { submission, .. }) => {
+            (submission == number).then(|| (**army).clone())
+        }
+        _ => None,
+    }))
+}
+
 pub fn application(site: &Site, page: Page, snapshot: &Snapshot, number: i64) -> Result<Option<Value>> {
     let Some(found) = applications::waiting(snapshot)?.into_iter().find(|one| one.receipt.number == number) else {
         return Ok(None);
@@ -74,13 +89,20 @@ pub fn application(site: &Site, page: Page, snapshot: &Snapshot, number: i64) ->
         in_reach: starts,
         ..Marks::default()
     };
+    let earlier = accepted_before(snapshot, number)?;
+    let mut values = earlier.as_ref().map_or(json!({}), |army| quest_fields(world, &army.quest));
+    values["army"] = json!(earlier.as_ref().map_or(&found.receipt.name, |army| &army.name));
+    values["citadel"] = json!(marks.chosen.map(|place| world.map.code(place)).unwrap_or_default());
     let tabletop = site.tabletop();
     Ok(Some(json!({
         "number": number,
         "nick": found.nick,
         "sound": found.receipt.sound,
         "html": page.html(applications::LAYOUT, &found.receipt)?,
-        "values": { "army": found.receipt.name, "citadel": marks.chosen.map(|place| world.map.code(place)).unwrap_or_default() },
+        "values": values,
+        "lines": found.lines,
+        "is_a_list": !found.receipt.units.is_empty(),
+        "has_questions": !found.receipt.sound || !found.receipt.questions.is_empty(),
         "has_mail": site.campaign.settings.sends_letters(),
         "size": tabletop.size(),
         "map": tabletop.board(&editions::as_it_stands(snapshot).1, world, "../map.jpg") + &tabletop.marks(&marks, PlayerId(game.players.len())),

@@ -36,10 +36,7 @@ impl Fields {
             let line = |claim| plain::write_statement(snapshot.world(), game, battle, &claim).en;
             (
                 "text".to_owned(),
-                battle_form::claims(game, battle, self).into_iter().map(line).collect::<Vec<_>>().join(
-                    "
-",
-                ),
+                battle_form::claims(game, battle, self).into_iter().map(line).collect::<Vec<_>>().join("\n"),
             )
         });
         Self(report.into_iter().chain(self.0.iter().cloned()).collect())
@@ -82,6 +79,9 @@ impl Fields {
     }
 
     pub fn command(&self) -> Result<GmCommand, Phrase> {
+        if let Some(command) = self.house_command()? {
+            return Ok(command);
+        }
         let player = || self.required("player");
         let settle = |how| Ok::<_, Phrase>(GmCommand::Settle { battle: self.offered("battle")?, how });
         Ok(match self.text("command") {
@@ -92,6 +92,7 @@ impl Fields {
                 GmCommand::MoveDeadline { time: self.required("until")?, confirmed: self.is_ticked("discard_draft") }
             }
             "resolve" => GmCommand::Resolve { unread: self.is_ticked("unread_too") },
+            "read" => GmCommand::ReadNow,
             "pause" => GmCommand::Pause,
             "resume" => {
                 GmCommand::Resume { unsent: self.optional("unsent").map(|_| self.offered("unsent")).transpose()? }
@@ -127,6 +128,9 @@ impl Fields {
                     quest: self.quest()?,
                 };
                 GmCommand::AcceptApplication { number: self.offered("number")?, terms }
+            }
+            "application answer" => {
+                GmCommand::AnswerApplication { number: self.offered("number")?, text: self.source().text }
             }
             "application decline" => GmCommand::DeclineApplication { number: self.offered("number")? },
             "contact" => GmCommand::ChangeContact(self.contact()?),

@@ -28,7 +28,7 @@ use crate::web::workbench::plan::{HOLE, MAX_TERRITORIES, Plan};
 fn open<'a>(site: &'a Site, snapshot: &Snapshot) -> Result<MutexGuard<'a, Option<Workbench>>> {
     let mut bench = site.workbench.lock().unwrap_or_else(PoisonError::into_inner);
     if bench.is_none() && site.campaign.map.size() <= MAX_TERRITORIES && matches!(site.hosting, Hosting::Real { .. }) {
-        *bench = Some(Workbench::open(&site.campaign, remapping::freedom(snapshot)?)?);
+        *bench = Some(Workbench::open(snapshot, remapping::freedom(snapshot)?)?);
     }
     Ok(bench)
 }
@@ -52,7 +52,7 @@ pub fn view(site: &Site, page: Page, snapshot: &Snapshot) -> Result<Option<Value
         "freedom": remapping::freedom(snapshot)?,
         "grid": plan.grid(),
         "has_picture": map.backdrop.is_some(),
-        "count": plan.land().size(),
+        "count": plan.land(rules).size(),
         "is_changed": bench.is_changed(),
         "may_undo": bench.may_undo(),
         "chosen": chosen.map(|one| json!({ "name": one.name, "title": one.title().unwrap_or_default() })),
@@ -81,7 +81,7 @@ fn board(world: World, plan: &Plan, chosen: Option<Place>) -> Value {
 }
 
 fn fairness_of(page: Page, snapshot: &Snapshot, plan: &Plan) -> Value {
-    let map = plan.land();
+    let map = plan.land(&snapshot.rules);
     let world = World { rules: &snapshot.rules, map: &map };
     let starts: Vec<(String, Place)> =
         plan.starts.iter().filter_map(|name| Some((name.clone(), map.find(name)?))).collect();

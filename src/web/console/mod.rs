@@ -3,6 +3,7 @@
 mod armies;
 mod changes;
 mod forms;
+mod house_forms;
 mod map;
 mod old_forms;
 mod routes;

@@ -47,7 +47,11 @@ pub fn routes() -> Router<Web> {
 
 /// So that no form or link can lead anywhere else.
 pub fn known_page(name: &str) -> &str {
-    if matches!(name, "draft" | "powers" | "map" | "settings") || numbered(name).is_some() { name } else { "" }
+    if matches!(name, "draft" | "house" | "powers" | "map" | "settings") || numbered(name).is_some() {
+        name
+    } else {
+        ""
+    }
 }
 
 /// A page such as `army-2`.
@@ -108,6 +112,7 @@ fn show_page(
         ("", _) => Some(("console.html", views::overview(snapshot, &log)?)),
         ("draft", _) => Some(("draft.html", views::draft(page, snapshot)?)),
         ("powers", _) => Some(("powers.html", views::powers(page, snapshot, &log)?)),
+        ("house", _) => Some(("house.html", views::house(page, snapshot)?)),
         ("map", _) => map::view(site, page, snapshot)?.map(|values| ("map.html", values)),
         ("settings", _) => settings::view(site)?.map(|values| ("settings.html", values)),
         (_, Some(("army", id))) => armies::army(snapshot, id as usize)?.map(|values| ("army.html", values)),
@@ -148,11 +153,11 @@ async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<
         let fields = Fields::new(fields);
         let refuse = |status, heading, detail| page.refuse(status, heading, detail, fields.text("text"));
         let name = known_page(fields.text("page"));
-        let done = match session::form_token(&site.campaign, &headers, now) {
-            Ok(Some(token)) if same_secret(&token, fields.text("token")) => match fields.text("command") {
+        let done = match session::of(&site.campaign, &headers, now) {
+            Ok(Some((gm, token))) if same_secret(&token, fields.text("token")) => match fields.text("command") {
                 "map" => site.campaign.look(now, |snapshot| map::act(site, page, snapshot, &fields)),
                 "settings" | "rules" => settings::save(site, page, &fields),
-                _ => carry_out_once(site, &fields, now)
+                _ => carry_out_once(site, &gm, &fields, now)
                     .map(|number| Redirect::to(&format!("./{name}?said={number}")).into_response()),
             },
             Ok(_) => return refuse(StatusCode::FORBIDDEN, "log_in_again", None),
@@ -201,26 +206,28 @@ async fn take_picture(State(web): State<Web>, Query(asked): Query<Fields>, heade
 
 /// The same form from the same showing of a page is a double click, and gets the first one's answer. Returns the
 /// number that the answer is kept under.
-fn carry_out_once(site: &Site, fields: &Fields, now: Time) -> Result<u32, Failure> {
+fn carry_out_once(site: &Site, who: &Holder, fields: &Fields, now: Time) -> Result<u32, Failure> {
     let mut said = site.said.lock().unwrap_or_else(PoisonError::into_inner);
     let number = match fields.is_ticked("visit") {
         true => BuildHasherDefault::<DefaultHasher>::new().hash_one(&fields.0) as u32,
         false => rand::random(),
     };
     if said.iter().all(|(earlier, _)| *earlier != number) {
-        let outcome = carry_out(site, fields, now)?;
-        said.push_front((number, outcome.word(&site.texts, page(site).language)));
+        let outcome = carry_out(site, who, fields, now)?;
+        let answer = outcome.document(&site.texts, page(site).language);
+        said.push_front((number, answer.map(|answer| answer.html()).unwrap_or_default()));
         said.truncate(ANSWERS_KEPT);
     }
     Ok(number)
 }
 
-fn carry_out(site: &Site, fields: &Fields, now: Time) -> Result<Outcome, Failure> {
+fn carry_out(site: &Site, who: &Holder, fields: &Fields, now: Time) -> Result<Outcome, Failure> {
     let reason = Reason::Given { text: fields.text("reason").trim().to_owned() };
     let outcome = changes::make(&site.campaign, now, |tx| {
         Refusal::MovedOn.unless(fields.text("stage") == tx.stage.id.to_string())?;
         let command = fields.with_report(tx).command().map_err(|problem| Refusal::Mistyped { problem })?;
-        gm::execute(tx, &command, &reason)
+        let second_gm = if let Holder::Member(member) = who { Some(member.nick.as_str()) } else { None };
+        tx.signed(second_gm, |tx| gm::execute(tx, &command, &reason))
     })?;
     // So that the next page shows the new draft. If this fails, the daemon's own try will tell the GM.
     let _ = draft::refresh(&site.campaign, now);

@@ -59,8 +59,10 @@ pub fn view(site: &Site) -> Result<Option<Value>> {
     weekly.iter().flatten().cloned().chain(hours).for_each(|(name, value)| values[name] = value.into());
     let rules = rules_file(settings, config)?;
     let numbers = numbers(&ruleset::parse(&rules.source())?);
-    let present: BTreeMap<_, _> =
-        numbers.iter().map(|(path, _)| (path, rules.get(path).and_then(|value| value.as_integer()))).collect();
+    let present: BTreeMap<_, _> = numbers
+        .iter()
+        .map(|(path, _)| (path, rules.get(path).and_then(|value| value.as_integer()).unwrap_or(0)))
+        .collect();
     let label = |(path, label): &(String, Phrase)| (path.clone(), site.texts.word(gm.language, label));
     let passwords = ["forum", "mail.smtp"].map(|section| written.get(&format!("{section}.password_file")).is_some());
     Ok(Some(json!({
@@ -82,6 +84,7 @@ fn numbers(rules: &Ruleset) -> Vec<(String, Phrase)> {
         .terrains
         .iter()
         .enumerate()
+        .filter(|(_, row)| !row.impassable)
         .map(|(at, row)| (format!("terrains.{at}.income"), phrase!("page.income_of", name = row.name())));
     let costs = rules
         .buildings

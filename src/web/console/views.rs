@@ -4,24 +4,28 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::changes;
-use crate::campaign::cycle::battle_receipts;
+use crate::campaign::cycle::{battle_receipts, rhythm};
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::parcel::undated;
 use crate::campaign::people::applications::{self, Application};
-use crate::campaign::people::contacts;
+use crate::campaign::people::{contacts, members};
 use crate::campaign::secrets::{self, Holder};
 use crate::campaign::{Snapshot, gm};
 use crate::i18n::{Phrase, phrase};
+use crate::report::house::HouseView;
 use crate::report::notice::Caution;
 use crate::rules::battle::{Battle, Role, Ruling};
 use crate::rules::ruleset::Term;
 use crate::rules::state::PlayerId;
 use crate::store::records::{Channel, Edition, Logged};
+use crate::time::Span;
 use crate::web::battle_form;
 use crate::web::fields::Fields;
 use crate::web::page::Page;
 
 const LOG_LINES: usize = 100;
+/// The overview reloads itself for this long after a read has been asked for.
+const READ_TAKES: Span = Span::from_secs(12);
 
 /// What the forms offer.
 pub fn choices(page: Page, snapshot: &Snapshot) -> Result<Value> {
@@ -70,7 +74,7 @@ pub fn overview(snapshot: &Snapshot, log: &Log) -> Result<Value> {
         let lines: Vec<&String> = orders.get(&army).into_iter().flat_map(|standing| standing.lines()).collect();
         Ok(json!({ "id": id, "pass": secrets::of(&campaign.keys, store, Holder::Player(army))?.pass, "lines": lines }))
     };
-    let application = |Application { receipt, nick, .. }| json!({ "number": receipt.number, "name": receipt.name, "nick": nick, "sound": receipt.sound });
+    let application = |Application { receipt, nick, .. }| json!({ "number": receipt.number, "name": receipt.name, "nick": nick, "sound": receipt.sound, "asks": !receipt.questions.is_empty() });
     let thread = store.channel(Channel::Thread)?;
     let messages = store.channel(Channel::Account)?;
     let replies = store.channel(Channel::Address)?;
@@ -80,9 +84,10 @@ pub fn overview(snapshot: &Snapshot, log: &Log) -> Result<Value> {
         "arriving": snapshot.arriving()?,
         "published": store.find_edition(None, None)?.map(|(stage, _)| stage),
         "restored": snapshot.progress.restored.is_some(),
+        "is_reading": store.read_asked_at()?.is_some_and(|asked| snapshot.now < asked + READ_TAKES),
         "channels": [
             { "name": "forum", "on": true, "read": thread.read_at, "topics": ["reading", "login", "wall", "posting", "held"] },
-            { "name": "messages", "on": messages.in_use, "read": messages.read_at, "topics": ["messages", "full_inbox"] },
+            { "name": "messages", "on": messages.in_use || (campaign.settings.account_name.is_some() && thread.read_at.is_none()), "read": messages.read_at, "topics": ["messages", "full_inbox"] },
             { "name": "mailbox", "on": campaign.settings.reads_replies, "read": replies.read_at, "topics": ["mailbox"] },
         ],
     }))
@@ -110,6 +115,7 @@ pub fn draft(page: Page, snapshot: &Snapshot) -> Result<Value> {
     let earlier_editions = earlier.as_ref().map(|earlier| store.editions_of(earlier.id)).transpose()?;
     Ok(json!({
         "code": draft.code,
+        "next_deadline": rhythm::next_deadline(snapshot, stage.phase.next(&store.result_of(&draft)?)).ok(),
         "cautions": cautions.map(caution).collect::<Result<Vec<_>>>()?,
         "notes": page.html("page.draft_notes", &draft.note)?,
         "earlier": earlier.map(|earlier| earlier.code),
@@ -128,6 +134,16 @@ pub fn draft_map(snapshot: &Snapshot, name: &str) -> Result<Option<String>> {
     snapshot.campaign.svg(snapshot.store, &edition.picture, edition.language).map(Some)
 }
 
+pub fn house(page: Page, snapshot: &Snapshot) -> Result<Value> {
+    let mut view = json!(HouseView::of(snapshot.world(), &snapshot.latest_game()?, gm::coming_events(snapshot)));
+    let players = snapshot.game.players.iter().map(|army| (format!("player {}", army.name), army.name.to_string()));
+    let terrains = snapshot.rules.terrains.iter().filter(|row| !row.impassable);
+    let terrains =
+        terrains.map(|row| (format!("terrain {}", row.id), page.word(phrase!("map.term", name = row.name()))));
+    view["scopes"] = json!(players.chain(terrains).collect::<Vec<_>>());
+    Ok(view)
+}
+
 pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
     let line = |one: Logged| {
         json!({
@@ -135,6 +151,7 @@ pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
             "time": page.word(phrase!("time.in_digits", time = one.at)),
             "summary": page.word(Phrase::of("log", &one.entry)),
             "reason": page.word(Phrase::of("reason", &one.reason)),
+            "by": one.second_gm,
             "undo": gm::undoable(snapshot, log).any(|undoable| undoable.id == one.id),
         })
     };
@@ -143,6 +160,8 @@ pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
     Ok(json!({
         "log": snapshot.store.all_actions()?.into_iter().rev().take(LOG_LINES).map(line).collect::<Vec<_>>(),
         "stages": published.iter().map(|stage| (stage.turn, stage.phase)).collect::<Vec<_>>(),
+        "members": members::as_shown(snapshot)?,
+        "posters": snapshot.store.posters()?,
         "contacts": snapshot.store.contacts()?.into_iter().map(|one| contacts::as_shown(snapshot, one)).collect::<Vec<_>>(),
     }))
 }

@@ -102,6 +102,7 @@ impl<'a> Editor<'a> {
                 self.add(&[about.to_owned()])?;
                 self.focus.group.clear();
             }
+            "give" => self.add(&[self.line(&writing::gift(fields)?)])?,
             "equip" => self.add(&[self.line(&writing::equipment(about, fields)?)])?,
             "enlarge" => self.add(&[self.line(&writing::enlargement(about, fields)?)])?,
             "upgrade" => self.add(&[self.line(&writing::upgrade(&self.focus.unit, about, fields)?)])?,

@@ -12,6 +12,7 @@ use crate::campaign::cycle::outlook::Outlook;
 use crate::campaign::cycle::receipts;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::intake::order_box;
+use crate::campaign::secrets::Holder;
 use crate::report::lines::OrdersView;
 use crate::report::picture::{Chart, Picture, Secrets};
 use crate::report::player::PlayerView;
@@ -29,6 +30,8 @@ pub struct Visit<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub log: Log<'a>,
     pub id: PlayerId,
+    /// Which of the army's players it is.
+    pub holder: Holder,
 }
 
 impl Visit<'_> {
@@ -39,7 +42,7 @@ impl Visit<'_> {
     }
 
     pub fn whole_page(&self, fields: &Fields, notices: &[Notice]) -> Result<Response> {
-        let Self { site, page, snapshot, log, id } = self;
+        let Self { site, page, snapshot, log, id, .. } = self;
         let outlook = Outlook::of(snapshot, log, *id)?;
         let world = outlook.world();
         let as_it_stands = Played::nothing(outlook.game.clone(), Phase::Battles);

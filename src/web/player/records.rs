@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::campaign::Snapshot;
 use crate::campaign::cycle::outlook::Outlook;
+use crate::report::affairs::Affairs;
 use crate::rules::map::Place;
 use crate::rules::quest::{Condition, Goal};
 use crate::store::records::Filed;
@@ -18,6 +19,8 @@ pub fn all(snapshot: &Snapshot, outlook: &Outlook) -> Result<Value> {
         "quest": quest(snapshot, outlook),
         "reports": snapshot.store.editions_filed_for(Some(&outlook.player()))?.into_iter().map(report).collect::<Vec<_>>(),
         "scouting": scouting(snapshot, outlook, None)?,
+        "story": snapshot.store.story_of(&outlook.player())?,
+        "affairs": Affairs::of(snapshot.world(), &snapshot.game),
         "rules": outlook.world().rules,
     }))
 }

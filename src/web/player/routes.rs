@@ -15,10 +15,11 @@ use crate::campaign::Arrival;
 use crate::campaign::changes;
 use crate::campaign::cycle::receipts;
 use crate::campaign::intake::order_box::{self, Rejection};
-use crate::campaign::secrets::{self, Holder};
+use crate::campaign::secrets;
+use crate::i18n::phrase;
 use crate::orders::blocks::Reading;
 use crate::store::explain;
-use crate::store::records::Recipient;
+use crate::store::records::{Recipient, Story};
 use crate::web::fields::Fields;
 use crate::web::page::{file, stage_file};
 use crate::web::site::Web;
@@ -35,6 +36,7 @@ pub fn routes() -> Router<Web> {
         .route("/p/{pass}/", get(home).post(send))
         .route("/p/{pass}/plan", get(async || Redirect::to("./")).post(plan))
         .route("/p/{pass}/battle", get(async || Redirect::to("./")).post(report_battle))
+        .route("/p/{pass}/story", get(async || Redirect::to("./")).post(tell_story))
         .route("/p/{pass}/check", post(check))
         .route("/p/{pass}/list", post(list).layer(uploads::LIMIT))
         .route("/p/{pass}/{name}", get(download))
@@ -46,7 +48,9 @@ async fn visit(web: Web, pass: String, respond: impl FnOnce(&Visit) -> Result<Re
         let dead_link =
             || site.page(campaign.settings.language, ROOT).refuse(StatusCode::NOT_FOUND, "dead_link", None, "");
         let holder = campaign.store.read(|store| secrets::holder_of_pass(&campaign.keys, store, pass))?;
-        let Some(Holder::Player(army)) = holder else { return dead_link() };
+        let Some((army, holder)) = holder.and_then(|holder| Some((holder.player()?.clone(), holder))) else {
+            return dead_link();
+        };
         campaign.look(now, |snapshot| {
             let page = site.page(campaign.language_of(snapshot.store, &Recipient::Player(army.clone()))?, ROOT);
             let Some(id) = snapshot.game.find_army(&army) else {
@@ -59,7 +63,7 @@ async fn visit(web: Web, pass: String, respond: impl FnOnce(&Visit) -> Result<Re
                     json!({ "name": name, "citadel": citadel, "turn": snapshot.stage.turn + 1 }),
                 );
             };
-            respond(&Visit { site, page, snapshot, log: snapshot.log()?, id })
+            respond(&Visit { site, page, snapshot, log: snapshot.log()?, id, holder })
         })
     })
     .await
@@ -123,6 +127,19 @@ async fn report_battle(State(web): State<Web>, Path(pass): Path<String>, Form(fi
     .await
 }
 
+async fn tell_story(State(web): State<Web>, Path(pass): Path<String>, Form(fields): Form<Fields>) -> Response {
+    visit(web, pass, move |Visit { site, page, snapshot, id, .. }| {
+        let story = Story { text: fields.text("story").trim().to_owned(), is_public: fields.is_ticked("is_public") };
+        if story.text.chars().count() > Story::MAX_CHARS {
+            let problem = phrase!("refused.bad_length", limit = Story::MAX_CHARS);
+            return page.refuse(StatusCode::UNPROCESSABLE_ENTITY, "nothing_changed", Some(problem), &story.text);
+        }
+        site.campaign.store.write(|store| store.save_story(&snapshot.game[*id].army_id(), &story))?;
+        Ok(Redirect::to(if story.is_public { "../../chronicle.html" } else { "./" }).into_response())
+    })
+    .await
+}
+
 /// What is not taken is shown again in its form.
 fn submit(visit: &Visit, reading: Result<Reading, Rejection>, mut fields: Fields) -> Result<Response> {
     let Visit { site, page, snapshot, id, .. } = visit;
@@ -133,7 +150,14 @@ fn submit(visit: &Visit, reading: Result<Reading, Rejection>, mut fields: Fields
     let seen = fields.optional("version");
     let taken = match reading {
         Ok(reading) => changes::make(&site.campaign, (site.clock)(), |tx| {
-            order_box::take(tx, &player.army_id(), reading, seen.as_deref(), snapshot.now)
+            order_box::take(
+                tx,
+                &player.army_id(),
+                visit.holder.sender(&tx.game),
+                reading,
+                seen.as_deref(),
+                snapshot.now,
+            )
         }),
         Err(rejection) => Ok(Err(rejection)),
     };

@@ -7,6 +7,7 @@ use super::editor::Editor;
 use super::{records, writing};
 use crate::campaign::Snapshot;
 use crate::campaign::cycle::receipts;
+use crate::report::affairs::Relation;
 use crate::report::army::OwnGroup;
 use crate::report::lines::OrdersView;
 use crate::report::picture::Marks;
@@ -14,7 +15,6 @@ use crate::rules::group::Group;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
 use crate::rules::order::{Aim, Order};
-use crate::rules::state::yield_of;
 use crate::rules::unit::Unit;
 use crate::rules::verdict::{Effect, Verdict};
 use crate::stage::forming::Forming;
@@ -63,6 +63,7 @@ pub fn of(site: &Site, snapshot: &Snapshot, editor: &Editor, fields: &Fields) ->
         "chosen": chosen.map(|group| json!({ "name": group.name, "reach": sheet.world.map.codes(&in_reach) })),
         "groups": sheet.army().groups.iter().map(|group| view.group(group)).collect::<Vec<_>>(),
         "army_offers": view.offers(|| sheet.offers_for_army()),
+        "relations": Relation::all(sheet.game, sheet.id).into_iter().map(|one| view.relation(one)).collect::<Vec<_>>(),
         "forming": Forming::new(sheet, &editor.forming).filter(|_| view.is_open).map(|forming| view.forming(&forming)),
         "group_rules": sheet.world.rules.groups,
     }))
@@ -78,6 +79,10 @@ impl View<'_> {
             json!({ "line": self.editor.line(&order), "effect": effect, "cost": cost, "upgrade": explanation })
         };
         self.is_open.then(find).into_iter().flatten().map(show).collect()
+    }
+
+    fn relation(&self, relation: Relation) -> Value {
+        json!({ "offers": self.offers(|| self.sheet.offers_towards(&relation.player)), "relation": relation })
     }
 
     fn marks(&self, chosen: Option<Place>, in_reach: &[Place]) -> Marks {
@@ -114,7 +119,9 @@ impl View<'_> {
         let name = world.map.name(place);
         let concerns_it = |effect: &Effect| match effect {
             Effect::Moves { route, .. } => route.last() == Some(&name) || route.first() == Some(&name),
-            Effect::Planned { place, .. } | Effect::FallsBack { place, .. } => *place == name,
+            Effect::Planned { place, .. } | Effect::FallsBack { place, .. } | Effect::Cedes { place, .. } => {
+                *place == name
+            }
             _ => false,
         };
         let ordered = self.sheet.verdicts().filter_map(|(line, _, verdict)| match verdict {
@@ -126,7 +133,10 @@ impl View<'_> {
         json!({
             "name": name,
             "terrain": world.rules.terrains.name_of(&world.map.territory(place).terrain),
-            "income": yield_of(world, place),
+            "income": game.yield_at(world, place),
+            "is_closed": game.is_closed(place),
+            "is_impassable": world.map.territory(place).impassable,
+            "garrison": game.garrison_at(place).map(|id| &game[id].name),
             "is_struck": land.inactive,
             "owner": land.owner.map(|owner| json!({ "id": owner, "name": game[owner].name })),
             "is_citadel": land.owner.is_some_and(|owner| game[owner].citadel == place),

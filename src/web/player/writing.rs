@@ -5,6 +5,7 @@ use crate::orders::lists::{self, mustering};
 use crate::orders::plain::{self, quoted};
 use crate::report::lines::LineView;
 use crate::rules::World;
+use crate::rules::diplomacy::Deal;
 use crate::rules::name::Name;
 use crate::rules::order::Order;
 use crate::stage::worksheet::Worksheet;
@@ -20,6 +21,11 @@ pub fn cause(line: &LineView) -> Option<Phrase> {
 pub fn equipment(unit: &str, fields: &Fields) -> Result<Order, Phrase> {
     let points = fields.required_number("gear_points")?.into();
     Ok(Order::Equip { unit: Name::new(unit), points, text: fields.optional("gear") })
+}
+
+pub fn gift(fields: &Fields) -> Result<Order, Phrase> {
+    let deal = Deal::Give(fields.required_number("gift_points")?.into());
+    Ok(Order::Deal { with: Name::new(&fields.required("gift_to")?), deal })
 }
 
 pub fn enlargement(unit: &str, fields: &Fields) -> Result<Order, Phrase> {

@@ -21,6 +21,7 @@ use super::answers::Answers;
 use super::steps::{self, STEPS};
 use crate::campaign::founding;
 use crate::campaign::keys::same_secret;
+use crate::campaign::secrets::Holder;
 use crate::config::Config;
 use crate::files::campaign::CampaignFile;
 use crate::files::ruleset;
@@ -90,6 +91,7 @@ async fn with_answers(
 
 async fn open(State(guide): State<Arc<Guide>>, headers: HeaderMap, Query(asked): Query<Fields>) -> Response {
     if same_secret(asked.text("key"), &guide.key) && !guide.is_key_used.swap(true, Ordering::SeqCst) {
+        follow_the_browser(&guide, &headers);
         let cookie = Cookie::build((COOKIE, &guide.session))
             .http_only(true)
             .same_site(SameSite::Lax)
@@ -101,6 +103,16 @@ async fn open(State(guide): State<Arc<Guide>>, headers: HeaderMap, Query(asked):
         false => turn_away(answers),
     })
     .await
+}
+
+/// A server's system is often in English when its GM's browser is not.
+fn follow_the_browser(guide: &Guide, headers: &HeaderMap) {
+    let mut answers = guide.answers.lock().unwrap_or_else(PoisonError::into_inner);
+    let preferred = headers.get(header::ACCEPT_LANGUAGE).and_then(|list| list.to_str().ok()?.get(..2));
+    if answers.typed.is_empty() && answers.language == Language::ENGLISH {
+        answers.language =
+            Language::find(preferred.unwrap_or_default(), &Language::built_in()).unwrap_or(Language::ENGLISH);
+    }
 }
 
 async fn answer(State(guide): State<Arc<Guide>>, headers: HeaderMap, Form(fields): Form<Fields>) -> Response {
@@ -151,7 +163,10 @@ fn found(guide: &Guide, answers: &Answers, headers: &HeaderMap) -> Result<Respon
     let config = answers.write_files(&guide.dir, STEPS.len(), guide.port, now)?;
     let campaign = founding::start(config.settings, now, None)?;
     guide.done.notify_one();
-    Ok((session::begin(&campaign, headers, now)?, render(answers, "saved.html", json!({ "next": "gm/" }))?)
+    Ok((
+        session::begin(&campaign, &Holder::Gm, headers, now)?,
+        render(answers, "saved.html", json!({ "next": "gm/" }))?,
+    )
         .into_response())
 }
 

@@ -38,14 +38,15 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    pub fn open(Campaign { map, settings, .. }: &Campaign, freedom: Freedom) -> Result<Self> {
+    pub fn open(Snapshot { campaign, rules, .. }: &Snapshot, freedom: Freedom) -> Result<Self> {
+        let Campaign { map, settings, .. } = campaign;
         let written = Files::read(settings)?.setup;
         let starts: Vec<Place> = written.starts.iter().filter_map(|&at| map.find(&written.map.code(at))).collect();
         let own = Plan::of(map, &starts, written.picture.map(|(name, _)| name).filter(|_| map.backdrop.is_some()));
         let campaign_file = settings.campaign_file.clone();
         let unsaved = std::fs::read(campaign_file.with_file_name(UNSAVED)).ok();
         let unsaved = unsaved.and_then(|bytes| serde_json::from_slice::<Plan>(&bytes).ok());
-        let unsaved = unsaved.filter(|plan| freedom == Freedom::Whole || plan.land().has_the_shape_of(map));
+        let unsaved = unsaved.filter(|plan| freedom == Freedom::Whole || plan.land(rules).has_the_shape_of(map));
         let backdrop = own.picture.clone().zip(map.backdrop.clone());
         Ok(Self { campaign_file, steps: [own].into_iter().chain(unsaved).collect(), chosen: None, backdrop })
     }
@@ -101,7 +102,7 @@ impl Workbench {
 
     /// A change that the game has since ruled out is refused, and not saved to no effect.
     pub fn save(&mut self, Snapshot { campaign, rules, .. }: &Snapshot, freedom: Freedom) -> Result<(), Phrase> {
-        let land = self.plan().land();
+        let land = self.plan().land(rules);
         let own = &campaign.map;
         let is_repainted = || own.places().any(|at| own.territory(at).terrain != land.territory(at).terrain);
         if freedom < Freedom::Whole && (!land.has_the_shape_of(own) || freedom == Freedom::Titles && is_repainted()) {

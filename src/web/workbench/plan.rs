@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::i18n::{Phrase, phrase};
 use crate::rules::map::{Map, Place, Spot, Territory};
+use crate::rules::ruleset::Ruleset;
 
 /// A page with more is too slow to draw on.
 pub const MAX_TERRITORIES: usize = 2500;
@@ -73,8 +74,8 @@ impl Plan {
     }
 
     /// As it would be played, but for its titles.
-    pub fn land(&self) -> Map {
-        if self.grid().is_some() { Map::hexes(&self.rows()) } else { self.with_holes() }
+    pub fn land(&self, rules: &Ruleset) -> Map {
+        if self.grid().is_some() { Map::hexes(&self.rows()) } else { self.with_holes() }.with_barriers(rules)
     }
 
     pub fn toggle_start(&mut self, Place(at): Place) {

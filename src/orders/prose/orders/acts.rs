@@ -151,6 +151,7 @@ impl Clause<'_> {
         let says_where = self.any(Item::is_place) || own == Some(Act::Build);
         let is_paid_for = own == Some(Act::Move) && self.any(Item::is_a_units_price) && !self.has_name();
         self.has_building()
+            && !matches!(own, Some(Act::Replenish | Act::Repair))
             && (is_paid_for || !own.is_some_and(Act::is_movement))
             && (says_where || !self.any(Item::is_rather_a_group))
     }

@@ -8,6 +8,7 @@ use super::{Reader, Reading};
 use crate::orders::MAX_NAME_CHARS;
 use crate::orders::mistake::Mistake;
 use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::words::Verb;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
@@ -20,6 +21,21 @@ pub fn new_name(typed: &str) -> Result<Name, Mistake> {
 }
 
 impl Clause<'_> {
+    /// A word which shows that it may be somebody else who builds: «Клюев строит», «ты построил», «прикрывает стройку».
+    fn other_builder(&self) -> Option<&Item> {
+        let verb = self.items.iter().position(|item| item.act() == Some(Act::Build))?;
+        let key = |item: &Item| &self.text.words[item.words.start].key;
+        let strays: Vec<&Item> = self.items[..verb].iter().filter(|item| item.what == What::Unknown).collect();
+        let is_said_of_one =
+            endings::is_past(key(&self.items[verb])) || endings::is_third_person_singular(key(&self.items[verb]));
+        let is_a_name =
+            |item: &&Item| is_said_of_one && strays.len() == 1 && self.text.is_capitalised(item.words.start);
+        let foreign = self.items[..verb].iter().find(|item| item.is(Sense::Foreign));
+        foreign.or(strays.iter().copied().find(|item| {
+            is_a_name(item) || endings::is_third_person_singular(key(item)) && endings::is_a_verb(key(item))
+        }))
+    }
+
     /// A new name among these items: the one in quote marks, or else the words from the first that is no keyword.
     pub(super) fn new_name_in(&self, items: &[Item]) -> Option<Range<usize>> {
         if let Some(quoted) = items.iter().find(|item| self.is_quoted(item)) {
@@ -103,17 +119,13 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        let is_its_price = |item: &Item| matches!((&item.what, &building.what), (&What::Number(paid), What::Building(id)) if self.world.rules.buildings.get(id).is_some_and(|row| row.cost == u64::from(paid)));
-        let is_ordered = clause.any(is_its_price)
-            || clause.does(Act::Build)
-            || clause.does(Act::Buy)
-            || clause.does(Act::Form)
-            || clause.says(Cue::Puts);
+        let is_ordered = self.orders_building(clause, building);
         if places.is_empty() {
             places.extend(self.implied_site(clause, is_ordered));
         }
-        let stray = clause.unknown().nth(if is_ordered { 4 } else { 0 });
+        let stray = clause.unknown().nth(if is_ordered { 4 } else { 0 }).or(clause.other_builder());
         match (&building.what, stray) {
+            _ if !is_ordered && clause.says(Cue::Exists) => Ok(Vec::new()),
             _ if places.is_empty() && (!is_ordered && (stray.is_some() || clause.items.len() > 2)) => Ok(Vec::new()),
             _ if places.is_empty() => Err(Mistake::WrongForm { verb: Verb::Build }),
             (_, Some(stray)) => Err(Self::unclear(clause, stray, Verb::Build)),
@@ -126,6 +138,17 @@ impl Reader<'_> {
             }
             _ => Ok(Vec::new()),
         }
+    }
+
+    /// By a verb, or by naming what it costs.
+    fn orders_building(&self, clause: &Clause, building: &Item) -> bool {
+        let What::Building(id) = &building.what else { return false };
+        let cost = self.world.rules.buildings.get(id).and_then(|row| u32::try_from(row.cost).ok());
+        cost.is_some_and(|cost| clause.any(|item| item.what == What::Number(cost)))
+            || clause
+                .acts()
+                .any(|act| matches!(act, Act::Build | Act::Buy | Act::Form) || act == Act::Take && !clause.has_name())
+            || clause.says(Cue::Puts)
     }
 
     /// Where a building is to stand, when the clause names no place.

@@ -160,6 +160,14 @@ impl Item {
         if let What::Sense(Sense::Act(act)) = self.what { Some(act) } else { None }
     }
 
+    pub fn mention(&self) -> Option<&Mention<Thing>> {
+        if let What::Name(mention) = &self.what { Some(mention) } else { None }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self.what, What::Number(_))
+    }
+
     pub fn is_name(&self) -> bool {
         matches!(self.what, What::Name(_))
     }
@@ -269,7 +277,7 @@ impl<'a> Tagger<'a> {
         match (name, whole(self.upgrades.find(words))) {
             (Some(mention), upgrade) if mention.is_whole() || upgrade.is_none() => What::Name(mention),
             (_, Some(upgrade)) => What::Upgrade(upgrade, None),
-            _ => self.map.find(&text.typed(quotation.clone())).map_or(What::Unknown, What::Place),
+            _ => self.map.find_inflected(&text.typed(quotation.clone())).map_or(What::Unknown, What::Place),
         }
     }
 
@@ -283,7 +291,9 @@ impl<'a> Tagger<'a> {
             name.as_ref().filter(|mention| is(mention)).map(|mention| (What::Name(mention.clone()), mention.length))
         };
         let sense = SENSES.find(words);
-        let upgrade = self.upgrades.find(words).map(|(id, length)| {
+        // «Место» has the stem of «Месть».
+        let is_a_filler = |length| sense == Some((Sense::Filler, length)) && !SENSES.only_begins(&words[0]);
+        let upgrade = self.upgrades.find(words).filter(|&(_, length)| !is_a_filler(length)).map(|(id, length)| {
             (What::Upgrade(id, sense.filter(|&(_, own)| own == length).map(|(sense, _)| sense)), length)
         });
         let keyword = KEYWORDS.find(words).map(|(keyword, length)| (What::Keyword(keyword), length));
@@ -351,5 +361,7 @@ fn place(map: &Map, text: &Text, at: usize) -> Option<(What, usize)> {
         return Some((What::Place(place), 2));
     }
     let longest = text.words[at..].iter().take(PLACE_WORDS).take_while(|word| !word.is_mark()).count();
-    (1..=longest).rev().find_map(|length| Some((What::Place(map.find(&text.typed(at..at + length))?), length)))
+    (1..=longest)
+        .rev()
+        .find_map(|length| Some((What::Place(map.find_inflected(&text.typed(at..at + length))?), length)))
 }

@@ -5,14 +5,17 @@ mod clauses;
 mod cutting;
 mod doubts;
 mod fallbacks;
+mod figures;
 mod forming;
 mod headings;
 mod items;
+mod joining;
 mod movement;
 mod naming;
 mod recruits;
 mod regrouping;
 mod rewording;
+mod subjects;
 mod sums;
 mod units;
 
@@ -260,17 +263,7 @@ impl<'a> Reader<'a> {
             Ok(orders) => {
                 self.note_names(clause);
                 for order in orders {
-                    let is_said_again = matches!(
-                        order,
-                        Order::Hero { .. }
-                            | Order::Leader { .. }
-                            | Order::Hold { .. }
-                            | Order::Upgrade { .. }
-                            | Order::Disband { .. }
-                    );
-                    // «+2 байкера, это восполнение»
-                    let is_explained = matches!((&order, &self.last.order), (Order::Replenish { unit, models: None }, Some(Order::Replenish { unit: same, .. })) if unit == same);
-                    if is_explained || is_said_again && self.last.order.as_ref() == Some(&order) {
+                    if self.is_said_again(&order) {
                         continue;
                     }
                     self.learn(&order);
@@ -278,6 +271,16 @@ impl<'a> Reader<'a> {
                     found.push(Found { text: text.clone(), reading: Ok(order) });
                 }
             }
+        }
+    }
+
+    fn is_said_again(&self, order: &Order) -> bool {
+        use Order::*;
+        match (order, &self.last.order) {
+            // «+2 байкера, это восполнение»
+            (Replenish { unit, models: None }, Some(Replenish { unit: same, .. })) => unit == same,
+            (Hero { .. } | Leader { .. } | Hold { .. } | Upgrade { .. } | Disband { .. }, Some(last)) => order == last,
+            _ => false,
         }
     }
 
@@ -311,7 +314,7 @@ impl<'a> Reader<'a> {
             self.last.is_given_to = clause.any(|item| item.is_unit() && clause.is_dative(item));
             // «Ратлинги стали ветеранами» is about the first.
             let subject = clause.items.first().filter(|first| {
-                first.is_unit() && !clause.has(Sense::And) && !clause.any(|item| item.is_mark(Mark::Comma))
+                first.is_rather_a_unit() && !clause.has(Sense::And) && !clause.any(|item| item.is_mark(Mark::Comma))
             });
             self.last.unit =
                 only(subject.map_or_else(|| clause.items.iter().flat_map(Item::units).collect(), Item::units));

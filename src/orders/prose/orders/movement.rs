@@ -6,7 +6,6 @@ use super::{Reader, Reading};
 use crate::orders::mistake::Mistake;
 use crate::orders::plain::{self, verb_of};
 use crate::orders::prose::cues::Cue;
-use crate::orders::prose::endings::is_adjective;
 use crate::orders::prose::scan::Mark;
 use crate::orders::words::Verb;
 use crate::rules::group::GroupKind;
@@ -29,7 +28,12 @@ impl Reader<'_> {
             _ => verb_of(aim),
         };
         let has_place = clause.any(|item| item.is_place() || item.is(Sense::Citadel));
-        let groups = self.subjects(clause, act, verb)?;
+        let mut groups = self.subjects(clause, act, verb)?;
+        // An army of one group need not name it.
+        if groups.is_empty() && self.groups.len() == 1 && has_place && act.is_some() && !clause.has_name() {
+            let is_about_it = clause.unknown().count() == 0 || clause.has(Sense::All);
+            groups.extend(self.groups.keys().filter(|_| is_about_it).cloned());
+        }
         if groups.is_empty() {
             let everyone_holds = act == Some(Act::Hold)
                 && !clause.has_name()
@@ -85,80 +89,6 @@ impl Reader<'_> {
         clause.items.iter().enumerate().find(is_stray).map(|(_, item)| item)
     }
 
-    /// The groups that the clause names, or else the one that the line has been speaking of.
-    fn subjects(&self, clause: &Clause, act: Option<Act>, verb: Verb) -> Result<Vec<Name>, Mistake> {
-        let mut groups = Vec::new();
-        for (at, item) in clause.items.iter().enumerate().filter(|(_, item)| item.is_group() && !item.bracketed) {
-            let stranger = at.checked_sub(1).map(|at| &clause.items[at]).filter(|before| {
-                before.what == What::Unknown && item.is_part_of_a_name() && clause.may_qualify(before)
-                    || before.is(Sense::Foreign)
-            });
-            // "Alpha Prim" is not Alpha while there is an Alpha Prime.
-            let has_namesake = matches!(&item.what, What::Name(mention) if mention.things.len() > item.groups().len() && mention.is_whole());
-            let stranger =
-                stranger.or(clause.items.get(at + 1).filter(|next| next.what == What::Unknown && has_namesake));
-            if let Some(stranger) = stranger.filter(|_| act != Some(Act::Hold)) {
-                return Err(Self::unclear(clause, stranger, verb));
-            }
-            let is_listed = clause.before(at).is_some_and(|(_, before)| {
-                before.is(Sense::And) || before.is_mark(Mark::Comma) || before.is(Sense::Link(Link::With))
-            });
-            match item.groups() {
-                several if act == Some(Act::Hold) && several.len() > 1 => {}
-                // «Обе линейки идут на C6»
-                mut several if several.len() > 1 && at > 0 && clause.items[at - 1].is(Sense::All) => {
-                    several.sort();
-                    groups.extend(several.into_iter().cloned());
-                }
-                // «Линейная Орда» and «Орда, Орда» name it twice.
-                names if names.len() == 1 && groups.contains(names[0]) => {}
-                _ if !groups.is_empty() && !is_listed && act != Some(Act::Hold) => {
-                    return Err(Self::unclear(clause, item, verb));
-                }
-                names => groups.push(Self::only(clause, item, names)?),
-            }
-        }
-        let mut before_the_verb = clause.items.iter().take_while(|item| item.act().is_none());
-        let has_other_subject = before_the_verb.any(|item| {
-            matches!(item.what, What::Unknown | What::Name(_)) || item.is(Sense::All) && !clause.has(Sense::Pronoun)
-        });
-        // «Тени идут на E2 и режут часовых (диверсия)» must not stay a plain march.
-        let follows_a_march =
-            matches!(self.last.order, Some(Order::Move { aim: Aim::Move, .. })) && !clause.any(Item::is_place);
-        let says_the_aim = (follows_a_march || clause.follows_and())
-            && act.is_some_and(|act| self.last.group.as_ref().is_some_and(|group| self.is_its_work(group, act)));
-        if groups.is_empty()
-            && (!has_other_subject || says_the_aim || act == Some(Act::Fallback) && !clause.has_name())
-            && !clause.any(Item::is_group)
-        {
-            let fits = |group: &Name| {
-                clause.unknown().count() == 0
-                    || act != Some(Act::Move)
-                    || self.moved.contains(group) && clause.unknown().count() == 0
-            };
-            // Under «Группировка Орда», a line may give its order. Under its order, one may say where it retreats.
-            let goes_on = |group: &Name| {
-                let has_its_order = self.moved.contains(group) || self.held.contains(group);
-                if act.is_some_and(Act::is_retreat) {
-                    has_its_order
-                } else {
-                    !has_its_order && self.is_near(group, clause)
-                }
-            };
-            groups.extend(self.last.group.clone().or(self.last.above.clone().filter(goes_on)).filter(fits));
-        }
-        Ok(groups)
-    }
-
-    /// Whether the first place of the clause is the group's own or next to it.
-    fn is_near(&self, group: &Name, clause: &Clause) -> bool {
-        let first =
-            clause.items.iter().find_map(|item| if let What::Place(place) = item.what { Some(place) } else { None });
-        first
-            .zip(self.position_of(group))
-            .is_some_and(|(place, at)| place == at || self.world.map.neighbours(at).contains(&place))
-    }
-
     fn order_group(
         &self,
         clause: &Clause,
@@ -169,22 +99,13 @@ impl Reader<'_> {
     ) -> Result<Option<Order>, Mistake> {
         let (kind, position) = self.groups.get(&group).copied().unwrap_or((GroupKind::Line, None));
         let position = position.or(self.army.map(|army| army.citadel));
-        let mut path = self.route(clause, position, verb)?;
+        let path = self.with_the_march_so_far(clause, &group, act, self.route(clause, position, verb)?);
         let either = |one: Order, other: Order| Mistake::TwoReadings {
             choices: [one, other].iter().map(|order| plain::write(self.world, order)).collect(),
         };
         let moving = |path: &[Place], aim| Order::Move { group: group.clone(), path: path.to_vec(), aim };
         let falling_back = |place| Order::Fallback { group: group.clone(), place };
-        // «Тени идут на F5. Там диверсия» is one order.
-        if let Some(Order::Move { group: same, path: so_far, aim: Aim::Move }) = &self.last.order
-            && *same == group
-            && !clause.any(Item::is_group)
-            && !act.is_some_and(|act| act.is_retreat() || matches!(act, Act::Hold | Act::Evade))
-        {
-            path = so_far.iter().copied().chain(path).collect();
-            path.dedup();
-        }
-        let has_its_order = self.moved.contains(&group) || self.held.contains(&group);
+        let has_its_order = self.has_its_order(&group);
         let follows_a_fallback = self.last.act.is_some()
             && matches!(&self.last.order, Some(Order::Fallback { group: other, .. }) if *other != group);
         let end = path.last().copied().or(position);
@@ -222,6 +143,8 @@ impl Reader<'_> {
                     .find_map(|item| self.not_a_place(clause, item))
                     .unwrap_or(Mistake::WrongForm { verb }));
             }
+            // «Напомню, Орда сейчас на A1» takes back no march.
+            (None, [_]) if end == position && self.moved.contains(&group) => return Ok(None),
             (None, _) if end == position && path.len() == 1 => Order::Hold { group: Some(group) },
             // After a raid, «Гонщики на B2» may be another.
             (None, _) if self.last.act == Some(Act::Raid) && kind == GroupKind::Raider => {
@@ -232,6 +155,25 @@ impl Reader<'_> {
             }
             _ => moving(&path[usize::from(path.len() > 1 && Some(path[0]) == position)..], aim),
         }))
+    }
+
+    /// «Тени идут на F5. Там диверсия» is one order.
+    fn with_the_march_so_far(
+        &self,
+        clause: &Clause,
+        group: &Name,
+        act: Option<Act>,
+        mut path: Vec<Place>,
+    ) -> Vec<Place> {
+        if let Some(Order::Move { group: same, path: so_far, aim: Aim::Move }) = &self.last.order
+            && same == group
+            && !clause.any(Item::is_group)
+            && !act.is_some_and(|act| act.is_retreat() || matches!(act, Act::Hold | Act::Evade))
+        {
+            path = so_far.iter().copied().chain(path).collect();
+            path.dedup();
+        }
+        path
     }
 
     /// The places in the order that they are passed, which is not always the one that they are named in.
@@ -312,13 +254,5 @@ impl Reader<'_> {
         let to = |item: &Item| if let What::Place(place) = item.what { Some(place) } else { None };
         let order = |place| Order::Move { group: groups[0].clone(), path: vec![place], aim: Aim::Move };
         Some(clause.items.iter().filter_map(to).map(order).collect())
-    }
-}
-
-impl Clause<'_> {
-    /// Whether a word before a part of a name may be the rest of another name, as in «Синяя орда». A verb is not.
-    fn may_qualify(&self, item: &Item) -> bool {
-        let key = &self.text.words[item.words.start].key;
-        key.is_ascii() || is_adjective(key) || self.text.is_capitalised(item.words.start) && item.words.start > 0
     }
 }

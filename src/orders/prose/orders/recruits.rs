@@ -137,7 +137,8 @@ impl Clause<'_> {
     fn group_to_join(&self) -> Option<usize> {
         let items = &self.items;
         let is_group = |&at: &usize| {
-            let is_whole = matches!(&items[at].what, What::Name(mention) if mention.is_whole() && (mention.uninflected || mention.length > 1) && items[at].is_rather_a_group());
+            let is_whole = items[at].is_rather_a_group()
+                && items[at].mention().is_some_and(|name| name.is_whole() && (name.uninflected || name.length > 1));
             let is_led = matches!(self.link_to(at), Some(Link::To | Link::For))
                 || items.get(at + 1).is_some_and(|next| {
                     next.act().is_some() || at == 0 && (next.is_mark(Mark::Colon) || next.is_mark(Mark::Plus))
@@ -195,7 +196,10 @@ impl Clause<'_> {
             })
         };
         let is_counted_next = move |at: usize| {
-            matches!(&items[at + 1..], [link, count, name, ..] if matches!(link.what, What::Sense(_)) && matches!(count.what, What::Number(_)) && matches!(name.what, What::Unknown | What::Name(_)))
+            let [link, count, name, ..] = &items[at + 1..] else { return false };
+            matches!(link.what, What::Sense(_))
+                && count.is_number()
+                && (name.is_name() || name.what == What::Unknown)
                 && items[..at].iter().all(|item| !matches!(item.what, What::Number(2..)))
         };
         let is_frame = move |&at: &usize| match items[at].what {

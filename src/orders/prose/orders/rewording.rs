@@ -22,11 +22,19 @@ fn does(items: &[Item], is: impl Fn(Act) -> bool) -> bool {
 /// For a sentence that is not yet cut into clauses.
 pub fn sentence(whole: &mut Clause) {
     let (text, has_slot) = (whole.text, whole.has_slot());
+    if whole.items.iter().all(|item| item.bracketed || item.is_mark(Mark::Stop))
+        && whole.any(|item| item.act().is_some())
+    {
+        open(&mut whole.items);
+    }
     let is_a_new_name = |item: &Item| item.is(Sense::Called) || item.what == What::Unknown && whole.is_quoted(item);
     let gives_a_name = whole.any(is_a_new_name) && !has_slot;
     for aside in whole.items.chunk_by_mut(|one, other| one.bracketed && other.bracketed).filter(|aside| aside.len() > 2)
     {
         open_or_mute(aside);
+    }
+    if whole.any(|item| item.is_place() && !item.bracketed) {
+        whole.items.chunk_by_mut(|one, other| one.bracketed && other.bracketed).for_each(pass_over_a_remark);
     }
     for stretch in whole.items.split_mut(Item::is_joint) {
         let land = if stretch.iter().any(Item::is_place) { FILLER } else { What::Unknown };
@@ -34,6 +42,8 @@ pub fn sentence(whole: &mut Clause) {
         pass_over_a_working(text, stretch);
         settle_the_past(text, stretch);
         pass_over_likenesses(text, stretch);
+        settle_until(text, stretch);
+        pass_over_other_strikes(text, stretch);
         take_command(text, stretch);
         pass_over_the_replaced(text, stretch);
         announce_a_group(text, stretch, gives_a_name);
@@ -53,19 +63,22 @@ pub fn sentence(whole: &mut Clause) {
     }
 }
 
+fn open(aside: &mut [Item]) {
+    for item in aside {
+        item.bracketed = false;
+        if item.is_mark(Mark::Open) || item.is_mark(Mark::Close) {
+            item.what = What::Mark(Mark::Comma);
+        }
+    }
+}
+
 /// Brackets that hold a way of retreat are a clause. Those that hold no order, and do not open with a condition or a
 /// denial, put none on the order outside them.
 fn open_or_mute(aside: &mut [Item]) {
     let has_place = aside.iter().any(Item::is_place);
     let retreats = does(aside, Act::is_retreat);
     if has_place && (retreats || aside.iter().any(|item| item.is(Sense::Defeat))) {
-        for item in aside {
-            item.bracketed = false;
-            if item.is_mark(Mark::Open) || item.is_mark(Mark::Close) || item.is_mark(Mark::Stop) {
-                item.what = What::Mark(Mark::Comma);
-            }
-        }
-        return;
+        return open(aside);
     }
     let is_a_hedge = |item: &Item| {
         matches!(item.what, What::Sense(Sense::If | Sense::Or | Sense::Doubt | Sense::Later | Sense::Not))
@@ -130,7 +143,9 @@ fn announce_a_group(text: &Text, stretch: &mut [Item], is_named: bool) {
     let makes =
         |&at: &usize| is_named && matches!(stretch[at].act(), Some(Act::Recruit | Act::Build | Act::Buy | Act::Grow));
     // «Делаю скрытую группировку Шуршуны»
-    let has_a_new_name = matches!(&stretch[kind + 1..], [group, name, ..] if group.is(Sense::Group) && name.what == What::Unknown && text.is_capitalised(name.words.start));
+    let is_a_new_name = |name: &Item| name.what == What::Unknown && text.is_capitalised(name.words.start);
+    let has_a_new_name =
+        matches!(&stretch[kind + 1..], [group, name, ..] if group.is(Sense::Group) && is_a_new_name(name));
     let is_any_verb =
         |&at: &usize| has_a_new_name && at + 1 == kind && !stretch[at].is_name() && !stretch.iter().any(Item::is_slot);
     let Some(verb) = (kind.saturating_sub(2)..kind).find(|at| is_new(at) || makes(at) || is_any_verb(at)) else {
@@ -150,12 +165,48 @@ fn announce_a_group(text: &Text, stretch: &mut [Item], is_named: bool) {
 /// «Чиню подбитую в прошлом бою Химеру» is an order, and «в прошлом ходу чинил Химеру» is not.
 fn settle_the_past(text: &Text, stretch: &mut [Item]) {
     let is_past = |item: &Item| endings::is_past(&text.words[item.words.start].key);
-    let is_present = does(stretch, |_| true) && !stretch.iter().any(is_past);
+    let is_present = does(stretch, |act| act != Act::Hero) && !stretch.iter().any(is_past);
     let is_an_epithet = stretch.first().is_some_and(|first| first.is(Sense::Filler))
         && !stretch.iter().any(|item| item.is_name() || item.is_place())
         && !does(stretch, |_| true);
     let sense = if is_present || is_an_epithet { FILLER } else { What::Sense(Sense::Later) };
     stretch.iter_mut().filter(|item| item.is(Sense::Past)).for_each(|item| item.what = sense.clone());
+}
+
+/// The place in «на B1 (с прицелом на C1)» is no part of the route.
+fn pass_over_a_remark(aside: &mut [Item]) {
+    let is_a_word = |item: &Item| matches!(item.what, What::Unknown | What::Upgrade(_, None));
+    let before_the_place = aside.iter().take_while(|item| !item.is_place());
+    if aside[0].bracketed
+        && aside.iter().any(Item::is_place)
+        && before_the_place.clone().any(is_a_word)
+        && !before_the_place.clone().any(|item| item.is(Sense::Link(Link::Via)))
+    {
+        aside.iter_mut().filter(|item| item.is_place() || is_a_word(item)).for_each(|item| item.what = What::Unknown);
+    }
+}
+
+/// «Базу пока не строю» puts no condition on the rest of its sentence.
+fn settle_until(text: &Text, stretch: &mut [Item]) {
+    for (at, item) in stretch.iter_mut().enumerate() {
+        let is_of_the_author = text.words.get(item.words.end).is_some_and(|verb| endings::is_first_person(&verb.key));
+        if is_cue(text, item, Cue::Until) && (at > 0 || is_of_the_author) {
+            item.what = What::Sense(Sense::Not);
+        }
+    }
+}
+
+/// «После рейда», «из рейда» and «без диверсии» order none.
+fn pass_over_other_strikes(text: &Text, stretch: &mut [Item]) {
+    for at in 1..stretch.len() {
+        let before = &stretch[at - 1];
+        let is_another = before.is(Sense::Link(Link::From))
+            || is_cue(text, before, Cue::After)
+            || is_cue(text, before, Cue::Without);
+        if is_another && matches!(stretch[at].act(), Some(Act::Raid | Act::Sabotage | Act::Attack)) {
+            (stretch[at - 1].what, stretch[at].what) = (FILLER, FILLER);
+        }
+    }
 }
 
 /// «Силовой кулак» is not the group Бронекулак.
@@ -209,57 +260,77 @@ fn count_men(text: &Text, stretch: &mut [Item]) {
 
 /// For one clause of a sentence.
 pub fn clause(clause: &mut Clause) {
-    let is_priced = clause.unknown().count() > 0 && clause.any(Item::is_a_price);
-    let prices_a_unit = clause.any(Item::is_a_price)
-        && clause.any(Item::is_rather_a_unit)
-        && !clause.any(Item::is_place)
-        && !clause.has_slot();
-    let is_a_march = clause.acts().any(|act| act.is_movement() && act != Act::Hold)
-        && !clause.does(Act::Build)
-        && (clause.has_name() || !clause.any(Item::is_a_units_price));
-    let is_wargear = clause.is_wargear_with_a_slots_word();
-    let names_a_group =
-        clause.any(|item| item.is_rather_a_group() && matches!(&item.what, What::Name(mention) if mention.length > 0));
-    let makes_up_losses = clause.makes_up_losses();
-    for at in 0..clause.items.len() {
-        let is_a_landmark = clause.link_to(at).is_some()
-            || clause.items[..at]
-                .iter()
-                .any(|item| matches!(item.act(), Some(Act::Raid | Act::Sabotage | Act::Attack)));
-        let counts_squares = clause.items.get(at + 1).is_some_and(|next| clause.is_cue(next, Cue::Square));
-        clause.items[at].what = match clause.items[at].what {
-            What::Sense(Sense::Act(Act::Grow)) => {
-                What::Sense(Sense::Act(if is_priced { Act::Add } else { Act::Replenish }))
-            }
-            What::Sense(Sense::Act(Act::Move | Act::Buy | Act::Add | Act::Take)) if makes_up_losses => {
-                What::Sense(Sense::Act(Act::Replenish))
-            }
-            // «Девастаторов взамен отправляю в Гарнизон»
-            What::Sense(Sense::Act(Act::Replenish))
-                if clause.is_cue(&clause.items[at], Cue::Instead)
-                    && clause.any(Item::is_rather_a_group)
-                    && clause.acts().count() > 1 =>
-            {
-                FILLER
-            }
-            // «Серпенту звёздные двигатели, 15»
-            What::Sense(Sense::Act(act)) if act.is_movement() && prices_a_unit => What::Unknown,
-            // "…takes over as my hero"
-            What::Sense(Sense::Act(Act::Leader))
-                if clause.does(Act::Hero) && !names_a_group && !clause.says(Cue::Leader) =>
-            {
-                FILLER
-            }
-            // «Рейд на аванпост в D3» builds nothing.
-            What::Building(_) if is_a_march && is_a_landmark => FILLER,
-            What::Number(..10) if counts_squares && clause.any(Item::is_place) => FILLER,
-            What::Keyword(Keyword::Slot(_)) if is_wargear => What::Unknown,
-            _ => continue,
-        };
+    let meanings: Vec<Option<What>> = (0..clause.items.len())
+        .map(|at| match clause.items[at].act() {
+            Some(act) => clause.meaning_of_a_verb(at, act),
+            None => clause.meaning_of_a_word(at),
+        })
+        .collect();
+    for (item, meaning) in clause.items.iter_mut().zip(meanings) {
+        item.what = meaning.unwrap_or_else(|| item.what.clone());
     }
 }
 
 impl Clause<'_> {
+    /// None if it keeps its own.
+    fn meaning_of_a_verb(&self, at: usize, act: Act) -> Option<What> {
+        let verb = |act| What::Sense(Sense::Act(act));
+        let is = |cue| self.is_cue(&self.items[at], cue);
+        let names_a_group =
+            || self.any(|item| item.is_rather_a_group() && item.mention().is_some_and(|name| name.length > 0));
+        let goes_nowhere = || !self.any(|item| item.is_place() || matches!(item.what, What::Sense(Sense::Link(_))));
+        let prices_a_unit = || {
+            self.any(Item::is_a_price)
+                && self.any(Item::is_rather_a_unit)
+                && !self.any(Item::is_place)
+                && !self.has_slot()
+        };
+        Some(match act {
+            Act::Grow if self.unknown().count() > 0 && self.any(Item::is_a_price) => verb(Act::Add),
+            Act::Grow => verb(Act::Replenish),
+            Act::Move | Act::Buy | Act::Add | Act::Take if self.makes_up_losses() => verb(Act::Replenish),
+            // «Стаю поведёт Волчья гвардия»
+            Act::Move if is(Cue::Leads) && names_a_group() && self.any(Item::is_rather_a_unit) && goes_nowhere() => {
+                verb(Act::Leader)
+            }
+            // «Девастаторов взамен отправляю в Гарнизон»
+            Act::Replenish if is(Cue::Instead) && self.any(Item::is_rather_a_group) && self.acts().count() > 1 => {
+                FILLER
+            }
+            // "…takes over as my hero"
+            Act::Leader if self.does(Act::Hero) && !names_a_group() && !self.says(Cue::Leader) => FILLER,
+            // «Серпенту звёздные двигатели, 15»
+            _ if act.is_movement() && act != Act::Hold && prices_a_unit() => What::Unknown,
+            _ => return None,
+        })
+    }
+
+    fn meaning_of_a_word(&self, at: usize) -> Option<What> {
+        let is_next = |cue| {
+            self.items[at + 1..]
+                .iter()
+                .find(|next| !next.is_mark(Mark::Comma))
+                .is_some_and(|next| self.is_cue(next, cue))
+        };
+        match self.items[at].what {
+            // «Стража навстречу на H2» says where it goes.
+            What::Sense(Sense::Vague) if is_next(Cue::Onto) => Some(FILLER),
+            What::Building(_) if self.is_a_landmark(at) => Some(FILLER),
+            What::Number(..10) if is_next(Cue::Square) && self.any(Item::is_place) => Some(FILLER),
+            What::Keyword(Keyword::Slot(_)) if self.is_wargear_with_a_slots_word() => Some(What::Unknown),
+            _ => None,
+        }
+    }
+
+    /// «Рейд на аванпост в D3» builds nothing.
+    fn is_a_landmark(&self, at: usize) -> bool {
+        let is_a_march = self.acts().any(|act| act.is_movement() && act != Act::Hold)
+            && !self.does(Act::Build)
+            && (self.has_name() || !self.any(Item::is_a_units_price));
+        let is_struck = does(&self.items[..at], |act| matches!(act, Act::Raid | Act::Sabotage | Act::Attack));
+        is_a_march && (is_struck || self.link_to(at).is_some())
+    }
+
     /// «Когтям вернуть 4 убитых», «добираю когтей до 12»
     fn makes_up_losses(&self) -> bool {
         let is_a_size =
@@ -269,7 +340,9 @@ impl Clause<'_> {
             && !self.has_slot()
             && !self.any(Item::is_place)
             && self.unknown().all(|item| self.is_cue(item, Cue::Fallen))
-            && (self.says(Cue::Fallen) || (0..self.items.len()).any(is_a_size))
+            && (self.says(Cue::Fallen)
+                || self.does(Act::Move) && !self.any(Item::is_rather_a_group)
+                || (0..self.items.len()).any(is_a_size))
     }
 
     /// «Химере тяжёлый огнемёт за 20» raises no heavy unit.

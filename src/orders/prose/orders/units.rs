@@ -1,11 +1,13 @@
 //! Clauses about the units that an army has: replenishing, repair, wargear, upgrades, heroes and leaders.
 
 use super::clauses::Clause;
+use super::figures::{Target, figures, is_wargear, wargear};
 use super::items::{Act, Item, LEAST_PRICE, Link, Sense, What};
 use super::{Reader, Reading};
 use crate::orders::details::MAX_POINTS;
 use crate::orders::mistake::Mistake;
 use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::prose::scan::Mark;
 use crate::orders::prose::sketch::Keyword;
 use crate::orders::words::{Figure, Verb};
@@ -17,15 +19,6 @@ use crate::rules::unit::Unit;
 const STRAY_WORDS: usize = 2;
 const WARGEAR_WORDS: usize = 8;
 
-/// A unit with the figures that stand by it.
-struct Target {
-    unit: Name,
-    count: Option<u32>,
-    /// The count is the size to reach, as in «до пяти».
-    up_to: bool,
-    price: Option<u32>,
-}
-
 impl Reader<'_> {
     pub(super) fn army_unit(&self, name: &Name) -> Option<&Unit> {
         self.army?.units().find(|unit| unit.name == *name)
@@ -33,7 +26,12 @@ impl Reader<'_> {
 
     pub(super) fn order_units(&self, clause: &Clause, act: Option<Act>) -> Reading {
         let has_own_verb = clause.acts().next().is_some();
-        let targets = self.targets(clause, act, has_own_verb)?;
+        let mut targets = self.targets(clause, act, has_own_verb)?;
+        // In "Meks patch up the buggy" only the vehicle is repaired.
+        let is_a_vehicle = |target: &Target| self.army_unit(&target.unit).is_some_and(Unit::is_vehicle);
+        if act == Some(Act::Repair) && !clause.has(Sense::And) && targets.iter().any(is_a_vehicle) {
+            targets.retain(is_a_vehicle);
+        }
         let Some(verb) = self.verb_for(clause, act, &targets)? else {
             return self.without_a_verb(clause, act, &targets);
         };
@@ -110,6 +108,10 @@ impl Reader<'_> {
             None if counts_models && has_count && has_price && !is_plain => {
                 return Err(Mistake::WrongForm { verb: Verb::Equip });
             }
+            // «Ведьмы обошлись в 120 очков»
+            None if clause.unknown().any(|item| endings::is_surely_past(&clause.text.words[item.words.start].key)) => {
+                return Ok(None);
+            }
             _ if has_price && names_wargear => Verb::Equip,
             Some(Act::Take | Act::Buy) | None if is_plain && counts_models && has_count => Verb::Replenish,
             Some(Act::Add) | None if (adds || act.is_some()) && is_plain && has_count => Verb::Replenish,
@@ -169,6 +171,14 @@ impl Reader<'_> {
             Verb::Replenish if act == Some(Act::Restore) && found.is_some_and(Unit::is_vehicle) => {
                 Order::Repair { unit }
             }
+            // In «восполняю чумных 69», the number is what it costs.
+            Verb::Replenish
+                if count.is_some_and(|count| {
+                    clause.may_be_a_price(count) && found.is_some_and(|unit| count > unit.description.size)
+                }) =>
+            {
+                Order::Replenish { unit, models: None }
+            }
             Verb::Replenish => Order::Replenish { unit, models },
             Verb::Equip => Order::Equip { unit, points: priced()?, text: wargear(clause) },
             Verb::Unequip if price.is_none() && wargear(clause).is_none() => return Err(Mistake::WrongForm { verb }),
@@ -223,6 +233,8 @@ impl Reader<'_> {
             }
             start += part.len();
         }
+        // «Спидер распускаю, чинить его себе дороже»
+        let is_gone = |unit: &Name| matches!(&self.last.order, Some(Order::Disband { unit: gone }) if gone == unit);
         let may_have_strays = clause.has_number() || clause.any(|item| matches!(item.what, What::Upgrade(..)));
         let refers_back = clause.has(Sense::Pronoun) && (may_have_strays || clause.unknown().count() == 0)
             || has_own_verb
@@ -230,7 +242,7 @@ impl Reader<'_> {
                 && (!clause.has_name() || act == Some(Act::Leader))
                 && !clause.has(Sense::All)
             || self.goes_on_equipping(clause);
-        if let Some(unit) = self.last.unit.clone().filter(|_| targets.is_empty() && refers_back) {
+        if let Some(unit) = self.last.unit.clone().filter(|unit| targets.is_empty() && refers_back && !is_gone(unit)) {
             targets.push(figures(clause, 0..clause.items.len(), unit, act));
         }
         Ok(targets)
@@ -375,6 +387,15 @@ impl Clause<'_> {
         at.is_some_and(|at| self.link_to(at) == Some(Link::To))
     }
 
+    fn may_be_a_price(&self, number: u32) -> bool {
+        let is_bare = |at: usize| {
+            self.items[at].what == What::Number(number)
+                && self.label_of(at).is_none()
+                && self.link_to(at) != Some(Link::UpTo)
+        };
+        number >= 2 * LEAST_PRICE && (0..self.items.len()).any(is_bare)
+    }
+
     fn joins_a_unit(&self) -> bool {
         (0..self.items.len()).any(|at| self.items[at].is_rather_a_unit() && self.link_to(at) == Some(Link::To))
     }
@@ -398,93 +419,4 @@ impl Clause<'_> {
         };
         self.items.iter().enumerate().any(is_price)
     }
-}
-
-/// Sorts the numbers in a stretch of the clause into a count of models and a price.
-fn figures(clause: &Clause, items: std::ops::Range<usize>, unit: Name, act: Option<Act>) -> Target {
-    let mut target = Target { unit, count: None, up_to: false, price: None };
-    let counts_first = matches!(act, Some(Act::Replenish | Act::Restore | Act::Enlarge));
-    // Of wargear, as in «две мельты по 10».
-    let mut pieces = None;
-    let mut prices = Vec::new();
-    for at in items {
-        let item = &clause.items[at];
-        let What::Number(number) = item.what else { continue };
-        let next = clause
-            .items
-            .get(at + 1)
-            .filter(|next| !matches!(next.what, What::Mark(_)) && next.bracketed == item.bracketed);
-        let is_signed = at > 0 && clause.items[at - 1].is_mark(Mark::Plus) && !item.bracketed;
-        let link = clause.link_to(at);
-        let is_price = match (clause.label_of(at), next.map(|next| &next.what)) {
-            _ if at > 0 && clause.items[at - 1].is_mark(Mark::Hash) => continue,
-            (Some(figure), _) => figure == Figure::Points,
-            (_, Some(What::Sense(Sense::Experience))) => continue,
-            _ if link == Some(Link::For) && number >= LEAST_PRICE => true,
-            (_, Some(What::Name(_))) => false,
-            (_, Some(What::Unknown))
-                if !counts_first
-                    && !clause.is_cue(&clause.items[at + 1], Cue::Each)
-                    && (number < LEAST_PRICE || clause.items[..at].iter().all(|item| item.what != What::Unknown)) =>
-            {
-                pieces = Some(number);
-                continue;
-            }
-            _ if counts_first => target.count.is_some() || item.bracketed && number >= 20,
-            _ => number >= LEAST_PRICE && !(is_signed && clause.unknown().count() == 0),
-        };
-        if is_price {
-            let is_each = at > 0 && clause.is_cue(&clause.items[at - 1], Cue::Each)
-                || clause.items[at + 1..].iter().take(2).any(|next| next.what == What::Keyword(Keyword::Each));
-            let price = if is_each {
-                pieces.or(target.count).map(|pieces| pieces.saturating_mul(number))
-            } else {
-                Some(number)
-            };
-            prices.push((at, price));
-        } else if target.count.is_none() {
-            (target.count, target.up_to) = (Some(number), link == Some(Link::UpTo));
-        }
-    }
-    Target { price: whole_price(clause, &prices), ..target }
-}
-
-/// What several prices in one clause come to, each with where it stands. None if that is not clear.
-fn whole_price(clause: &Clause, prices: &[(usize, Option<u32>)]) -> Option<u32> {
-    let mut whole = prices.first()?.1;
-    for pair in prices.windows(2) {
-        let ((before, _), (at, price)) = (pair[0], pair[1]);
-        let is_between = |is: &dyn Fn(&Item) -> bool| clause.items[before..at].iter().any(is);
-        whole = match () {
-            () if is_between(&|item| item.is_mark(Mark::Equals) || item.is(Sense::Total)) || whole.is_none() => price,
-            () if is_between(&|item| item.is_mark(Mark::Plus) || item.is(Sense::And)) => {
-                Some(whole?.saturating_add(price?))
-            }
-            () if price == whole || clause.items[at].bracketed && !clause.items[before].bracketed => whole,
-            () => return None,
-        };
-    }
-    whole
-}
-
-fn is_wargear(item: &Item) -> bool {
-    matches!(
-        item.what,
-        What::Unknown
-            | What::Upgrade(..)
-            | What::Keyword(Keyword::Figure(Figure::Armour) | Keyword::Kind(_) | Keyword::Tag(_))
-    )
-}
-
-/// The words that mean nothing else, with the count before them and what stands between them.
-fn wargear(clause: &Clause) -> Option<String> {
-    let runs = clause.items.split(|item| {
-        matches!(item.what, What::Name(_) | What::Mark(Mark::Open | Mark::Close)) || item.act().is_some()
-    });
-    let text = |run: &[Item]| {
-        let (first, last) = (run.iter().position(is_wargear)?, run.iter().rposition(is_wargear)?);
-        let is_counted = first > 0 && matches!(run[first - 1].what, What::Number(..LEAST_PRICE));
-        Some(clause.text.typed(run[first - usize::from(is_counted)].words.start..run[last].words.end))
-    };
-    Some(runs.filter_map(text).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
 }

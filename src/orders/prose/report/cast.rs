@@ -4,6 +4,7 @@ use super::clauses::Clause;
 use super::items::{Fighter, Item, Sense, What};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings::{self, Agreement};
+use crate::orders::prose::scan::{Text, Word};
 use crate::rules::battle::Role;
 
 /// The unit that was harmed and the one that did it, each as where it stands in the clause.
@@ -19,6 +20,11 @@ impl Clause<'_> {
         matches!(&self.items[at].what, What::Unit(mention) if mention.uninflected)
     }
 
+    pub fn is_a_likeness(&self, at: usize) -> bool {
+        matches!(&self.items[at].what, What::Unit(mention) if mention.is_loose())
+            && !self.text.is_capitalised(self.items[at].words.start)
+    }
+
     /// The unit that an item fits best.
     pub fn likeliest(&self, at: usize) -> Option<&Fighter> {
         if let What::Unit(mention) = &self.items[at].what { Some(&mention.things[0].0) } else { None }
@@ -27,17 +33,20 @@ impl Clause<'_> {
     /// As in «уничтожен Нобами» or "killed by Nobz".
     pub fn is_agent(&self, at: usize) -> bool {
         let before = self.items[..at].iter().rfind(|item| !item.is(Sense::Filler) && item.side().is_none());
+        let is_single = self.likeliest(at).is_none_or(|unit| unit.models == 1);
         before.is_some_and(|item| item.is(Sense::By))
             || self.is_the_cause(at)
             || !self.is_uninflected(at)
-                && self.text.words[self.items[at].words.clone()].iter().any(|word| endings::is_instrumental(&word.key))
+                && self.text.words[self.items[at].words.clone()]
+                    .iter()
+                    .any(|word| endings::is_instrumental(&word.key, is_single))
     }
 
     /// «…потеряли троих от веспидов», but not «от веспидов осталось трое».
     fn is_the_cause(&self, at: usize) -> bool {
         let mut before =
             (0..at).rev().take_while(|&at| self.items[at].is(Sense::Filler) || self.items[at].side().is_some());
-        [Sense::Lost, Sense::Died, Sense::Fled]
+        [Sense::Lost, Sense::Died, Sense::KilledOrDied, Sense::Damaged, Sense::Fled]
             .into_iter()
             .any(|verb| self.items[..at].iter().any(|item| item.is(verb)))
             && before.any(|at| Cue::Cause.is(self.word(at)))
@@ -48,6 +57,26 @@ impl Clause<'_> {
             .iter()
             .rfind(|item| !matches!(item.what, What::Sense(Sense::Filler | Sense::OutOf) | What::Side(_)))
             .is_some_and(|item| item.number().is_some())
+    }
+
+    /// «Убил терминатора» and "killed a biker" are said of one model, and not of its squad.
+    pub fn is_one_model(&self, at: usize) -> bool {
+        let Some(unit) = self.likeliest(at).filter(|unit| unit.models > 1 && !self.has(Sense::Whole)) else {
+            return false;
+        };
+        let word = self.word(at);
+        let name = Text::of(unit.name.as_str()).words;
+        let is_a_plural = |own: &Word| endings::of_subject(&own.key) == Some(Agreement::Plural);
+        let is_of_the_head = name.iter().any(|own| is_a_plural(own) && own.stem == word.stem && own.key != word.key)
+            || name.iter().any(is_a_plural) && name.iter().all(|own| own.stem != word.stem);
+        let verb = self.position(|item| item.is(Sense::Died)).and_then(|verb| endings::of_verb(&self.word(verb).key));
+        at > 0 && Cue::One.is(self.word(at - 1))
+            || is_of_the_head
+                && !word.key.is_ascii()
+                && (endings::is_singular(&word.key)
+                    || verb == Some(Agreement::Masculine)
+                        && endings::is_nominative(&word.key, "")
+                        && endings::of_subject(&word.key) == verb)
     }
 
     /// Whether a unit is in the nominative, and agrees with the verb.
@@ -101,7 +130,9 @@ impl Clause<'_> {
         let is_active = match verb {
             Some(Sense::Killed | Sense::Damages) => !self.has(Sense::By) || !is_english,
             Some(Sense::KilledOrDied | Sense::Damaged) => {
-                units.iter().any(|&at| is_after_the_verb(at)) && !self.has(Sense::By) && is_english
+                units.iter().any(|&at| is_after_the_verb(at) && !self.is_the_cause(at))
+                    && !self.has(Sense::By)
+                    && is_english
             }
             // «Когти обратили в бегство Бессмертных»
             None => self.has(Sense::Fled) && units.len() == 2 && !units.iter().any(|&at| self.is_agent(at)),

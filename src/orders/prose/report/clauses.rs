@@ -160,7 +160,9 @@ pub fn of<'a>(text: &'a Text, items: &[Item]) -> Vec<Clause<'a>> {
             }
             // After a unit or «Победа», what follows the colon is part of the clause.
             What::Mark(Mark::Colon) => {
-                let ends_a_story = so_far.iter().filter(|item| item.what == What::Unknown).count() > 2
+                let is_whole =
+                    so_far.iter().any(Item::is_harm) && so_far.iter().filter(|item| item.is_unit()).count() > 1;
+                let ends_a_story = (is_whole || so_far.iter().filter(|item| item.what == What::Unknown).count() > 2)
                     && items.get(at + 1).is_some_and(Item::is_unit);
                 ends_a_story || !so_far.iter().any(|item| item.is_unit() || item.is(Sense::Won))
             }

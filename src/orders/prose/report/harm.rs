@@ -13,6 +13,7 @@ use crate::rules::battle::report::{Claim, Harm};
 
 /// With more words than this that mean nothing, and no count or killer, a verb of harm may be a figure of speech.
 const STRAY_WORDS: usize = 3;
+const STRAYS_IN_A_LIST: usize = 1;
 
 impl Clause<'_> {
     fn says_harm(&self) -> bool {
@@ -44,7 +45,7 @@ impl Reader {
     /// «Обе химеры сожжены» is said of each unit that has the name.
     pub(super) fn harm_to_each(&mut self, clause: &Clause) -> Reading {
         let namesakes = |(at, item): (usize, &Item)| match &item.what {
-            What::Unit(mention) if at > 0 && clause.items[at - 1].is(Sense::Whole) => {
+            What::Unit(mention) if clause.items[at.saturating_sub(2)..at].iter().any(|item| item.is(Sense::Whole)) => {
                 let units = mention.best(Some);
                 (units.len() > 1 && units.iter().all(|unit| unit.role == units[0].role))
                     .then(|| (at, units.into_iter().cloned().collect::<Vec<_>>()))
@@ -62,46 +63,25 @@ impl Reader {
     }
 
     fn harm(&mut self, clause: &Clause) -> Reading {
-        let numbers = clause.numbers();
-        // «Крутов стёр Монолит, всех 16»
-        let is_said_again = self.last.destroyed
-            && clause.unknown() == 0
-            && !clause.any(Item::is_unit)
-            && self.last.victim.as_ref().is_some_and(|last| numbers == [last.models]);
-        if is_said_again {
+        if self.counts_the_dead_again(clause) {
             return Ok(Vec::new());
         } else if clause.denies_harm() {
             self.note_unharmed(clause);
             return Ok(Vec::new());
         } else if clause.is_of_no_unit(self.last.victim.is_some()) {
             return Ok(Vec::new());
-        }
-        // In «3/5 (двое убиты)» the brackets say which figure is which.
-        let is_explained = numbers.len() == 2 && clause.has_mark(Mark::Slash) && self.is_described_after(clause);
-        // «Инквизитор задал пару вопросов»
-        let counts_something_else = (self.is_in_story || clause.unknown() > 2)
-            && self.section.is_none()
-            && !self.has_losses
-            && clause.items.windows(2).any(|pair| pair[0].number().is_some() && pair[1].what == What::Unknown);
-        let is_a_count = !numbers.is_empty()
-            && !is_explained
-            && !counts_something_else
-            && (clause.any(Item::is_unit) || self.may_count_the_last(clause));
-        // "…and half the Bloodletters (6)"
-        let is_counted_next = numbers.is_empty() && clause.says(Cue::Half) && self.is_described_after(clause);
-        if !clause.says_harm() && !is_a_count || is_counted_next {
+        } else if !self.tells_of_a_loss(clause) {
             return self.without_a_verb(clause);
         } else if clause.has(Sense::Not) || clause.has(Sense::Unharmed) && !clause.any(Item::is_harm) {
             return Err(clause.unclear());
         }
-        let labelled = self.section.and_then(|section| section.verb).filter(|&verb| verb == Sense::Remain);
-        let carried = self.last.verb.or(labelled).filter(|_| !clause.any(Item::is_harm) && !clause.has(Sense::Losses));
-        let verb = clause.verb().or(carried.filter(|&verb| numbers.len() < 2 || verb == Sense::Remain));
+        let verb = clause.verb().or(self.carried_verb(clause));
         let cast = self.cast(clause, verb).ok_or_else(|| clause.unclear())?;
         let (victim, killer) = self.parties(clause, &cast)?;
         let mut harm = self.amount(clause, verb, &cast, &victim).ok_or_else(|| clause.unclear())?;
         let is_destroyed = harm.destroyed || harm.lost == victim.models;
-        let is_a_figure_of_speech = clause.unknown() > STRAY_WORDS && numbers.is_empty() && cast.killer.is_none();
+        let is_a_figure_of_speech =
+            clause.unknown() > STRAY_WORDS && clause.numbers().is_empty() && cast.killer.is_none();
         if is_a_figure_of_speech || is_destroyed && killer.is_none() && clause.names_an_unknown_killer(cast.is_active) {
             return Err(clause.unclear());
         }
@@ -116,6 +96,61 @@ impl Reader {
         let claim = self.claim(&victim, harm, killer.as_ref().filter(|_| is_destroyed));
         self.remember(clause, verb, &cast, (victim, is_destroyed), killer);
         Ok(vec![claim])
+    }
+
+    /// «Крутов стёр Монолит, всех 16»
+    fn counts_the_dead_again(&self, clause: &Clause) -> bool {
+        self.last.destroyed
+            && clause.unknown() == 0
+            && !clause.any(|item| item.is_unit() || item.is(Sense::Lost) || item.is(Sense::Minus))
+            && self.last.victim.as_ref().is_some_and(|last| last.models > 1 && clause.numbers() == [last.models])
+    }
+
+    /// By a verb, by a count, or by going on with the verb before it.
+    fn tells_of_a_loss(&self, clause: &Clause) -> bool {
+        // «Инквизитор задал пару вопросов»
+        let counts_something_else = (self.is_in_story || clause.unknown() > 2)
+            && self.section.is_none()
+            && !self.has_losses
+            && clause.items.windows(2).any(|pair| pair[0].number().is_some() && pair[1].what == What::Unknown);
+        match clause.numbers()[..] {
+            // "…and half the Bloodletters (6)"
+            [] if clause.says(Cue::Half) && self.is_described_after(clause) => false,
+            _ if clause.says_harm() => true,
+            // «Жнецы сожгли байкеров, Врайтлорд — багги»
+            [] => {
+                clause.units().len() == 2
+                    && clause.unknown() == 0
+                    && self.last.verb == Some(Sense::Killed)
+                    && clause.has_mark(Mark::Dash)
+            }
+            // In «3/5 (двое убиты)» the brackets say which figure is which.
+            [_, _] if clause.has_mark(Mark::Slash) && self.is_described_after(clause) => false,
+            // «Хавокам +3» is experience.
+            _ if clause
+                .items
+                .windows(2)
+                .any(|pair| pair[0].what == What::Mark(Mark::Plus) && pair[1].number().is_some())
+                && self.last.verb.is_none() =>
+            {
+                false
+            }
+            // A count of a unit is never story, so whatever else stands by it is refused.
+            _ if !counts_something_else && clause.units().into_iter().any(|at| clause.follows_a_number(at)) => true,
+            _ if counts_something_else || clause.has(Sense::Deed) => false,
+            _ => clause.any(Item::is_unit) || self.is_in_a_list(),
+        }
+    }
+
+    fn is_in_a_list(&self) -> bool {
+        self.section.is_some() || self.last.verb.is_some() || self.last.side.is_some() || self.last.is_undescribed
+    }
+
+    /// The verb of the clause before, or of the label above.
+    fn carried_verb(&self, clause: &Clause) -> Option<Sense> {
+        let labelled = self.section.and_then(|section| section.verb).filter(|&verb| verb == Sense::Remain);
+        let fits = |&verb: &Sense| clause.numbers().len() < 2 || verb == Sense::Remain;
+        self.last.verb.or(labelled).filter(|_| !clause.any(Item::is_harm) && !clause.has(Sense::Losses)).filter(fits)
     }
 
     pub(super) fn claim(&mut self, victim: &Fighter, harm: Harm, killer: Option<&Fighter>) -> Claim {
@@ -145,12 +180,6 @@ impl Reader {
         (self.last.victim, self.last.killer, self.last.destroyed, self.last.verb) = (Some(unit), None, false, None);
     }
 
-    /// Whether a number with no unit beside it may count the losses of a unit, known or not.
-    fn may_count_the_last(&self, clause: &Clause) -> bool {
-        let is_listed = self.section.is_some() || self.last.verb.is_some() || self.last.side.is_some();
-        (is_listed || self.last.is_undescribed) && !clause.has(Sense::Deed)
-    }
-
     fn cast(&self, clause: &Clause, verb: Option<Sense>) -> Option<Cast> {
         let in_a_list =
             self.section.and_then(|section| section.side.or(self.last.victim.as_ref().map(|last| last.role)));
@@ -161,23 +190,24 @@ impl Reader {
         let is_an_enemy_of = |victim: &Fighter| {
             self.fighter(clause, only, Some(victim.role.other())).is_ok_and(|unit| unit.role != victim.role)
         };
-        let may_be_the_killer = self.last.victim.as_ref().is_some_and(is_an_enemy_of) && clause.numbers().is_empty();
-        let is_the_subject = cast.is_active
-            && clause.may_be_the_subject(only)
-            && clause.position(Item::is_harm).is_some_and(|verb| !clause.word(verb).key.is_ascii())
-            && !clause.may_be_the_object(only);
-        // «Огрины уничтожены, добил Маршал»
-        let finishes = cast.is_active
-            && self.last.destroyed
-            && self.last.assailant.is_none()
-            && clause.is_uninflected(only)
-            && clause.items.len() == 2;
-        // «Огрины целиком, убиты Маршалом»
-        let is_the_agent = !cast.is_active && clause.is_agent(only) && verb != Some(Sense::Lost);
-        if may_be_the_killer && (finishes || is_the_agent || is_the_subject && self.last.destroyed) {
+        let is_in_russian = clause.position(Item::is_harm).is_some_and(|verb| !clause.word(verb).key.is_ascii());
+        let may_act = cast.is_active && is_in_russian && clause.may_be_the_subject(only);
+        let must_act = may_act && !clause.may_be_the_object(only);
+        let is_the_killer = match clause.numbers()[..] {
+            // «Ещё двоих добил Хеллхаунд»
+            [_, ..] => may_act && clause.says(Cue::Finishing),
+            // «Огрины целиком, убиты Маршалом»
+            [] if !cast.is_active => clause.is_agent(only) && verb != Some(Sense::Lost),
+            // «Огрины уничтожены, убил Маршал»
+            [] => {
+                let is_terse = self.last.assailant.is_none() && clause.is_uninflected(only) && clause.items.len() == 2;
+                self.last.destroyed && (is_terse || must_act || may_act && clause.says(Cue::Finishing))
+            }
+        };
+        if is_the_killer && self.last.victim.as_ref().is_some_and(is_an_enemy_of) {
             cast.killer = cast.victim.take();
         }
-        (cast.victim.is_none() || !is_the_subject).then_some(cast)
+        (cast.victim.is_none() || !must_act).then_some(cast)
     }
 
     /// The victim and the killer, whether the clause names them or goes on about them.
@@ -227,6 +257,7 @@ impl Reader {
             && !clause.has(Sense::Pronoun);
         match &self.last.killer {
             _ if has_own_subject || is_a_side => None,
+            _ if cast.killer.is_some() && clause.says(Cue::Finishing) => self.last.victim.clone(),
             // «Когти напали на Бессмертных и убили шестерых»
             None if cast.is_active && cast.killer.is_none() && self.last.target.is_some() => self.last.target.clone(),
             // «…обратили их в бегство, убив пятерых»
@@ -245,11 +276,9 @@ impl Reader {
         use Sense::*;
         let mut harm = Harm { fled: clause.has(Fled), absent: clause.has(Absent), ..Harm::default() };
         let has_own_verb = clause.verb().is_some();
-        let is_listed = self.section.is_some()
-            || self.last.verb.is_some()
-            || self.last.side.is_some()
-            || self.last.is_undescribed
-            || self.has_result;
+        // «Шестеро нобов вернулись к вагону» may be anything.
+        let is_listed =
+            self.is_in_a_list() && clause.unknown() <= STRAYS_IN_A_LIST || self.has_result && clause.unknown() == 0;
         let is_of_losses =
             has_own_verb || clause.has(Losses) || self.section.is_some_and(|section| section.is_of_losses);
         let shows_a_change =
@@ -269,8 +298,13 @@ impl Reader {
             (_, &[one, other]) if clause.has(OutOf) && is_of_losses => harm.lost = one.min(other),
             // «3 гретчина сбежали» is no loss of three.
             (None, [_]) if harm.fled && clause.follows_a_number(cast.victim.unwrap_or(0)) => return None,
-            (_, &[lost]) if clause.says_harm() || is_listed => harm.lost = lost,
-            (Some(Died | Killed | KilledOrDied), []) if has_own_verb => harm.destroyed = true,
+            (_, &[lost]) if clause.says_harm() || is_listed && !clause.has(Deed) => harm.lost = lost,
+            (Some(Died | Killed | KilledOrDied | Lost | Minus), [])
+                if cast.victim.is_some_and(|at| clause.is_one_model(at)) =>
+            {
+                harm.lost = 1
+            }
+            (Some(Died | Killed | KilledOrDied), []) if has_own_verb || cast.killer.is_some() => harm.destroyed = true,
             (Some(Lost | Minus), [])
                 if clause.has(Whole) || victim.models == 1 && (is_the_object || clause.unknown() == 0) =>
             {

@@ -284,8 +284,10 @@ fn sense_at(text: &Text, at: usize) -> Option<Sense> {
 /// A mark, or numbers that count no losses: a score, a turn, or a size that is followed by what is left of it.
 fn figures(text: &Text, at: usize) -> Option<(What, usize)> {
     let words = &text.words[at..];
-    let is_score = matches!(words, [one, colon, other, ..]
-        if one.number().and(other.number()).is_some() && colon.is(Mark::Colon) && (colon.span.end == other.span.start || colon.span.start > one.span.end));
+    let is_score = words.get(..3).is_some_and(|score| {
+        let is_even = (score[0].span.end == score[1].span.start) == (score[1].span.end == score[2].span.start);
+        score[0].number().and(score[2].number()).is_some() && score[1].is(Mark::Colon) && is_even
+    });
     let measures = sense_at(text, at + 1) == Some(Sense::Measure)
         || at > 0 && sense_at(text, at - 1) == Some(Sense::Measure) && text.words[at - 1].key.is_ascii();
     let length = match words[0].form {

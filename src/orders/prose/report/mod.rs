@@ -176,7 +176,10 @@ impl Reader {
         self.last = Last::default();
         for items in sentences {
             let whole = Clause { text: &text, items };
-            if let Some(answer) = answer(&whole, line) {
+            // In a report, "please confirm" is said to the other side.
+            let is_a_request =
+                |answer: &Result<_, _>| self.has_any_result && matches!(answer, Err(Mistake::ConfirmNeedsCode));
+            if let Some(answer) = answer(&whole, line).filter(|answer| !is_a_request(answer)) {
                 found.push((whole.typed(), answer));
             } else if !whole.items.last().is_some_and(|last| last.what == What::Mark(Mark::Question)) {
                 self.read_sentence(&whole, &mut found);
@@ -191,7 +194,18 @@ impl Reader {
     fn read_sentence(&mut self, whole: &Clause, found: &mut Vec<(String, Result<Statement, Mistake>)>) {
         let Last { victim, killer, destroyed, assailant, .. } = std::mem::take(&mut self.last);
         self.last = Last { victim, killer, destroyed, assailant, ..Last::default() };
-        for clause in clauses::of(whole.text, &whole.items) {
+        // «Опыт: всем по 2»
+        let heads_no_losses = |clause: &Clause| {
+            clause.says(Cue::Harmless)
+                && clause.is_general()
+                && !clause.has(Sense::Losses)
+                && clause.word_after().is_some_and(|next| next.is(Mark::Colon))
+        };
+        let tells_of_harm = whole.any(Item::is_harm);
+        for clause in clauses::of(whole.text, &whole.items)
+            .into_iter()
+            .take_while(|clause| tells_of_harm || !heads_no_losses(clause))
+        {
             match self.read_clause(&clause) {
                 Ok(claims) => {
                     found.extend(claims.into_iter().map(|claim| (clause.typed(), Ok(Statement::Claim(claim)))))
@@ -228,15 +242,20 @@ impl Reader {
             .into_iter()
             .find(|&verb| clause.has(verb));
         let is_a_label = has_colon || is_alone && matches!(verb, None | Some(Lost | Died | Remain));
-        let before_and_after = clause.says(Cue::Became) || clause.has(BeforeAndAfter);
+        let before_and_after = clause.says(Cue::Became)
+            || clause.has(BeforeAndAfter)
+            || verb == Some(Remain) && clause.has_mark(Mark::Slash);
         let side = if verb == Some(Killed) { clause.side().or(self.author).map(Role::other) } else { clause.side() };
         // «Погибли:» under «Мои потери:» is of the same side.
         let outer = self.section.filter(|_| verb.is_some() && clause.unknown() == 0).and_then(|outer| outer.side);
+        // «Орки:» under «Было/стало:» changes only the side.
+        let names_only_a_side = verb.is_none() && side.is_some() && !clause.has(Losses);
+        let kept = self.section.filter(|outer| names_only_a_side && outer.before_and_after);
         (is_a_label && clause.is_general() && !clause.has(Not)).then_some(Section {
             side: side.or(outer),
             verb: verb.filter(|_| !before_and_after),
             is_of_losses: clause.has(Losses) || matches!(verb, Some(Lost | Minus | Died | Killed | KilledOrDied)),
-            before_and_after,
+            before_and_after: before_and_after || kept.is_some(),
             is_inline: !ends_the_line,
         })
     }

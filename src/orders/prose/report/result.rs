@@ -108,6 +108,10 @@ impl Reader {
         let verdict = match () {
             () if clause.has(Sense::Not) || clause.says(Cue::Elsewhen) => return Ok(None),
             () if clause.has(Sense::Draw) => return Ok(Some(None)),
+            // «Первый ход был за ним»
+            () if (clause.has(Sense::Ours) || clause.has(Sense::Theirs)) && clause.says(Cue::Initiative) => {
+                return Ok(None);
+            }
             () if clause.has(Sense::Ours) => self.author,
             () if clause.has(Sense::Theirs) => self.author.map(Role::other),
             () if is_beaten => self.winner_over(clause, subject),

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::clauses::Clause;
-use super::items::{Fighter, Item, Sense, What};
+use super::items::{Fighter, Item, Sense, What, battle_number};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::scan::Mark;
 
@@ -10,7 +10,7 @@ use crate::orders::prose::scan::Mark;
 const STORY_WORDS: usize = 3;
 
 pub fn is_a_paragraph_of_story(items: &[Item]) -> bool {
-    let is_a_fact = |item: &Item| item.is_harm() || item.is(Sense::Losses) || item.is(Sense::Whole);
+    let is_a_fact = |item: &Item| item.is_harm() || item.is(Sense::Losses);
     items.iter().filter(|item| item.what == What::Unknown).count() >= STORY_WORDS && !items.iter().any(is_a_fact)
 }
 
@@ -22,13 +22,21 @@ impl Clause<'_> {
         let loses_no_model = matches!(self.verb(), Some(Sense::Lost | Sense::Minus))
             && self.says(Cue::Harmless)
             && !self.has(Sense::Fled);
+        // «Инкубов больше нет», "no Incubi left"
+        let may_deny_the_unit = self.any(Item::is_unit)
+            && self.has(Sense::Not)
+            && !has_harm
+            && !self.has(Sense::Losses)
+            && !self.has(Sense::Unharmed)
+            && (self.has(Sense::Remain) || self.items.last().is_some_and(|last| last.is(Sense::Not)));
         self.numbers().is_empty()
+            && !may_deny_the_unit
             && (self.is_negated()
                 || loses_no_model
                 || !has_harm && (self.has(Sense::Unharmed) || self.has(Sense::Remain)))
     }
 
-    /// A "not" that is parted from its verb by a unit, as in «ни в чём не повинная Химера сгорела», may deny something else.
+    /// In «ни в чём не повинная Химера сгорела» a unit parts "not" from the verb, and something else is denied.
     fn is_negated(&self) -> bool {
         let (Some(not), verb) = (self.position(|item| item.is(Sense::Not)), self.position(Item::is_harm)) else {
             return false;
@@ -50,9 +58,16 @@ impl Clause<'_> {
             _ if self.any(Item::is_unit) => false,
             _ if is_a_working || is_a_score => true,
             _ if !self.is_general() || self.has(Sense::Whole) => false,
+            // «Павшим вечная память», «меня расстреляли с дистанции»
+            Some(_) if self.has(Sense::Deed) && self.unknown() <= 1 && !self.has(Sense::Pronoun) && !follows_a_unit => {
+                true
+            }
+            Some(Sense::Killed) if self.items[0].side().is_some() && Cue::Object.is(self.word(0)) => true,
+            // "Got stomped" has nobody to be said of.
+            Some(_) if !follows_a_unit && !is_of_a_force && self.unknown() == 0 => true,
             // «Кусака меня съел», «атака разбита»
             Some(Sense::Killed | Sense::KilledOrDied) => is_mutual || is_of_a_force && self.unknown() == 0,
-            Some(_) => (is_of_a_force || !follows_a_unit && self.unknown() == 0) && self.says(Cue::Routed),
+            Some(_) => is_of_a_force && self.says(Cue::Routed),
             // «Враг бежал» may be said of each unit, but a side that has lost retreats anyway.
             None => {
                 self.has(Sense::Force)
@@ -66,12 +81,18 @@ impl Clause<'_> {
 impl Reader {
     /// For a clause that names units, and has no verb of harm and no count.
     pub(super) fn is_story(&self, clause: &Clause) -> bool {
-        let is_harmless = clause.has(Sense::Deed)
+        let is_a_title = !self.has_losses && clause.words().any(|at| battle_number(&clause.text.words, at).is_some());
+        let is_harmless = is_a_title
+            || clause.has(Sense::Deed)
             || clause.has(Sense::Against) && !self.has_losses
             || clause.says(Cue::Elsewhen)
             || clause.says(Cue::Harmless);
         match clause.units()[..] {
-            _ if clause.has(Sense::By) || clause.has(Sense::Whole) && !is_harmless => false,
+            _ if clause.has(Sense::By)
+                || clause.has(Sense::Whole) && !is_harmless && (!self.is_in_story || self.has_result) =>
+            {
+                false
+            }
             _ if is_harmless => true,
             [at] if clause.unknown() > 0 => self.is_story_of(clause, at),
             // «Азгар поднял голову тирана», with the tyrant's death told further on.
@@ -92,14 +113,18 @@ impl Reader {
 
     /// The verb is not known, so something else must show that it is harmless.
     fn is_story_of(&self, clause: &Clause, at: usize) -> bool {
-        let is_a_person = clause.likeliest(at).is_some_and(Fighter::is_a_person);
+        let is_its_subject = clause.is_uninflected(at) || clause.likeliest(at).is_some_and(Fighter::is_a_person);
         let is_an_opening = self.section.is_none()
-            && (self.is_in_story && !self.has_losses && (is_a_person || clause.is_uninflected(at))
-                || !self.has_losses
-                    && !self.has_result
-                    && clause.unknown() > 1
-                    && (is_a_person || clause.is_uninflected(at)));
-        is_an_opening || clause.is_uninflected(at) && self.has_a_verb_next(clause) || self.is_told_later(clause, at)
+            && !self.has_losses
+            && (self.is_in_story || !self.has_result && clause.unknown() > 1);
+        // «…чья кровь льётся» is only like a name.
+        let is_no_name = self.is_in_story && clause.unknown() > 1 && clause.is_a_likeness(at);
+        let is_told = self.fighter(clause, at, None).is_ok_and(|unit| self.ledger.has(&unit));
+        is_an_opening && is_its_subject
+            || is_no_name
+            || is_told && self.is_in_story && clause.unknown() > 2
+            || clause.is_uninflected(at) && self.has_a_verb_next(clause)
+            || self.is_told_later(clause, at)
     }
 
     /// «Стелсы зашли в корму и сожгли Рино»

@@ -1,7 +1,7 @@
 //! A clause with no verb of harm and no count: a killer in brackets, one more unit in a list, or story.
 
 use super::clauses::Clause;
-use super::items::{Fighter, Item, Sense, What};
+use super::items::{Fighter, Sense, What};
 use super::{Reader, Reading};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::scan::Mark;
@@ -15,12 +15,15 @@ impl Reader {
         let destroyed = self.last.victim.clone().filter(|_| self.last.destroyed);
         match (&clause.units()[..], destroyed) {
             ([], _) => self.without_a_unit(clause),
+            _ if clause.has(Sense::Not) && clause.numbers().is_empty() => Err(clause.unclear()),
             (&[at], Some(victim)) if self.names_the_killer(clause, at, &victim) => {
                 let killer = self.fighter(clause, at, Some(victim.role.other()))?;
                 self.last.assailant = Some(killer.clone());
                 Ok(vec![self.claim(&victim, Harm::default(), Some(&killer))])
             }
             (&[_], None) if clause.is_aside() && self.last.victim.is_some() => Ok(Vec::new()),
+            // A mere likeness is not what the next clause goes on about.
+            (&[at], _) if clause.is_a_likeness(at) && self.is_story(clause) => Ok(Vec::new()),
             (units, _) if self.is_story(clause) => {
                 let subject = units.first().filter(|&&at| clause.is_uninflected(at));
                 self.last.subject = subject.and_then(|&at| self.fighter(clause, at, self.likely_side()).ok());
@@ -102,13 +105,17 @@ impl Reader {
             || self.section.is_some_and(|section| section.is_of_losses)
                 && clause.unknown() == 0
                 && self.last.verb.is_none();
+        let is_one_model = !is_described_next && clause.units().into_iter().any(|at| clause.is_one_model(at));
         let destroyed = Some(Harm { destroyed: true, ..Harm::default() });
         match shared.filter(|_| is_plain) {
+            Some(Unharmed | Remain) if !is_described_next => Some(Harm::default()),
+            _ if is_plain && is_one_model && (is_listed_as_lost || self.last.side.is_some()) => {
+                Some(Harm { lost: 1, ..Harm::default() })
+            }
             Some(Died | Killed | KilledOrDied) => destroyed,
             Some(Damaged | Damages) if unit.is_vehicle => Some(Harm { damaged: true, ..Harm::default() }),
             Some(Fled) => Some(Harm { fled: true, ..Harm::default() }),
             Some(Absent) => Some(Harm { absent: true, ..Harm::default() }),
-            Some(Unharmed | Remain) if !is_described_next => Some(Harm::default()),
             _ if clause.unknown() == 0 && clause.has(Whole) => destroyed,
             _ if is_listed_as_lost && unit.models == 1 && !is_described_next => destroyed,
             _ => None,
@@ -117,17 +124,20 @@ impl Reader {
 
     /// As in «Fire Warriors, 6 dead»: what follows the comma or the bracket has a loss, and no unit of its own.
     pub(super) fn is_described_after(&self, clause: &Clause) -> bool {
-        let end = clause.words().end;
-        let length = clause.text.words[end..].iter().take(WORDS_AHEAD).take_while(|word| !word.is(Mark::Stop)).count();
-        let after = self.tagger.items(clause.text, end..end + length);
-        let is_joint = |item: &Item| {
-            matches!(item.what, What::Mark(Mark::Comma | Mark::Open | Mark::Close) | What::Sense(Sense::And))
-        };
-        let describes = |item: &Item| {
-            item.is_harm()
-                || item.is(Sense::Unharmed)
-                || (item.number().is_some() || item.is(Sense::Whole)) && item.bracketed
-        };
-        after.split(is_joint).take_while(|clause| !clause.iter().any(Item::is_unit)).flatten().any(describes)
+        let start = clause.words().end;
+        let end = clause.text.words.len().min(start + WORDS_AHEAD);
+        let (mut at, mut is_described) = (start, false);
+        // Item by item, since the next unit is seldom far.
+        while let Some(item) = self.tagger.items(clause.text, at..end.min(at + 1)).pop() {
+            match item.what {
+                What::Unit(_) => return false,
+                What::Mark(Mark::Stop) => break,
+                What::Mark(Mark::Comma | Mark::Open | Mark::Close) | What::Sense(Sense::And) if is_described => break,
+                What::Number(_) | What::Sense(Sense::Whole) => is_described |= item.bracketed,
+                _ => is_described |= item.is_harm() || item.is(Sense::Unharmed),
+            }
+            at = item.words.end;
+        }
+        is_described
     }
 }

@@ -354,7 +354,11 @@ impl Reader<'_> {
         });
         self.sketch.models_guessed |= has_a_leader;
         let counts_squads = size.is_some_and(|(spot, _)| self.counts_squads(spot));
-        size.into_iter().for_each(|(spot, _)| self.cut_out(spot));
+        if let Some((spot, _)) = size {
+            let is_of_men = self.counts_men(spot);
+            self.parts[spot.0].pieces.truncate(if is_of_men { 1 } else { usize::MAX });
+            self.cut_out(spot);
+        }
         let mut size = size.map(|(_, models)| models + u32::from(has_a_leader));
         // «2 отряда по 15 термагантов»
         if counts_squads && count.is_some() {
@@ -383,6 +387,7 @@ impl Reader<'_> {
             .find(|next| !next.pieces.is_empty())
             .is_none_or(|next| next.after != Some(Mark::Plus));
         at == 0
+            && pieces.len() == 2
             && is_alone
             && self.parts[part].after != Some(Mark::Plus)
             && pieces.get(1).is_some_and(|next| Cue::Men.is(&self.text.words[next.words.start]))

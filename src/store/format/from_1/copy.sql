@@ -36,7 +36,7 @@ SELECT id, CASE channel WHEN '"message"' THEN '"account"' WHEN '"mail"' THEN '"a
     source, sender, nanoseconds(seen_at), nanoseconds(counts_at), pack(reading), answered
 FROM old_submissions;
 
-INSERT INTO actions SELECT id, stage, nanoseconds(at), action, log_entry(summary), log_reason(reason) FROM old_actions;
+INSERT INTO actions SELECT id, stage, nanoseconds(at), action, log_entry(summary), log_reason(reason), NULL FROM old_actions;
 
 INSERT INTO postings
 SELECT reference, nanoseconds(sent_at), landed, post, pack(json_quote(text)), seen, thread FROM old_postings ORDER BY rowid;

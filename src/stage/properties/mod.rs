@@ -1,5 +1,7 @@
 //! What must hold in any campaign, checked on seeded random ones.
 
+mod house;
+
 use std::collections::BTreeSet;
 
 use rand::rngs::StdRng;
@@ -86,6 +88,13 @@ impl Campaign {
         Self::new(seed, &CITADELS.map(|player| army(seed, player)))
     }
 
+    fn with_house_rules(seed: u64) -> Self {
+        let mut campaign =
+            Self::new(seed, &[&CITADELS.map(|player| army(seed, player))[..], &[house::RULES.into()]].concat());
+        campaign.start.diplomacy.on = true;
+        campaign
+    }
+
     fn world(&self) -> World<'_> {
         World { rules: &self.rules, map: &self.map }
     }
@@ -144,6 +153,7 @@ impl Campaign {
                 lines.extend(choices.sample(&mut random, 2).cloned());
             }
         }
+        lines.extend(self.deals(game, id));
         Standing::public(&lines.join("\n"))
     }
 
@@ -199,10 +209,19 @@ impl Campaign {
 
     /// All that is published, by reader; the thread's is under the empty name.
     fn texts(&self, language: Language, with_maps: bool) -> BTreeMap<String, String> {
+        self.texts_of(self.stages().into_iter().map(|(.., played)| played), language, with_maps)
+    }
+
+    fn texts_of(
+        &self,
+        stages: impl IntoIterator<Item = Played>,
+        language: Language,
+        with_maps: bool,
+    ) -> BTreeMap<String, String> {
         let texts = Texts::built_in();
         let key = Key::new(b"key");
         let mut all: BTreeMap<String, String> = BTreeMap::new();
-        for (_, _, played) in self.stages() {
+        for played in stages {
             let view = PublicView::of(
                 self.world(),
                 &played,
@@ -230,8 +249,11 @@ impl Campaign {
     }
 }
 
+/// Every third campaign has the house rules on.
 fn each_stage(seeds: u64, mut check: impl FnMut(&Campaign, &Game, &Inputs, &Played)) {
-    for campaign in (0..seeds).map(Campaign::usual) {
+    for campaign in
+        (0..seeds).map(|seed| if seed % 3 == 2 { Campaign::with_house_rules(seed) } else { Campaign::usual(seed) })
+    {
         campaign.stages().iter().for_each(|(before, inputs, played)| check(&campaign, before, inputs, played));
     }
 }
@@ -239,7 +261,7 @@ fn each_stage(seeds: u64, mut check: impl FnMut(&Campaign, &Game, &Inputs, &Play
 #[test]
 fn money_is_accounted_for_to_the_point() {
     each_stage(12, |campaign, before, _, played| {
-        for id in before.player_ids() {
+        for id in before.player_ids().into_iter().filter(|_| !before.diplomacy.on) {
             let active = before.owned_by(id).filter(|&place| played.phase == Phase::Orders && !before[place].inactive);
             let income: u64 = active.map(|place| yield_of(campaign.world(), place)).sum();
             let price = |verdict: &Verdict| match verdict {
@@ -281,7 +303,7 @@ fn no_two_players_visible_groups_end_a_turn_on_one_territory() {
     each_stage(40, |campaign, _, _, played| {
         kinds.extend(played.game.battles.iter().map(|battle| format!("{:?}", battle.kind)));
         let mut holders = HashMap::new();
-        for player in &played.game.players {
+        for player in played.game.players.iter().chain(&played.game.garrisons) {
             // A battle that is open, or carried over, is the one exception.
             for place in player
                 .groups
