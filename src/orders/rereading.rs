@@ -8,6 +8,7 @@ use super::prose::orders::{Found, Reader};
 use crate::rules::World;
 use crate::rules::order::{Order, Recruit};
 use crate::rules::state::Player;
+use crate::rules::unit::Description;
 
 pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Vec<Line<Order>>) -> Vec<Line<Order>> {
     let is_sound = |line: &Line<Order>| {
@@ -61,9 +62,18 @@ fn has_wargear_for_a_transport(order: &Order) -> bool {
     unit.transport.as_ref().is_some_and(|name| name.as_str().contains('('))
 }
 
+/// The plain form reads «10 гретчинов» as the name of one model.
+fn has_its_count_in_its_name(unit: &Description) -> bool {
+    let count = unit.name.as_str().split(' ').next().and_then(|word| word.parse::<u32>().ok());
+    unit.size == 1 && count > Some(1)
+}
+
 /// These end in free text, which may have swallowed the rest of a sentence.
 fn may_hold_more(line: &Line<Order>) -> bool {
     let free_text = match &line.reading {
+        Ok(Order::Recruit { unit: Recruit::Described(unit), .. }) if has_its_count_in_its_name(unit) => {
+            unit.name.as_str()
+        }
         Ok(Order::Form { group, .. }) => group.as_str(),
         Ok(Order::Equip { text: Some(text), .. } | Order::Upgrade { detail: Some(text), .. }) => text,
         _ => return false,
@@ -81,7 +91,8 @@ fn is_better(found: &[Found], line: &Line<Order>, is_sound: bool) -> bool {
                 && line.reading.as_ref() != Ok(order)
                 && super::prose::orders::says_where(&line.text)
         };
-        return mistakes().next().is_none() && (orders.len() > 1 || orders.iter().any(ends_sooner));
+        let is_counted = matches!(orders[..], [Order::Recruit { unit: Recruit::Described(unit), .. }] if unit.size > 1);
+        return mistakes().next().is_none() && (orders.len() > 1 || is_counted || orders.iter().any(ends_sooner));
     }
     let is_vague = |mistake: &Mistake| {
         matches!(mistake, Mistake::Unclear { .. } | Mistake::NeedsGroup { .. } | Mistake::WrongForm { .. })

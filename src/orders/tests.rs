@@ -290,10 +290,21 @@ fn a_plain_attempt_is_never_met_with_silence_and_chatter_always_is() {
 #[test]
 fn a_messages_subject_can_be_the_header_of_orders_that_have_none() {
     let blocks = |subject, text| blocks::read(&blocks::under_subject(subject, Body::plain(text))).blocks;
-    assert_eq!(blocks("Заявка на 2 ход", "Молот идёт на B3. Строю аванпост на B3.")[0].header, Header::Orders { turn: 2, plus: false });
+    assert_eq!(
+        blocks("Заявка на 2 ход", "Молот идёт на B3. Строю аванпост на B3.")[0].header,
+        Header::Orders { turn: 2, plus: false }
+    );
     assert_eq!(blocks("Заявка на 2 ход", "ПРИКАЗЫ 3\nстоять").len(), 1);
     assert!(
         blocks("Заявка на 2 ход", "Спасибо!").is_empty()
             && blocks("Re: Заявка на 2 ход", "строить аванпост B3").is_empty()
     );
+}
+
+#[test]
+fn a_list_gives_its_armys_name_from_a_sentence_and_no_pronoun_for_wargear() {
+    let lines = ["Играю за орков, армия называется «Железные Клыки».", "Босс с клешнёй, он у меня герой - 120"];
+    let list = super::lists::read(&crate::files::ruleset::load(None).unwrap(), &lines.map(String::from));
+    assert_eq!(list.name.as_deref(), Some("Железные Клыки"));
+    assert_eq!(list.units[0].sketch.details.wargear, ["с клешнёй"]);
 }

@@ -60,6 +60,12 @@
   editor?.addEventListener("submit", (event) => {
     if (!(event.target instanceof HTMLFormElement)) return;
     event.preventDefault();
+    const title = event.target.elements.namedItem("place_title");
+    if (title instanceof HTMLInputElement) {
+      // Pressing its button also leaves the field, which has sent it already.
+      if (title.value === title.defaultValue) return;
+      title.defaultValue = title.value;
+    }
     if (event.submitter?.getAttribute("value") !== "save") return send(new FormData(event.target, event.submitter));
     // Saving starts the program afresh, which has a page of its own.
     inTurn(async () => {

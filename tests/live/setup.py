@@ -107,8 +107,7 @@ def turns_others_away(browser: Browser, gm: Phone, link: str) -> None:
 def draws_the_map(gm: Phone, folder: Path) -> None:
     def touch(x: float, y: float) -> None:
         gm.page.locator("#board").scroll_into_view_if_needed()
-        box = gm.page.locator("#board svg").bounding_box()
-        assert box
+        box = gm.page.evaluate("document.querySelector('#board svg').getBoundingClientRect().toJSON()")
         with gm.page.expect_response("**/gm/map"):
             gm.page.touchscreen.tap(box["x"] + box["width"] * x, box["y"] + box["height"] * y)
         gm.page.wait_for_timeout(500)
@@ -135,7 +134,7 @@ def draws_the_map(gm: Phone, folder: Path) -> None:
     for x, y in [(0.15, 0.5), (0.4, 0.25), (0.45, 0.7), (0.72, 0.45)]:
         touch(x, y)
     gm.fill("Название для A4", "Улей Примус")
-    gm.tap(gm.button("Назвать"))
+    gm.page.keyboard.press("Tab")
     gm.shows("#board", "Улей Примус")
     choose("Высадка")
     for x, y in [(0.15, 0.5), (0.72, 0.45)]:

@@ -60,6 +60,7 @@ pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
     }
     let Reader { mut list, asides, .. } = reader;
     list.codex = list.codex.or_else(|| codex_among(vocabulary, &asides));
+    list.name = list.name.or_else(|| asides.iter().find_map(armys_name));
     asides.iter().for_each(|text| answers::take_aside(vocabulary, &mut list, text));
     list
 }
@@ -79,6 +80,11 @@ fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
         named.retain(|codex| codex != "Space Marines");
     }
     named.pop().filter(|_| named.is_empty())
+}
+
+fn armys_name(text: &Text) -> Option<String> {
+    let (at, _) = WORDS.all_in(&text.words).find(|&(_, word)| word == ListWord::Called)?;
+    Some(text.typed((at..text.words.len()).find_map(|at| text.quotation(at))?))
 }
 
 /// In «тактичка 180 + Рино 40» the second price is a unit's, and not wargear's.

@@ -33,6 +33,7 @@ pub enum ListWord {
     Line,
     Agreement,
     Transport,
+    Called,
 }
 
 pub static FIELDS: LazyLock<Glossary<Field>> = LazyLock::new(|| Glossary::new(word_files::rows(&LISTS, "fields")));

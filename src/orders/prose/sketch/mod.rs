@@ -475,6 +475,10 @@ impl Reader<'_> {
 
     fn take_wargear(&mut self, pieces: &[Piece], part: &Part) {
         let typed = self.typed(pieces);
+        // What is left of «он у меня герой».
+        if matches!(typed.to_lowercase().as_str(), "он" | "она" | "это" | "he" | "she") {
+            return;
+        }
         let (first, before) =
             (pieces[0].words.start, pieces[0].words.start.checked_sub(1).map(|at| &self.text.words[at]));
         let rides = before.is_some_and(|word| matches!(word.key.as_str(), "in" | "в" | "во"));
