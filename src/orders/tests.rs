@@ -308,3 +308,10 @@ fn a_list_gives_its_armys_name_from_a_sentence_and_no_pronoun_for_wargear() {
     assert_eq!(list.name.as_deref(), Some("Железные Клыки"));
     assert_eq!(list.units[0].sketch.details.wargear, ["с клешнёй"]);
 }
+
+#[test]
+fn a_heading_in_a_players_own_word_is_known_by_the_slot_in_its_brackets() {
+    let lines = ["Парни (Troops):", "Гроты, 10 штук — 45", "Крутые (Elites):", "Меганобы, 3 рыла — 130"];
+    let list = super::lists::read(&crate::files::ruleset::load(None).unwrap(), &lines.map(String::from));
+    assert_eq!(list.units[1].slot(), crate::rules::unit::Slot::Elite);
+}

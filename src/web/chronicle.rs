@@ -17,10 +17,25 @@ type Told = (Filed, Value);
 
 fn told_to(snapshot: &Snapshot, reader: Option<&ArmyId>) -> Result<Vec<Told>> {
     let read = |filed: Filed| {
-        let data = serde_json::from_str(&snapshot.store.data_and_document(filed.id)?.0)?;
+        let mut data: Value = serde_json::from_str(&snapshot.store.data_and_document(filed.id)?.0)?;
+        keep_what_is_told(&mut data);
         Ok((filed, data))
     };
     snapshot.store.editions_filed_for(reader)?.into_iter().filter(|filed| filed.stage > 0).map(read).collect()
+}
+
+/// A long campaign's views are too large to hold whole.
+fn keep_what_is_told(data: &mut Value) {
+    let keep = |value: &mut Value, keys: &str| {
+        value.as_object_mut().into_iter().for_each(|all| all.retain(|key, _| keys.split(' ').any(|kept| kept == key)));
+    };
+    keep(data, "story news players outcomes events adjustments");
+    for (list, keys) in [
+        ("players", "name nicks out income territories events"),
+        ("outcomes", "number place attacker defender winner result"),
+    ] {
+        data.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().for_each(|one| keep(one, keys));
+    }
 }
 
 fn items<'a>(data: &'a Value, list: &str) -> impl Iterator<Item = &'a Value> {

@@ -129,7 +129,12 @@ impl Reader<'_> {
         let is_nameless = name.is_empty()
             || sketch.figure(Figure::Points).is_none()
                 && KEYWORDS.find(&name).is_some_and(|(_, length)| length == name.len());
-        let is_heading = sketch.slot.is_some() && is_nameless && sketch.details.wargear.is_empty();
+        // «Крутые (Elites):»
+        let is_glossed = name.len() == 1
+            && sketch.figure(Figure::Points).is_none()
+            && text.words.last().is_some_and(|last| last.is(Mark::Colon))
+            && text.words.iter().any(|word| word.bracketed);
+        let is_heading = sketch.slot.is_some() && (is_nameless || is_glossed) && sketch.details.wargear.is_empty();
         if is_heading {
             (self.heading, self.field, self.is_heading_in_doubt) = (sketch.slot, None, false);
         }

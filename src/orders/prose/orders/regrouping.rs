@@ -43,6 +43,11 @@ impl Reader<'_> {
             .or_else(|| self.last.group.clone().or(self.formed.clone()).filter(|_| is_referred_to))
             .or_else(|| self.formed.clone().filter(|_| groups.is_empty()));
         groups.retain(|group| Some(group) != target.as_ref());
+        // In «в него Килла кан из Сторожей» the group that is named is where it comes from.
+        let is_where_they_are = |into: &Name| {
+            clause.has(Sense::Link(Link::From)) && units.iter().any(|unit| self.homes.get(unit) == Some(into))
+        };
+        let target = target.filter(|into| !is_where_they_are(into));
         let is_mixed = !units.is_empty() && !groups.is_empty();
         let Some(into) = target.filter(|_| !is_mixed && units.len() + groups.len() > 0) else {
             let is_story = !clause.has_name() && clause.unknown().count() > 2;
