@@ -1,10 +1,11 @@
 use std::net::TcpListener;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -49,7 +50,7 @@ pub fn host(
             let campaign = Arc::new(founding::start(config.settings.clone(), clock(), None)?);
             presence.advertise(&campaign.store)?;
             let daemon = Daemon::new(&config, &campaign, clock.clone())?;
-            let reload = Arc::new(Notify::new());
+            let reload = Arc::new(web::Reload::default());
             let hosting = web::Hosting::Real {
                 config: config_file.to_owned(),
                 reload: reload.clone(),
@@ -59,15 +60,19 @@ pub fn host(
                 web::serve(listener, campaign.clone(), clock, daemon.alarm.clone(), config.forum.poll, hosting)?;
             tracing::info!(campaign = campaign.name, console, "running");
             ready.take().map_or(Ok(()), |ready| ready(&campaign, &console))?;
-            let mut is_reloading = false;
+            let reloaded = async {
+                reload.asked.notified().await;
+                reload.has_begun.store(true, Ordering::SeqCst);
+                tokio::time::sleep(BEFORE_A_RELOAD).await
+            };
             let end = async {
                 tokio::select! {
                     _ = stop.wait_for(|&is_asked| is_asked) => presence::stopping(),
-                    () = async { reload.notified().await; tokio::time::sleep(BEFORE_A_RELOAD).await } => is_reloading = true,
+                    () = reloaded => {}
                 }
             };
             daemon.run(presence, end).await?;
-            Ok(is_reloading)
+            Ok(reload.has_begun.load(Ordering::SeqCst) && !*stop.borrow())
         })?;
         if !is_reloading {
             tracing::info!("stopped");

@@ -30,4 +30,4 @@ pub use public::static_site;
 #[cfg(test)]
 pub use server::MAX_FORM_BYTES;
 pub use server::{listen, serve};
-pub use site::Hosting;
+pub use site::{Hosting, Reload};

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
@@ -44,15 +45,26 @@ pub enum Hosting {
     /// It reads its `config` again whenever it is told to `reload`.
     Real {
         config: PathBuf,
-        reload: Arc<tokio::sync::Notify>,
+        reload: Arc<Reload>,
         domain: Option<Domain>,
     },
+}
+
+#[derive(Default)]
+pub struct Reload {
+    pub asked: tokio::sync::Notify,
+    /// The program is finishing what it was sending.
+    pub has_begun: AtomicBool,
 }
 
 impl Site {
     /// `root` is the way from the page up to the site's top.
     pub fn page(&self, language: Language, root: &'static str) -> Page<'_> {
         Page { campaign: &self.campaign, texts: &self.texts, language, root }
+    }
+
+    pub fn is_reloading(&self) -> bool {
+        matches!(&self.hosting, Hosting::Real { reload, .. } if reload.has_begun.load(Ordering::SeqCst))
     }
 
     pub fn tabletop(&self) -> &Tabletop {

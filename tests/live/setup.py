@@ -157,7 +157,7 @@ def accepts(gm: Phone, nick: str) -> None:
     gm.page.touchscreen.tap(*gm.middle(gm.page.locator(".in-reach").last))
     gm.fill("Адрес для донесений", f"{nick}@example.org")
     look(gm, "application")
-    gm.send("Применить")
+    gm.send("Принять")
     gm.shows(".said", "принята")
 
 

@@ -110,7 +110,7 @@ pub fn act(site: &Site, page: Page, snapshot: &Snapshot, fields: &Fields) -> Res
     if tool != "save" {
         return Ok(Redirect::to("./map").into_response());
     }
-    reload.notify_one();
+    reload.asked.notify_one();
     Ok(page.show("saved.html", json!({ "next": "./map" }))?)
 }
 

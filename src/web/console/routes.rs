@@ -79,6 +79,10 @@ async fn show(
         let Some(token) = session::form_token(&site.campaign, &headers, now)? else {
             return Ok(Redirect::to(&format!("../login?next={}", known_page(&name))).into_response());
         };
+        // The pages would show what has just been replaced.
+        if site.is_reloading() {
+            return page(site).show("saved.html", json!({ "next": format!("./{}", known_page(&name)) }));
+        }
         let said = site
             .said
             .lock()

@@ -114,7 +114,7 @@ pub fn save(site: &Site, page: Page, fields: &Fields) -> Result<Response, Failur
         save_config(site, config, fields)
     };
     saved.map_err(|problem| Refusal::Mistyped { problem })?;
-    reload.notify_one();
+    reload.asked.notify_one();
     Ok(page.show("saved.html", json!({ "next": "./settings" }))?)
 }
 
