@@ -108,8 +108,10 @@ def draws_the_map(gm: Phone, folder: Path) -> None:
     def touch(x: float, y: float) -> None:
         gm.page.locator("#board").scroll_into_view_if_needed()
         box = gm.page.evaluate("document.querySelector('#board svg').getBoundingClientRect().toJSON()")
-        with gm.page.expect_response("**/gm/map"):
-            gm.page.touchscreen.tap(box["x"] + box["width"] * x, box["y"] + box["height"] * y)
+        shown = gm.page.locator("#board svg").element_handle()
+        gm.page.touchscreen.tap(box["x"] + box["width"] * x, box["y"] + box["height"] * y)
+        gm.page.wait_for_function("board => !board.isConnected", arg=shown)
+        # Or the next touch would make a double tap.
         gm.page.wait_for_timeout(500)
 
     def choose(label: str) -> None:
