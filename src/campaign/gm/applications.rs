@@ -122,7 +122,7 @@ pub fn accept(tx: &mut Transaction, number: i64, terms: &Terms, reason: &Reason)
     Ok(Changed(Answer::Joined { in_turn: tx.game.find_player(&name).is_none().then(|| tx.stage.turn + 1), name }))
 }
 
-/// A forum sends slowly, and "wait for the GM" must not come after the GM's decision.
+/// A venue may send slowly, and "wait for the GM" must not come after the GM's decision.
 fn drop_stale_answers(tx: &Transaction, application: &Application) -> anyhow::Result<()> {
     let sender = Sender { account: application.account.clone(), ..Sender::default() };
     let waiting = tx.store.waiting_answers(&sender)?.into_iter().map(|(letter, _)| letter);

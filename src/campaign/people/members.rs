@@ -28,7 +28,7 @@ pub fn remove_expired(tx: &Transaction) -> Result<()> {
     members.iter().try_for_each(|member| remove(tx, member, &Reason::TermOver))
 }
 
-/// What the army's first player is called on the forum, if that is known.
+/// What the army's first player is called in the thread, if that is known.
 pub fn nick_of(store: &Reader, army: &ArmyId) -> Result<Option<String>> {
     let contact = store.contact(army)?;
     let posted = contact.account.map(|account| store.name_of_poster(&account)).transpose()?;
