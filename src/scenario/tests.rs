@@ -82,3 +82,43 @@ fn the_post_does_not_tell_which_of_two_raiders_is_larger() {
     };
     assert_eq!((post(500).matches(" strikes ").count(), post(500)), (2, post(900)));
 }
+
+#[test]
+fn a_building_pays_while_its_land_is_active_and_notes_go_on_the_battle_sheet() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = ruleset::BUILT_IN
+        .replace(r#"id = "outpost","#, r#"id = "outpost", income = 30, note = "A wall to hide behind","#)
+        .replace(r#"id = "forest","#, r#"id = "forest", note = { en = "Trees all over", ru = "Кругом деревья" },"#);
+    std::fs::write(folder.path().join("rules.toml"), rules).unwrap();
+    let text = r#"
+        ruleset = "rules.toml"
+        map = "city field forest city"
+        [[player]]
+        name = "Guard"
+        citadel = "A1"
+        owns = ["B1"]
+        group = [
+          { name = "Wolves", kind = "raider", at = "B1", units = ["Riders fast bike 500 pts speed 18"] },
+          { name = "Hammer", kind = "line", at = "B1", units = ["Lord hq 100 pts", "Foot troops 10 models 400 pts"] },
+        ]
+        [[player]]
+        name = "Orks"
+        citadel = "D1"
+        owns = ["C1"]
+        buildings = { C1 = ["outpost"] }
+        group = [{ name = "Horde", kind = "line", units = ["Boss hq 100 pts", "Boyz troops 10 models 400 pts"] }]
+        [[turn]]
+        dice = { intercept = 1 }
+        orders.Guard = "raid Wolves C1"
+        [[turn]]
+        dice = { intercept = 1 }
+        orders.Guard = "move Wolves B1\nmove Hammer C1"
+        orders.Orks = "move Horde C1"
+    "#;
+    let turns = play(&Source::new(folder.path().join("scenario.toml"), text));
+    let incomes: Vec<&Value> = turns.iter().map(|turn| &turn["players"]["Orks"]["income"]).collect();
+    assert_eq!(incomes, [200 + 25 + 30, 200]);
+    for sheet in ["Guard", "Orks"].map(|player| turns[1]["reports"][player].as_str().unwrap()) {
+        assert!(sheet.contains("Trees all over") && sheet.contains("A wall to hide behind"), "{sheet}");
+    }
+}

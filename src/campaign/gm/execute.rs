@@ -2,7 +2,7 @@
 
 use super::command::GmCommand;
 use super::outcome::Handled;
-use super::{applications, battles, corrections, decrees, house, members, orders, players, stages};
+use super::{applications, battles, corrections, decrees, house, members, orders, players, rosters, stages};
 use crate::campaign::snapshot::Transaction;
 use crate::store::records::Reason;
 
@@ -28,9 +28,9 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::Correct(correction) => corrections::correct(tx, correction, reason),
         GmCommand::Undo { number } => decrees::undo(tx, *number, reason),
         GmCommand::AddApplication { name, account, email, roster } => {
-            applications::add(tx, name, account.as_deref(), email.as_deref(), roster, reason)
+            rosters::add(tx, name, account.as_deref(), email.as_deref(), roster, reason)
         }
-        GmCommand::AnswerApplication { number, text } => applications::answer(tx, *number, text, reason),
+        GmCommand::AnswerApplication { number, text } => rosters::answer(tx, *number, text, reason),
         GmCommand::AcceptApplication { number, terms } => applications::accept(tx, *number, terms, reason),
         GmCommand::DeclineApplication { number } => applications::decline(tx, *number, reason),
         GmCommand::ChangeContact(change) => players::change_contact(tx, change, reason),

@@ -12,6 +12,7 @@ mod members;
 mod orders;
 mod outcome;
 mod players;
+mod rosters;
 mod stages;
 pub mod status;
 mod withdrawal;

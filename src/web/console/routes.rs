@@ -1,9 +1,7 @@
-//! Shows the console's pages to the GM, and carries out their forms.
+//! The console's addresses, and who may use them.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::PoisonError;
 
-use anyhow::Result;
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{Form, Path, Query, State};
@@ -13,23 +11,17 @@ use axum::routing::{get, post};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{armies, map, settings, views};
-use crate::campaign::cycle::draft;
-use crate::campaign::gm::{self, Failure, Outcome, Refusal};
+use super::commands::carry_out_once;
+use super::pages::{Refused, known_page, page, show_page};
+use super::{map, settings};
+use crate::campaign::gm::Failure;
 use crate::campaign::keys::same_secret;
 use crate::campaign::secrets::Holder;
-use crate::campaign::{Snapshot, changes};
 use crate::files::picture;
-use crate::i18n::Phrase;
 use crate::store::explain;
-use crate::store::records::Reason;
-use crate::time::Time;
 use crate::web::fields::Fields;
-use crate::web::page::{Page, file};
 use crate::web::session;
-use crate::web::site::{Hosting, Site, Web};
-
-const ANSWERS_KEPT: usize = 20;
+use crate::web::site::{Site, Web};
 
 #[derive(Deserialize)]
 struct Asked {
@@ -43,25 +35,6 @@ pub fn routes() -> Router<Web> {
         .route("/gm/{name}", get(show))
         .route("/gm/do", post(act))
         .route("/gm/map-picture.jpg", get(show_picture).post(take_picture))
-}
-
-/// So that no form or link can lead anywhere else.
-pub fn known_page(name: &str) -> &str {
-    if matches!(name, "draft" | "house" | "powers" | "map" | "settings") || numbered(name).is_some() {
-        name
-    } else {
-        ""
-    }
-}
-
-/// A page such as `army-2`.
-fn numbered(name: &str) -> Option<(&str, u32)> {
-    let (kind, number) = name.split_once('-').filter(|(kind, _)| matches!(*kind, "army" | "application"))?;
-    Some((kind, number.parse().ok()?))
-}
-
-fn page(site: &Site) -> Page<'_> {
-    site.page(site.campaign.settings.gm.language, "../")
 }
 
 fn logged_in(site: &Site, headers: &HeaderMap) -> Option<Holder> {
@@ -94,60 +67,6 @@ async fn show(
         site.campaign.look(now, |snapshot| show_page(site, snapshot, &name, &token, said, None))
     })
     .await
-}
-
-/// A form that is shown again, with the reason.
-struct Refused<'a> {
-    fields: &'a Fields,
-    problem: Phrase,
-}
-
-fn show_page(
-    site: &Site,
-    snapshot: &Snapshot,
-    name: &str,
-    token: &str,
-    said: Option<String>,
-    refused: Option<Refused>,
-) -> Result<Response> {
-    let page = page(site);
-    let log = snapshot.log()?;
-    let found = match (name, numbered(name)) {
-        ("", _) => Some(("console.html", views::overview(snapshot, &log)?)),
-        ("draft", _) => Some(("draft.html", views::draft(page, snapshot)?)),
-        ("powers", _) => Some(("powers.html", views::powers(page, snapshot, &log)?)),
-        ("house", _) => Some(("house.html", views::house(page, snapshot)?)),
-        ("map", _) => map::view(site, page, snapshot)?.map(|values| ("map.html", values)),
-        ("settings", _) => settings::view(site)?.map(|values| ("settings.html", values)),
-        (_, Some(("army", id))) => armies::army(snapshot, id as usize)?.map(|values| ("army.html", values)),
-        (_, Some((_, number))) => match armies::application(site, page, snapshot, number.into())? {
-            Some(values) => Some(("application.html", values)),
-            // It has been decided on, or has a new number.
-            None => Some(("console.html", views::overview(snapshot, &log)?)),
-        },
-        _ => return views::draft_map(snapshot, name)?.map_or_else(|| page.not_found(), |svg| Ok(file("svg", svg))),
-    };
-    let Some((template, mut values)) = found else { return page.not_found() };
-    values["gm"] = json!({
-        "token": token,
-        "stage": snapshot.stage.id,
-        "page": name,
-        "visit": rand::random::<u32>(),
-        "demo": matches!(site.hosting, Hosting::Demo),
-        "thread": site.campaign.settings.thread,
-        "said": said,
-        "story": log.story(),
-        "refused": refused.as_ref().map(|Refused { fields, problem }| json!({
-            "form": fields.text("form"),
-            "typed": fields.typed(),
-            "field": fields.blamed_for(problem),
-            "problem": page.word(problem.clone()),
-        })),
-    });
-    values["gm"]["status"] = json!(gm::status::of(snapshot, &log, |phrase| page.word(phrase))?);
-    values["gm"]["battles"] = views::battles(page, snapshot, &log, refused.map(|refused| refused.fields))?.into();
-    values["gm"]["choices"] = views::choices(page, snapshot)?;
-    page.show(template, values)
 }
 
 async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<(String, String)>>) -> Response {
@@ -206,35 +125,4 @@ async fn take_picture(State(web): State<Web>, Query(asked): Query<Fields>, heade
         })
     })
     .await
-}
-
-/// The same form from the same showing of a page is a double click, and gets the first one's answer. Returns the
-/// number that the answer is kept under.
-fn carry_out_once(site: &Site, who: &Holder, fields: &Fields, now: Time) -> Result<u32, Failure> {
-    let mut said = site.said.lock().unwrap_or_else(PoisonError::into_inner);
-    let number = match fields.is_ticked("visit") {
-        true => BuildHasherDefault::<DefaultHasher>::new().hash_one(&fields.0) as u32,
-        false => rand::random(),
-    };
-    if said.iter().all(|(earlier, _)| *earlier != number) {
-        let outcome = carry_out(site, who, fields, now)?;
-        let answer = outcome.document(&site.texts, page(site).language);
-        said.push_front((number, answer.map(|answer| answer.html()).unwrap_or_default()));
-        said.truncate(ANSWERS_KEPT);
-    }
-    Ok(number)
-}
-
-fn carry_out(site: &Site, who: &Holder, fields: &Fields, now: Time) -> Result<Outcome, Failure> {
-    let reason = Reason::Given { text: fields.text("reason").trim().to_owned() };
-    let outcome = changes::make(&site.campaign, now, |tx| {
-        Refusal::MovedOn.unless(fields.text("stage") == tx.stage.id.to_string())?;
-        let command = fields.with_report(tx).command().map_err(|problem| Refusal::Mistyped { problem })?;
-        let second_gm = if let Holder::Member(member) = who { Some(member.nick.as_str()) } else { None };
-        tx.signed(second_gm, |tx| gm::execute(tx, &command, &reason))
-    })?;
-    // So that the next page shows the new draft. If this fails, the daemon's own try will tell the GM.
-    let _ = draft::refresh(&site.campaign, now);
-    site.note_a_change();
-    Ok(outcome)
 }
