@@ -53,17 +53,18 @@ pub struct Rhythm {
 }
 
 impl Settings {
-    /// The wording, which knows what ways this campaign gives its players.
     pub fn sends_letters(&self) -> bool {
         self.gm.email.is_some()
     }
 
+    /// The wording, which knows what ways this campaign gives its players.
     pub fn texts(&self, campaign: &str) -> Texts {
         let globals = Globals {
             campaign: campaign.to_owned(),
             zone: self.rhythm.zone.clone(),
             private_orders: self.private_orders,
             reads_replies: self.reads_replies,
+            knows_gms_account: self.gm.account.is_some(),
             public_url: self.public_url.as_ref().map(Url::to_string).unwrap_or_default(),
             in_console: false,
         };

@@ -21,6 +21,7 @@ pub struct Globals {
     pub private_orders: bool,
     /// Replies to mail are read.
     pub reads_replies: bool,
+    pub knows_gms_account: bool,
     pub public_url: String,
     /// The words are for a web page, where advice names a button and not a command.
     pub in_console: bool,
@@ -63,6 +64,7 @@ pub fn build(language: Language, globals: &Globals, sources: Sources) -> Environ
     environment.add_global("campaign", globals.campaign.clone());
     environment.add_global("private_orders", globals.private_orders);
     environment.add_global("mailbox", globals.reads_replies);
+    environment.add_global("gm_account", globals.knows_gms_account);
     environment.add_global("public_url", globals.public_url.clone());
     environment.add_global("in_console", globals.in_console);
     environment.add_global("next_deadline", Value::from_safe_string(DEADLINE.into()));

@@ -54,8 +54,9 @@ impl Texts {
 
     /// All that makes these texts differ from the built-in ones.
     pub fn particulars(&self) -> impl Serialize {
-        let Globals { campaign, zone, private_orders, reads_replies, public_url, in_console: _ } = &self.globals;
-        (campaign, zone.to_string(), private_orders, reads_replies, public_url, &self.overrides)
+        let Globals { campaign, zone, private_orders, reads_replies, knows_gms_account, public_url, in_console: _ } =
+            &self.globals;
+        (campaign, zone.to_string(), private_orders, reads_replies, knows_gms_account, public_url, &self.overrides)
     }
 
     fn environment(&self, language: Language) -> &Environment<'static> {

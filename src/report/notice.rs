@@ -83,6 +83,7 @@ pub enum Topic {
     Held,
     Mail,
     Address,
+    GmAddress,
     Daemon,
     Wall,
     Messages,
@@ -95,7 +96,7 @@ pub enum Topic {
 impl Topic {
     /// The GM cannot be told of it at their address.
     pub fn stops_letters(self) -> bool {
-        self == Self::Mail
+        matches!(self, Self::Mail | Self::GmAddress)
     }
 }
 

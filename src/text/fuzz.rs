@@ -51,10 +51,13 @@ const AWKWARD: &[&str] = &[
     "\nturnwarden twЖЖЖЖЖ\n",
 ];
 
+pub fn rounds() -> u64 {
+    std::env::var("TURNWARDEN_FUZZ").map_or(600, |rounds| rounds.parse().unwrap())
+}
+
 pub fn fuzz(samples: &[&str], mut read: impl FnMut(&[u8])) {
-    let rounds = std::env::var("TURNWARDEN_FUZZ").map_or(600, |rounds| rounds.parse().unwrap());
     let words: Vec<&str> = samples.iter().flat_map(|sample| sample.split_inclusive([' ', '\n', '>'])).collect();
-    for seed in 0..rounds {
+    for seed in 0..rounds() {
         let random = &mut StdRng::seed_from_u64(seed);
         let mut pieces: Vec<Vec<u8>> =
             samples.choose(random).unwrap().split_inclusive([' ', '\n', '>']).map(Into::into).collect();

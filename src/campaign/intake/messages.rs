@@ -13,6 +13,7 @@ use crate::campaign::snapshot::Transaction;
 use crate::i18n::Language;
 use crate::orders::blocks::{Block, Header, Reading};
 use crate::report::notice::Notice;
+use crate::rules::name::Name;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
 use crate::text::document::reference_in;
 use crate::time::Time;
@@ -20,6 +21,7 @@ use crate::time::Time;
 pub fn take(tx: &Transaction, messages: &[Post], readings: Vec<Reading>, began: Time) -> Result<()> {
     let authors = Authors::known_to(tx)?;
     let thread = tx.store.thread()?;
+    let own_account = tx.campaign.settings.account_name.as_deref().map(Name::new);
     let latest = submissions::latest_arrival(tx, Channel::Account, began)?;
     for (message, written) in messages.iter().zip(readings) {
         let source = thread.source_of_message(&message.id);
@@ -29,8 +31,11 @@ pub fn take(tx: &Transaction, messages: &[Post], readings: Vec<Reading>, began: 
         let sender =
             authors.of(message).unwrap_or_else(|| Sender { name: message.author.clone(), ..Sender::default() });
         tx.store.keep_message(&source, &sender, began, &budget::text_to_keep(tx, Some(&sender), &message.body)?)?;
-        // A conversation shows the daemon's own side too.
-        if sender.is_stranger() && message.body.text().lines().any(|line| reference_in(line).is_some()) {
+        // A conversation shows the daemon's own side too, and its account may be the GM's or a player's as well.
+        let is_from_its_account = own_account.as_ref() == Some(&Name::new(&message.author));
+        if (sender.is_stranger() || is_from_its_account)
+            && message.body.text().lines().any(|line| reference_in(line).is_some())
+        {
             continue;
         }
         let counts_at = message.time.map_or(latest, |time| time.min(latest));

@@ -55,7 +55,9 @@ fn replace(
 ) -> Result<()> {
     let last = outbox.store.last_queued()?;
     let label = Label::new(Kind::Answer, "merged").and(outbox.now).and(last);
-    outbox.send_alone(&label, to, language, newest_first(outbox, letters, language)?)?;
+    let picture_of = letters.iter().rev().find_map(|letter| letter.message.content.edition());
+    let content = Content::Words { document: newest_first(outbox, letters, language)?, picture_of };
+    outbox.send_alone(&label, to, language, content)?;
     outbox.store.put_down_to(sender, last)?;
     outbox.store.take_the_place_of(&label, letters, due)
 }

@@ -84,6 +84,8 @@ pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Opt
         // If nothing can be stored, it is found out now, and not by sending the same letter again and again.
         (Some(_), _) => outbox.store.try_at(&outgoing, now + back_off(outgoing.tries)),
         (None, Some(Recipient::Account(_) | Recipient::Address { .. })) => outbox.store.finish(&outgoing),
+        // This GM has only the console.
+        (None, Some(Recipient::Gm)) => give_up_in_the_end(outbox, &outgoing, &phrase!("outbox.no_address")),
         (None, _) => undelivered(outbox, &outgoing, phrase!("outbox.no_address")),
     })?;
     parcel
@@ -94,27 +96,29 @@ pub fn delivered(outbox: Outbox, sent: &Outgoing) -> Result<()> {
     match &sent.message.reader {
         Some((Recipient::Player(army), _)) => trouble::clear_for(outbox, Topic::Address, Some(army)),
         Some((Recipient::Member(nick), _)) => trouble::clear_for(outbox, Topic::Address, Some(&ArmyId(nick.clone()))),
+        Some((Recipient::Gm, _)) => trouble::clear(outbox, Topic::GmAddress),
         _ => Ok(()),
     }
 }
 
-/// Its recipient's side refused it. A letter to a stranger is given up in the end, with no alert.
+/// Its recipient's side refused it. Only a letter to a stranger is ever given up.
 pub fn undelivered(outbox: Outbox, letter: &Outgoing, why: Phrase) -> Result<()> {
-    outbox.store.postpone(letter, outbox.now + back_off(letter.tries), &why)?;
-    match &letter.message.reader {
-        Some((Recipient::Player(army), _)) => trouble::report_for(
-            outbox,
-            Topic::Address,
-            Some(army),
-            why.at(outbox.store.name_of(army)?),
-            Urgency::IfItLasts,
-        ),
-        Some((Recipient::Member(nick), _)) => {
-            trouble::report_for(outbox, Topic::Address, Some(&ArmyId(nick.clone())), why.at(nick), Urgency::IfItLasts)
+    let (topic, whose, detail) = match &letter.message.reader {
+        Some((Recipient::Player(army), _)) => {
+            (Topic::Address, Some(army.clone()), why.clone().at(outbox.store.name_of(army)?))
         }
-        _ if letter.tries < STRANGERS_TRIES => Ok(()),
-        _ => outbox.store.finish(letter),
-    }
+        Some((Recipient::Member(nick), _)) => (Topic::Address, Some(ArmyId(nick.clone())), why.clone().at(nick)),
+        Some((Recipient::Gm, _)) => (Topic::GmAddress, None, why.clone()),
+        _ => return give_up_in_the_end(outbox, letter, &why),
+    };
+    outbox.store.postpone(letter, outbox.now + back_off(letter.tries), &why)?;
+    trouble::report_for(outbox, topic, whose.as_ref(), detail, Urgency::IfItLasts)
+}
+
+/// With no alert.
+fn give_up_in_the_end(outbox: Outbox, letter: &Outgoing, why: &Phrase) -> Result<()> {
+    outbox.store.postpone(letter, outbox.now + back_off(letter.tries), why)?;
+    if letter.tries < STRANGERS_TRIES { Ok(()) } else { outbox.store.finish(letter) }
 }
 
 /// The GM is told once, and it is tried again at growing intervals.

@@ -58,3 +58,34 @@ async fn a_draft_that_another_build_worded_otherwise_is_made_again() {
     table.restart();
     assert_replaced(&mut table, &old).await;
 }
+
+async fn without_mail() -> Table {
+    let mut table = Table::new().await;
+    table.rewrite("config.toml", "email = \"gm@example.org\"", "");
+    table.rewrite("config.toml", "[mail]\nfrom = \"turnwarden <campaign@example.org>\"\nfolder = \"mail\"", "");
+    table.configure("schedule", "approve_after_hours = 30");
+    table
+}
+
+#[tokio::test]
+async fn a_draft_that_cannot_reach_the_gm_waits_for_them() {
+    let mut table = without_mail().await;
+    table.wire.lock().unwrap().refuses = Some(format!("to={}", demo::GM));
+    table.pass_the_deadline().await;
+    table.wait_minutes(40 * 60).await;
+    assert_eq!((table.status().turn, table.status().troubles.contains_key("gm_address")), (1, true));
+    table.wire.lock().unwrap().refuses = None;
+    table.wait_minutes(60).await;
+    assert_eq!(table.messages_to(demo::GM, "awaits your approval").len(), 1);
+    assert!(!table.status().troubles.contains_key("gm_address"));
+}
+
+#[tokio::test]
+async fn a_daemon_on_the_gms_own_account_does_not_approve_the_draft_that_it_sends() {
+    let mut table = without_mail().await;
+    table.rewrite("config.toml", &format!("account_id = {}", demo::GM), &format!("account_id = {}", demo::DAEMON));
+    table.restart();
+    table.pass_the_deadline().await;
+    table.wait_minutes(60).await;
+    assert_eq!((table.messages_to(demo::DAEMON, "APPROVE").len(), table.status().turn), (1, 1));
+}

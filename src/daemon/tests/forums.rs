@@ -105,7 +105,7 @@ async fn an_acknowledgement_that_can_no_longer_be_edited_is_made_anew_and_costs_
     table.rewrite("config.toml", "pictures = false", "");
     table.restart();
     table.post(GUARD, "ORDERS 1\nhold").await;
-    table.wire.lock().unwrap().refuses_edits = true;
+    table.wire.lock().unwrap().refuses = Some("edit".into());
     table.post(ORKS, "ORDERS 1\nhold").await;
     table.wait_minutes(120).await;
     let acknowledgements = table.posts_with("Orders seen");

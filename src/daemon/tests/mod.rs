@@ -94,7 +94,8 @@ struct Wire {
     down: bool,
     /// A post is saved, but the answer to it is an error.
     lose_answers: bool,
-    refuses_edits: bool,
+    /// The forum refuses each request that has this in its query.
+    refuses: Option<String>,
     requests: Vec<String>,
     chaos: Option<chaos::Chaos>,
 }
@@ -167,7 +168,8 @@ impl Table {
             wire.requests.push(format!("{} {}", request.method(), request.uri()));
             let down = wire.down;
             let lost = wire.lose_answers && request.method() == Method::POST && request.uri().path() == "/reply";
-            let is_refused = wire.refuses_edits && request.uri().query().is_some_and(|query| query.contains("edit"));
+            let is_refused =
+                request.uri().query().zip(wire.refuses.as_ref()).is_some_and(|(query, part)| query.contains(part));
             let chaos = wire.chaos.clone();
             async move {
                 let answer = match chaos {

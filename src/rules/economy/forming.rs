@@ -38,6 +38,11 @@ impl Planner<'_> {
     ) {
         if let Some(group) = self.army.group(name) {
             verdicts[line] = Some(Verdict::Refused(Refusal::GroupExists { group: group.name.clone() }));
+            // A rename has taken the name since these lines began to wait for it.
+            let waiting = orders.iter().zip(verdicts).take(line).filter(|(order, _)| order.reinforces() == Some(name));
+            for (_, verdict) in waiting {
+                verdict.get_or_insert_with(|| Verdict::Refused(Refusal::GroupNotFormed { group: name.clone() }));
+            }
             return;
         }
         let before = self.army.clone();

@@ -1,6 +1,7 @@
 //! What must hold in any campaign, checked on seeded random ones.
 
 mod house;
+mod names;
 
 use std::collections::BTreeSet;
 
