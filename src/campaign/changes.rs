@@ -67,7 +67,7 @@ fn follow_up(tx: &mut Transaction) -> Result<()> {
             }
         }
     }
-    approval::hasten(tx)?;
+    approval::remind_or_publish(tx)?;
     // A restored campaign's next stage may have closed already.
     if tx.stage.id == stage { Ok(()) } else { draft::review(tx) }
 }

@@ -61,7 +61,7 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
         take_revision(tx)?;
         take_rules(tx, &files.rules)?;
         draft::review_wording(tx)?;
-        tx.store.hurry(now)?;
+        tx.store.retry_all_now(now)?;
         match (tx.progress.signing_up, tx.start.players.is_empty()) {
             (true, true) => {
                 let notice = Notice::SignUp {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::inputs::log;
+use super::inputs::actions;
 use super::snapshot::{Snapshot, Transaction};
 use crate::files::campaign::Setup;
 use crate::rules::map::{Map, Territory};
@@ -21,7 +21,7 @@ pub enum Freedom {
 }
 
 pub fn freedom(snapshot: &Snapshot) -> Result<Freedom> {
-    let actions = log::actions(snapshot.store, snapshot.stage.id, snapshot.store.cut()?)?;
+    let actions = actions::standing(snapshot.store, snapshot.stage.id, snapshot.store.cut()?)?;
     let is_used = actions.iter().any(|one| matches!(one.action, Action::Decree { .. }));
     Ok(match snapshot.progress.signing_up {
         true if snapshot.start.players.is_empty() && !is_used => Freedom::Whole,

@@ -4,7 +4,8 @@ use std::ops::Deref;
 
 use anyhow::Result;
 
-use super::inputs::log::{self, Log};
+use super::inputs::actions;
+use super::inputs::log::Log;
 use super::state::Campaign;
 use crate::rules::World;
 use crate::rules::decree::Decree;
@@ -69,8 +70,8 @@ impl<'a> Snapshot<'a> {
         let stage = store.current_stage()?;
         let rules = store.rules_for(stage.turn)?;
         let start = store.game_of(stage.id)?;
-        let actions = log::actions(store, stage.id, store.cut()?)?;
-        let game = log::amended_game(World { rules: &rules, map: &campaign.map }, &start, &actions);
+        let actions = actions::standing(store, stage.id, store.cut()?)?;
+        let game = actions::amended_game(World { rules: &rules, map: &campaign.map }, &start, &actions);
         Ok(Self { campaign, store, now, progress: store.progress()?, stage, rules, start, game })
     }
 
@@ -136,7 +137,7 @@ impl<'a> Snapshot<'a> {
             }
             _ => None,
         };
-        Ok(log::actions(self.store, self.stage.id, self.store.cut()?)?.into_iter().filter_map(arrival).collect())
+        Ok(actions::standing(self.store, self.stage.id, self.store.cut()?)?.into_iter().filter_map(arrival).collect())
     }
 
     /// How much of the log the current stage is to see. A restored campaign holds later stages' submissions too.

@@ -9,7 +9,7 @@ use super::secrets::Holder;
 use super::state::Campaign;
 use crate::i18n::Phrase;
 use crate::orders::body::Body;
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::store::records::Channel;
 use crate::time::{Clock, Span, Time};
 

@@ -26,7 +26,7 @@ pub fn run(context: &Context, Args { dir, secrets }: &Args) -> Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, if *secrets { 0o700 } else { 0o777 });
     let made = folder.recursive(true).create(dir);
-    made.map_err(|error| phrase!("file.cannot_write", path = dir, problem = Phrase::from(error)))?;
+    made.map_err(|error| source::cannot_write(dir, error))?;
     files.iter().try_for_each(|(name, text)| source::write(&dir.join(name), text))?;
     remove_voided(dir, &files)?;
     let first = dir.join(if *secrets { "campaign.txt" } else { "index.html" });
@@ -35,7 +35,7 @@ pub fn run(context: &Context, Args { dir, secrets }: &Args) -> Result<()> {
 
 /// An earlier export may have written stages that have been rolled back since.
 fn remove_voided(dir: &Path, files: &[(String, String)]) -> Result<(), Phrase> {
-    let cannot_write = |error| phrase!("file.cannot_write", path = dir, problem = Phrase::from(error));
+    let cannot_write = |error| source::cannot_write(dir, error);
     let is_voided = |name: &str| web::stage_file(name).is_some() && files.iter().all(|(kept, _)| kept != name);
     let entries = std::fs::read_dir(dir).map_err(cannot_write)?.flatten();
     let mut voided = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_voided));

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::i18n::{Phrase, phrase};
+use crate::files::source;
+use crate::i18n::phrase;
 use crate::store::Store;
 
 /// Held for as long as a daemon runs a campaign.
@@ -25,7 +26,7 @@ fn lock_path(database: &Path) -> PathBuf {
 impl Presence {
     pub fn claim(database: &Path) -> Result<Self> {
         let path = lock_path(database);
-        let cannot_write = |error| phrase!("file.cannot_write", path, problem = Phrase::from(error));
+        let cannot_write = |error| source::cannot_write(&path, error);
         let lock = File::options().write(true).create(true).truncate(false).open(&path).map_err(cannot_write)?;
         // `status` holds the lock for an instant.
         for _ in 0..10 {

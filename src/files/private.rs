@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::i18n::{Phrase, phrase};
+use crate::files::source;
+use crate::i18n::Phrase;
 
 pub fn create_file(path: &Path) -> std::io::Result<()> {
     let mut options = std::fs::OpenOptions::new();
@@ -21,7 +22,7 @@ pub fn write(path: &Path, text: &str) -> Result<(), Phrase> {
         file.write_all(text.as_bytes())?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
-    write().map_err(|error: std::io::Error| phrase!("file.cannot_write", path, problem = Phrase::from(error)))
+    write().map_err(|error: std::io::Error| source::cannot_write(path, error))
 }
 
 /// One that exists is left as it is.

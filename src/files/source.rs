@@ -29,7 +29,11 @@ pub fn read_limited(source: impl Read) -> Result<Vec<u8>, Phrase> {
 /// Makes the folders above it too.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Phrase> {
     let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, contents));
-    written.map_err(|error| phrase!("file.cannot_write", path, problem = Phrase::from(error)))
+    written.map_err(|error| cannot_write(path, error))
+}
+
+pub fn cannot_write(path: &Path, error: std::io::Error) -> Phrase {
+    phrase!("file.cannot_write", path, problem = Phrase::from(error))
 }
 
 /// With any kind of line end. The error is the first line that is not text.

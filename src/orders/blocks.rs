@@ -123,7 +123,7 @@ pub fn own_lines(body: &Body) -> Vec<String> {
 /// The author's lines that belong to no block: those above the first, and those further down.
 pub fn outside(body: &Body) -> [Vec<String>; 2] {
     let sorted = Sorted::of(body);
-    let Cut { blocks, above, loose } = find_blocks(&sorted.own, Revision::LATEST);
+    let FoundBlocks { blocks, above, loose } = find_blocks(&sorted.own, Revision::LATEST);
     // A report in free wording takes in the lines above its header.
     let is_taken = |line: &str| blocks.first().is_some_and(|first| first.lines.iter().any(|own| own == line));
     let above = above.into_iter().filter(|line| !is_taken(line)).map(str::to_owned).collect();
@@ -137,7 +137,7 @@ pub fn read(body: &Body) -> Reading {
 pub fn read_under(revision: Revision, body: &Body) -> Reading {
     let sorted = Sorted::of(body);
     let find_blocks = |pieces| find_blocks(pieces, revision);
-    let Cut { blocks: found, loose, .. } = find_blocks(&sorted.own);
+    let FoundBlocks { blocks: found, loose, .. } = find_blocks(&sorted.own);
     if let (true, &[only]) = (found.is_empty(), &loose[..])
         && let Some(reading) = one_word(only, || find_blocks(&sorted.quoted).blocks)
     {
@@ -232,7 +232,7 @@ pub fn is_end(line: &str) -> bool {
     HEADINGS.whole(&short_tokens(line)) == Some(Heading::End)
 }
 
-struct Cut<'a> {
+struct FoundBlocks<'a> {
     blocks: Vec<Block>,
     /// What stands above the first block. In a post it is story.
     above: Vec<&'a str>,
@@ -240,13 +240,13 @@ struct Cut<'a> {
     loose: Vec<&'a str>,
 }
 
-fn find_blocks(pieces: &[Piece], revision: Revision) -> Cut<'_> {
+fn find_blocks(pieces: &[Piece], revision: Revision) -> FoundBlocks<'_> {
     let found = cut(pieces, revision, false);
     // «Ход 3» also begins a paragraph of story, so it is a header only where a message has no better one.
     if found.blocks.is_empty() && !revision.is_first() { cut(pieces, revision, true) } else { found }
 }
 
-fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> Cut<'_> {
+fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> FoundBlocks<'_> {
     let mut above = Vec::new();
     let mut blocks = Vec::<Block>::new();
     let mut loose = Vec::new();
@@ -293,7 +293,7 @@ fn cut(pieces: &[Piece], revision: Revision, by_turn_alone: bool) -> Cut<'_> {
     for block in blocks.iter_mut().filter(|block| !revision.is_first() && block.header != Header::Roster) {
         block.lines = block.lines.iter().flat_map(|line| within_the_limit(line)).collect();
     }
-    Cut { blocks, above, loose }
+    FoundBlocks { blocks, above, loose }
 }
 
 /// The beginning of a block whose header is worded freely.

@@ -206,7 +206,7 @@ pub fn is_coordinate(token: &Token) -> bool {
         && letters.chars().all(char::is_alphabetic)
 }
 
-/// None for a line that is far over the limit.
+/// Empty for a line that is far over the limit.
 pub fn short_tokens(line: &str) -> Vec<Token> {
     if line.len() > 4 * MAX_LINE_CHARS { Vec::new() } else { tokenize(line) }
 }

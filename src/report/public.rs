@@ -44,7 +44,7 @@ pub struct PublicView {
     phase: Phase,
     next: Next,
     story: Vec<String>,
-    players: Vec<Standing>,
+    players: Vec<ArmySummary>,
     unattributed: Vec<PublicEvent>,
     news: Vec<PublicEvent>,
     #[serde(flatten)]
@@ -59,7 +59,7 @@ pub struct PublicView {
 }
 
 #[derive(Serialize)]
-pub struct Standing {
+pub struct ArmySummary {
     pub name: Name,
     /// What its players are called on the forum.
     nicks: Vec<String>,
@@ -149,7 +149,7 @@ impl PublicView {
     pub fn of(world: World, played: &Played, keys: &Keys, story: &str, earlier_secret_dice: Vec<Throw>) -> Self {
         let game = &played.game;
         let chronicle = &played.chronicle;
-        let mut players = Standing::all(world, game);
+        let mut players = ArmySummary::all(world, game);
         for (standing, id) in players.iter_mut().zip(game.player_ids()) {
             standing.events = chronicle.public.get(&id).cloned().unwrap_or_default();
         }
@@ -213,7 +213,7 @@ pub fn outcome_for(outcome: &BattleOutcome, took_part: bool) -> BattleOutcome {
     BattleOutcome { casualties, ..outcome.clone() }
 }
 
-impl Standing {
+impl ArmySummary {
     /// In the order of [`Game::player_ids`].
     pub fn all(world: World, game: &Game) -> Vec<Self> {
         let blank = |id: PlayerId| Self {

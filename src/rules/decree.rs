@@ -114,7 +114,7 @@ pub enum Objection {
 impl Decree {
     /// An objection leaves the game as it was.
     pub fn apply(&self, world: World, game: &mut Game, chronicle: &mut Chronicle) -> Result<(), Objection> {
-        if self.player().is_some_and(|id| id.0 >= game.players.len()) {
+        if self.last_player().is_some_and(|id| id.0 >= game.players.len()) {
             return Err(Objection::NoSuchPlayer);
         }
         if let Some(place) = self.destination().filter(|&place| world.map.territory(place).impassable) {
@@ -154,8 +154,8 @@ impl Decree {
         }
     }
 
-    /// The last of those that it names.
-    pub fn player(&self) -> Option<PlayerId> {
+    /// Of the players that it refers to, the one who joined last.
+    pub fn last_player(&self) -> Option<PlayerId> {
         match self {
             Self::Treasury { player, .. }
             | Self::Unit { player, .. }

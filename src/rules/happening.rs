@@ -64,7 +64,7 @@ impl Happening {
         self.turn.is_some_and(|first| (first..first.saturating_add(self.turns)).contains(&turn))
     }
 
-    /// The last of those that it names.
+    /// Of the players that it refers to, the one who joined last.
     pub fn last_player(&self) -> Option<PlayerId> {
         let taxed = if let Some((_, Scope::Player(id))) = self.income { Some(id) } else { None };
         self.points.iter().map(|&(id, _)| id).chain(taxed).max()

@@ -17,12 +17,12 @@ use crate::orders::blocks::{self, Header};
 use crate::orders::body::Body;
 use crate::orders::sheet::Standing;
 use crate::report::affairs::Relation;
-use crate::report::lines::{LineView, OrdersView};
+use crate::report::battle::read_report;
+use crate::report::lines::OrdersView;
 use crate::report::player::PlayerView;
 use crate::report::public::{Keys, PublicView};
 use crate::rules::World;
-use crate::rules::battle::report::Report;
-use crate::rules::battle::{Battle, Ruling};
+use crate::rules::battle::Ruling;
 use crate::rules::dice::{Dice, Key};
 use crate::rules::economy::Common;
 use crate::rules::event::{Chronicle, IntelLevel};
@@ -262,14 +262,6 @@ fn land_facts(game: &Game, place: crate::rules::map::Place) -> LandFacts {
         buildings: land.buildings.iter().cloned().collect(),
         planned: land.planned.iter().cloned().collect(),
     }
-}
-
-/// A report that needs no confirming.
-pub fn read_report(world: World, game: &Game, fought: &Battle, lines: &[String]) -> Result<Report, Phrase> {
-    let lines = battle::read(world, game, fought, None, lines);
-    let refusal = |faults: Vec<_>| phrase!("scenario.report_refused", mistakes = LineView::mistakes(&lines), faults);
-    let claims = battle::claims(&lines).ok_or_else(|| refusal(Vec::new()))?;
-    Report::compile(fought, game, &claims).map_err(refusal)
 }
 
 #[cfg(test)]

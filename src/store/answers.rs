@@ -37,7 +37,7 @@ impl Writer {
     }
 
     /// All that was queued after `last` and has no cause yet. False if there is none.
-    pub fn put_down_to(&self, sender: &Sender, last: i64) -> Result<bool> {
+    pub fn set_cause(&self, sender: &Sender, last: i64) -> Result<bool> {
         let sql = "UPDATE outbox SET cause = ? WHERE id > ? AND cause IS NULL AND NOT done RETURNING id";
         Ok(!self.all(sql, (sender.key(), last), |_| Ok(()))?.is_empty())
     }

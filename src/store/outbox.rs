@@ -114,7 +114,7 @@ impl Writer {
     }
 
     /// After a restart or a new address, whatever is waiting is worth trying at once.
-    pub fn hurry(&self, now: Time) -> Result<()> {
+    pub fn retry_all_now(&self, now: Time) -> Result<()> {
         self.run("UPDATE outbox SET next_try = ?1 WHERE NOT done AND next_try > ?1", [At(now)])
     }
 }

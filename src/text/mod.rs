@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod decode;
+pub mod difference;
 pub mod document;
 #[cfg(test)]
 pub mod fuzz;

@@ -25,8 +25,9 @@ use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::config::web::Domain;
 use crate::daemon::presence;
 use crate::files::private;
+use crate::files::source;
 use crate::i18n::{Phrase, phrase};
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::venues::network::tls_config;
 
 /// Let's Encrypt bars a name after five failures in an hour.
@@ -68,8 +69,7 @@ fn listen(address: Option<SocketAddr>) -> std::io::Result<TcpListener> {
 
 fn certificates(domain: &Domain) -> Result<AcmeState<std::io::Error>, Phrase> {
     let folder = domain.certificates.clone();
-    private::create_folder(&folder)
-        .map_err(|error| phrase!("file.cannot_write", path = folder, problem = Phrase::from(error)))?;
+    private::create_folder(&folder).map_err(|error| source::cannot_write(&folder, error))?;
     let client = tls_config(Vec::new()).map_err(|error| phrase!("system.other", detail = error.to_string()))?;
     let config = AcmeConfig::new_with_client_config([&domain.name], Arc::new(client));
     Ok(config.directory(&domain.authority).cache(DirCache::new(folder)).state())

@@ -17,8 +17,8 @@ use super::{connections, console, https, join, login, page, player, public};
 use crate::campaign::Campaign;
 use crate::daemon::alarm::Alarm;
 use crate::i18n::{Phrase, phrase};
-use crate::report::notice::Topic;
 use crate::report::picture::Painter;
+use crate::report::trouble::Topic;
 use crate::store::records::Channel;
 use crate::time::{Clock, Span};
 

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use crate::campaign::Campaign;
-use crate::report::notice::{Notice, Topic};
+use crate::report::notice::Notice;
+use crate::report::trouble::Topic;
 use crate::store::Reader;
 use crate::store::records::{Channel, Label, Recipient};
 use crate::time::{Span, Time};

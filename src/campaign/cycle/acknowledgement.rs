@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::answers::is_worth_telling;
 use crate::campaign::snapshot::Transaction;
 use crate::orders::blocks::Header;
-use crate::report::notice::Acknowledgement;
+use crate::report::receipt::Acknowledgement;
 use crate::rules::name::Name;
 use crate::stage::Phase;
 use crate::store::records::{Kind, Label, Submission};

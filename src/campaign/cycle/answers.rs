@@ -8,7 +8,8 @@ use super::{battle_receipts, catch_up, queries, receipts};
 use crate::campaign::inputs::dossier::side_of;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::merging::caused_by;
-use crate::campaign::people::{applications, contacts};
+use crate::campaign::people::contacts;
+use crate::campaign::people::replies;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::battle;
 use crate::orders::blocks::{Block, Header, Warning};
@@ -29,7 +30,7 @@ pub fn answer(tx: &Transaction, fresh: &[Submission]) -> Result<()> {
     let mut changed: BTreeMap<PlayerId, Vec<&Submission>> = BTreeMap::new();
     for submission in fresh {
         let Some(id) = receipts::author_of(tx, submission) else {
-            caused_by(tx.outbox(), &submission.sender, || applications::answer(tx, submission))?;
+            caused_by(tx.outbox(), &submission.sender, || replies::answer(tx, submission))?;
             if submission.sender.plays_garrisons && is_recent(tx, submission) {
                 caused_by(tx.outbox(), &submission.sender, || answer_keeper(tx, &log, submission))?;
             }

@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 use super::{RESULTS_LAYOUT, catch_up, editions, garrisons, receipts, rhythm};
 use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::campaign::snapshot::{Snapshot, Transaction};
-use crate::report::notice::{Caution, Notice, Topic};
+use crate::report::draft::Caution;
+use crate::report::notice::Notice;
 use crate::report::public::PublicView;
+use crate::report::trouble::Topic;
 use crate::store::records::{Cut, Draft, Edition, Entry, Kind, Label, Reason, Recipient, Stage};
 use crate::store::{backup, explain};
 use crate::time::Span;
@@ -72,7 +74,7 @@ pub fn back_up(tx: &Transaction) -> Result<()> {
 }
 
 /// Reminds the GM of a draft left waiting and, where the settings allow it, publishes one in the end.
-pub fn hasten(tx: &mut Transaction) -> Result<()> {
+pub fn remind_or_publish(tx: &mut Transaction) -> Result<()> {
     let Some(draft) = tx.waiting_draft()?.filter(|_| !tx.is_paused() && !tx.stage.draft_is_due) else { return Ok(()) };
     let rhythm = &tx.campaign.settings.rhythm;
     let since = tx.progress.resumed_at.map_or(draft.made_at, |resumed| resumed.max(draft.made_at));

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::campaign::inputs::log::Log;
 use crate::campaign::snapshot::{Snapshot, Transaction};
-use crate::report::notice::{BattleReceipt, BattleState};
+use crate::report::battle::{BattleReceipt, BattleState};
 use crate::rules::battle::Battle;
 use crate::rules::state::PlayerId;
 use crate::stage::Phase;
@@ -12,7 +12,7 @@ use crate::store::records::{Label, Recipient, Submission};
 
 pub const LAYOUT: &str = "battle-receipt.txt";
 
-pub fn for_gm(snapshot: &Snapshot, log: &Log, battle: &Battle) -> BattleReceipt {
+pub fn summary(snapshot: &Snapshot, log: &Log, battle: &Battle) -> BattleReceipt {
     let dossier = log.dossier(snapshot.world(), &snapshot.game, battle);
     BattleReceipt::of(snapshot.world(), battle, dossier.view(&snapshot.game, battle))
 }

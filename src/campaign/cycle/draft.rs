@@ -7,13 +7,13 @@ use anyhow::Result;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{DRAFT_LAYOUT, RESULTS_LAYOUT, cautions, corrections, editions};
+use super::{DRAFT_LAYOUT, RESULTS_LAYOUT, cautions, draft_changes, editions};
 use crate::campaign::inputs::log::Log;
 use crate::campaign::keys::short_code;
 use crate::campaign::people::members;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::campaign::state::Campaign;
-use crate::report::notice::{Caution, DraftNote};
+use crate::report::draft::{Caution, DraftNote};
 use crate::report::picture::{Chart, Picture};
 use crate::report::public::{Keys, PublicView};
 use crate::rules::dice::Throw;
@@ -192,7 +192,7 @@ fn install(tx: &mut Transaction, made: Made) -> Result<()> {
     }
     let change = match tx.waiting_draft()? {
         Some(read) if !tx.store.is_waiting(&Label::about(Kind::Draft, read.id))? => {
-            Some(corrections::since(tx, &read, &made.draft.note, &made.editions)?)
+            Some(draft_changes::since(tx, &read, &made.draft.note, &made.editions)?)
         }
         _ => None,
     };

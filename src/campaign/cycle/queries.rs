@@ -8,8 +8,8 @@ use crate::campaign::inputs::log::Log;
 use crate::campaign::snapshot::Transaction;
 use crate::orders::blocks::Query;
 use crate::report::army::OwnGroup;
+use crate::report::battle::BattleReceipt;
 use crate::report::lines::OrdersView;
-use crate::report::notice::BattleReceipt;
 use crate::rules::Points;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::PlayerId;
@@ -53,7 +53,7 @@ pub fn answer(tx: &Transaction, log: &Log, id: PlayerId, query: Query, label: &L
         treasury: player.treasury,
         next_income: tx.game.income(world, id),
         standing: receipts::standing(tx, log, id).map(|receipt| receipt.orders),
-        battles: battles.map(|battle| battle_receipts::for_gm(tx, log, battle)).collect(),
+        battles: battles.map(|battle| battle_receipts::summary(tx, log, battle)).collect(),
         groups: player.groups.iter().map(|group| OwnGroup::of(world, group)).collect(),
         citadel: world.map.name(player.citadel),
         land: tx.game.owned_by(id).map(|place| world.map.name(place)).collect(),

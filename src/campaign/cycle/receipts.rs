@@ -11,7 +11,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::MAX_LINES;
 use crate::orders::sheet::Standing;
 use crate::report::lines::OrdersView;
-use crate::report::notice::Receipt;
+use crate::report::receipt::Receipt;
 use crate::rules::name::Name;
 use crate::rules::order::Order;
 use crate::rules::state::{Player, PlayerId};

@@ -5,7 +5,8 @@ use super::outcome::Outcome::Changed;
 use super::outcome::{Answer, Failure, Handled, Refusal, mistyped};
 use super::{decrees, lookup};
 use crate::campaign::cycle::opening;
-use crate::campaign::people::applications::{self, Application};
+use crate::campaign::people::applications::Application;
+use crate::campaign::people::replies;
 use crate::campaign::people::{access, addresses, contacts};
 use crate::campaign::secrets::Holder;
 use crate::campaign::snapshot::{Snapshot, Transaction};
@@ -114,11 +115,6 @@ pub fn decline(tx: &Transaction, number: i64, reason: &Reason) -> Handled {
         reason,
     )?;
     let document = tx.campaign.texts.say(application.language, "notice", &Notice::Declined { reason: reason.given() });
-    applications::reply(
-        tx,
-        &application,
-        &Label::notice("declined").and(number),
-        document.map_err(anyhow::Error::from)?,
-    )?;
+    replies::reply(tx, &application, &Label::notice("declined").and(number), document.map_err(anyhow::Error::from)?)?;
     Ok(Changed(Answer::Declined))
 }

@@ -7,9 +7,9 @@ use super::outcome::{Answer, Handled, Refusal, mistyped};
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::blocks;
 use crate::orders::body::Body;
+use crate::report::battle::read_report;
 use crate::rules::battle::{Battle, Role, Ruling};
 use crate::rules::name::{Name, fold_lookalikes};
-use crate::scenario::read_report;
 use crate::stage::Phase;
 use crate::store::records::{Action, Entry, Reason};
 

@@ -8,7 +8,7 @@ use super::withdrawal;
 use crate::campaign::cycle::receipts;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::snapshot::{Snapshot, Transaction};
-use crate::report::notice::Receipt;
+use crate::report::receipt::Receipt;
 use crate::rules::decree::Decree;
 use crate::rules::state::PlayerId;
 use crate::rules::verdict::Verdict;
@@ -80,8 +80,8 @@ pub fn drop_corrections_to_the_draft(tx: &mut Transaction, reason: &Reason) -> R
         _ => false,
     };
     let dropped: Vec<Logged> = undoable(tx, &tx.log()?).filter(is_to_the_draft).cloned().collect();
-    for Logged { id, entry, .. } in &dropped {
-        tx.record(&Action::Undo { action: *id }, &Entry::Undone { number: *id, entry: entry.clone().into() }, reason)?;
+    for logged in &dropped {
+        withdrawal::record_undo(tx, logged, reason)?;
     }
     Ok(dropped.len())
 }

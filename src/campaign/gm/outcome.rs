@@ -7,7 +7,7 @@ use crate::campaign::people::applications;
 use crate::campaign::recovery::rollback::Rollback;
 use crate::files::campaign::Contact;
 use crate::i18n::{Language, Phrase, Texts};
-use crate::report::notice::Receipt;
+use crate::report::receipt::Receipt;
 use crate::report::roster::RosterReceipt;
 use crate::rules::decree::Objection;
 use crate::rules::name::Name;

@@ -188,6 +188,6 @@ pub fn posted(tx: &Transaction, reason: &Reason) -> Handled {
         tx.store.save_posting(&Posting { landed: true, seen: true, ..posting })?;
     }
     tx.note(&Entry::PostedByHand, reason)?;
-    tx.store.hurry(tx.now)?;
+    tx.store.retry_all_now(tx.now)?;
     Ok(Changed(Answer::Posted))
 }

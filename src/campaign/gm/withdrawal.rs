@@ -2,6 +2,7 @@
 
 use super::outcome::{Failure, Refusal};
 use crate::campaign::people::applications;
+use crate::campaign::people::replies;
 use crate::campaign::snapshot::Transaction;
 use crate::report::notice::Notice;
 use crate::rules::state::Player;
@@ -14,7 +15,7 @@ pub fn withdraw(tx: &Transaction, joining: i64, army: &Player, reason: &Reason) 
     let mut later = log.actions.iter().filter(|one| one.id > joining);
     // A change names an army by its place in the list, which would now be another's.
     let depends_on_it = |one: &&Logged| match &one.action {
-        Action::Decree { decree, .. } => id.is_some() && decree.player() >= id,
+        Action::Decree { decree, .. } => id.is_some() && decree.last_player() >= id,
         _ => false,
     };
     if let Some(one) = later.clone().rfind(depends_on_it) {
@@ -22,14 +23,18 @@ pub fn withdraw(tx: &Transaction, joining: i64, army: &Player, reason: &Reason) 
     }
     tx.store.remove_contact(&army.army_id())?;
     tx.store.drop_letters_to(&Recipient::Player(army.army_id()))?;
-    let Some(Logged { id, action: Action::Application { submission, .. }, entry, .. }) = later.next() else {
+    let Some(accepted @ Logged { action: Action::Application { submission, .. }, .. }) = later.next() else {
         return Ok(());
     };
-    tx.record(&Action::Undo { action: *id }, &Entry::Undone { number: *id, entry: entry.clone().into() }, reason)?;
+    record_undo(tx, accepted, reason)?;
     if let Some(application) = applications::waiting(tx)?.iter().find(|one| one.receipt.number == *submission) {
         let words = tx.campaign.texts.say(application.language, "notice", &Notice::Withdrawn);
         let label = Label::notice("withdrawn").and(joining);
-        applications::reply(tx, application, &label, words.map_err(anyhow::Error::from)?)?;
+        replies::reply(tx, application, &label, words.map_err(anyhow::Error::from)?)?;
     }
     Ok(())
+}
+
+pub fn record_undo(tx: &Transaction, Logged { id, entry, .. }: &Logged, reason: &Reason) -> anyhow::Result<i64> {
+    tx.record(&Action::Undo { action: *id }, &Entry::Undone { number: *id, entry: entry.clone().into() }, reason)
 }

@@ -4,8 +4,8 @@ use sha2::{Digest, Sha256};
 
 use crate::campaign::keys::short_code;
 use crate::orders::battle::{self, Statement};
+use crate::report::battle::{BattleState, DossierView, ReportView};
 use crate::report::lines::LineView;
-use crate::report::notice::{BattleState, DossierView, ReportView};
 use crate::rules::World;
 use crate::rules::battle::report::{Report, ReportFault};
 use crate::rules::battle::{Battle, Role, Ruling};

@@ -1,10 +1,11 @@
 //! Reads the log of submissions and GM actions into a stage's inputs. Drafts and `verify` share this.
 
 use std::collections::BTreeMap;
-
-use anyhow::Result;
 use std::collections::HashSet;
 
+use anyhow::Result;
+
+use super::actions::{self, decrees, reasons};
 use super::dossier::{Dossier, side_of};
 use crate::campaign::post::post_order;
 use crate::orders::battle::{self, Statement};
@@ -12,55 +13,11 @@ use crate::orders::blocks::{Block, Header};
 use crate::orders::sheet::Standing;
 use crate::rules::World;
 use crate::rules::battle::{Battle, Ruling};
-use crate::rules::decree::Decree;
-use crate::rules::event::Chronicle;
 use crate::rules::state::{ArmyId, Game, PlayerId};
-use crate::stage::{Inputs, Phase, Reasons};
+use crate::stage::{Inputs, Phase};
 use crate::store::Reader;
 use crate::store::records::{Action, Channel, Cut, Logged, Stage, Submission};
 use crate::time::Time;
-
-/// A stage's actions, less those that were undone.
-pub fn actions(store: &Reader, stage: i64, cut: Cut) -> Result<Vec<Logged>> {
-    let mut actions = store.actions_of(stage, cut)?;
-    let undone: HashSet<i64> = actions
-        .iter()
-        .filter_map(|logged| if let Action::Undo { action } = logged.action { Some(action) } else { None })
-        .collect();
-    actions.retain(|logged| !undone.contains(&logged.id));
-    Ok(actions)
-}
-
-fn decrees(actions: &[Logged], on_result: bool) -> Vec<Decree> {
-    let decree = |logged: &Logged| match &logged.action {
-        Action::Decree { decree, after } if *after == on_result => Some(decree.clone()),
-        _ => None,
-    };
-    actions.iter().filter_map(decree).collect()
-}
-
-fn reasons(actions: &[Logged]) -> Reasons {
-    let mut reasons = Reasons::default();
-    for logged in actions {
-        match &logged.action {
-            Action::Decree { after: false, .. } => reasons.before.push(logged.reason.given()),
-            Action::Decree { after: true, .. } => reasons.after.push(logged.reason.given()),
-            Action::Rule { battle, .. } => drop(reasons.battles.insert(battle.clone(), logged.reason.given())),
-            _ => {}
-        }
-    }
-    reasons
-}
-
-/// The state that a stage starts from, with the GM's changes to it.
-pub fn amended_game(world: World, start: &Game, actions: &[Logged]) -> Game {
-    let mut game = start.clone();
-    for decree in decrees(actions, false) {
-        // One that no longer fits is shown in the draft.
-        let _ = decree.apply(world, &mut game, &mut Chronicle::default());
-    }
-    game
-}
 
 /// Posts come first, in the order of their threads and of the posts in each; then the rest as they were sent.
 fn rank(submission: &Submission) -> impl Ord {
@@ -117,7 +74,14 @@ impl<'a> Log<'a> {
                 }
             }
         }
-        Ok(Self { stage, submissions, actions: actions(store, stage.id, cut)?, announced, resolved, open_ended: false })
+        Ok(Self {
+            stage,
+            submissions,
+            actions: actions::standing(store, stage.id, cut)?,
+            announced,
+            resolved,
+            open_ended: false,
+        })
     }
 
     /// Those who were given more time, and its end.

@@ -46,7 +46,7 @@ pub fn take(tx: &mut Transaction, Parsed { arrivals, mut readings, began }: Pars
     // First, so that what has come can be answered the same way.
     tx.store.save_channel(channel, &state)?;
     if state.in_use && !was_in_use {
-        tx.store.hurry(tx.now)?;
+        tx.store.retry_all_now(tx.now)?;
     }
     let is_whole = arrivals.extent() == Extent::Whole;
     match arrivals {

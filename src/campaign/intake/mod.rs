@@ -7,6 +7,7 @@ mod keyless;
 mod letters;
 mod messages;
 pub mod order_box;
+mod own_posts;
 mod private;
 mod skipped;
 pub mod submissions;

@@ -13,7 +13,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::battle::{self, Statement};
 use crate::orders::blocks::{self, Block, Header, Reading, Warning};
 use crate::orders::body::Body;
-use crate::report::notice::Receipt;
+use crate::report::receipt::Receipt;
 use crate::rules::battle::Battle;
 use crate::rules::state::{ArmyId, PlayerId};
 use crate::rules::verdict::Verdict;

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::applicants;
 use super::budget::{self, Excess};
+use super::own_posts::recognise_own_posts;
 use super::skipped::{self, Skipped};
 use super::submissions::{self, permitted};
 use crate::campaign::cycle::answers;
 use crate::campaign::outbox::merging;
-use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::campaign::people::contacts::Authors;
 use crate::campaign::people::{access, addresses};
 use crate::campaign::post::{Flaw, Post};
@@ -17,7 +17,7 @@ use crate::campaign::snapshot::Transaction;
 use crate::campaign::venue::ThreadRead;
 use crate::i18n::{Phrase, phrase};
 use crate::orders::blocks::{Header, Reading, Warning};
-use crate::report::notice::{Notice, Topic};
+use crate::report::notice::Notice;
 use crate::store::records::{Channel, Label, Recipient, Sender, Submission};
 use crate::time::Time;
 
@@ -155,28 +155,4 @@ fn refuse_orders(reading: &mut Reading) {
     reading.blocks.retain(|block| !matches!(block.header, Header::Orders { .. }));
     reading.warnings.retain(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
     reading.warnings.extend((reading.blocks.len() < count).then_some(Warning::MustBePrivate));
-}
-
-/// The first post to carry a reference is the daemon's: nobody could have known it before.
-fn recognise_own_posts(tx: &Transaction, posts: &[Post], began: Time) -> Result<()> {
-    let mut hidden = Vec::new();
-    for mut posting in tx.store.unconfirmed_postings()? {
-        if let Some(post) = posts.iter().find(|post| post.body.text().contains(&posting.reference)) {
-            posting.landed = true;
-            posting.seen = !post.unapproved;
-            posting.post = Some(post.id.clone());
-            tx.store.save_posting(&posting)?;
-        }
-        hidden.extend((posting.landed && !posting.seen).then_some(posting.sent_at));
-    }
-    if hidden.iter().any(|sent| (tx.stage.opened_at..began).contains(sent)) {
-        trouble::report(tx.outbox(), Topic::Held, phrase!("outbox.not_shown"), Urgency::IfItLasts)
-    } else if hidden.iter().any(|&sent| sent >= began) {
-        // This read began too early to show it.
-        Ok(())
-    } else if hidden.is_empty() {
-        trouble::clear(tx.outbox(), Topic::Held)
-    } else {
-        trouble::drop_quietly(tx.outbox(), Topic::Held)
-    }
 }

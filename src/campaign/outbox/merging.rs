@@ -20,7 +20,7 @@ const MERGED_BYTES: usize = 48 << 10;
 pub fn caused_by<T>(outbox: Outbox, sender: &Sender, answer: impl FnOnce() -> Result<T>) -> Result<T> {
     let last = outbox.store.last_queued()?;
     let value = answer()?;
-    if outbox.store.put_down_to(sender, last)? {
+    if outbox.store.set_cause(sender, last)? {
         merge(outbox, sender, last)?;
     }
     Ok(value)
@@ -58,7 +58,7 @@ fn replace(
     let picture_of = letters.iter().rev().find_map(|letter| letter.message.content.edition());
     let content = Content::Words { document: newest_first(outbox, letters, language)?, picture_of };
     outbox.send_alone(&label, to, language, content)?;
-    outbox.store.put_down_to(sender, last)?;
+    outbox.store.set_cause(sender, last)?;
     outbox.store.take_the_place_of(&label, letters, due)
 }
 

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::queue::Outbox;
 use crate::i18n::Phrase;
-use crate::report::notice::{Notice, Topic};
+use crate::report::notice::Notice;
+use crate::report::trouble::Topic;
 use crate::rules::state::ArmyId;
 use crate::store::records::{Channel, Kind, Label, Recipient, Trouble};
 use crate::time::Span;

@@ -20,7 +20,7 @@ pub fn save(tx: &Transaction, contact: &Contact) -> Result<()> {
             members::remove(tx, member, &Reason::NONE)?;
         }
     }
-    tx.store.hurry(tx.now)
+    tx.store.retry_all_now(tx.now)
 }
 
 /// Tells who wrote a post or a message.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::campaign::outbox::trouble;
 use crate::campaign::snapshot::{Snapshot, Transaction};
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::rules::name::Name;
 use crate::rules::state::{ArmyId, Game};
 use crate::store::Reader;

@@ -5,3 +5,4 @@ pub mod addresses;
 pub mod applications;
 pub mod contacts;
 pub mod members;
+pub mod replies;

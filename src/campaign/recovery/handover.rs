@@ -42,7 +42,7 @@ pub fn files(snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
         files.push((format!("{file}.svg"), campaign.svg(store, &portrait.picture, language)?));
     }
     for battle in &game.battles {
-        let receipt = battle_receipts::for_gm(snapshot, &log, battle);
+        let receipt = battle_receipts::summary(snapshot, &log, battle);
         index += &format!("\n{}\n", campaign.texts.render(language, battle_receipts::LAYOUT, &receipt)?.plain());
     }
     index += &format!("\n{}", line(phrase!("handover.log")));

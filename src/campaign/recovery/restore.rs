@@ -9,6 +9,7 @@ use crate::campaign::people::contacts::Authors;
 use crate::campaign::post::Post;
 use crate::campaign::settings::Settings;
 use crate::campaign::snapshot::Transaction;
+use crate::files::source;
 use crate::i18n::{Phrase, phrase};
 use crate::report::notice::Notice;
 use crate::store::records::{
@@ -31,8 +32,7 @@ pub fn restore(settings: &Settings, from: &Path, now: Time, is_running: bool) ->
     let Settings { database, backups, .. } = settings;
     ensure!(from.is_file(), phrase!("database.no_such_backup", path = from, folder = backups));
     let scratch = std::fs::create_dir_all(backups).and_then(|()| tempfile::tempdir_in(backups));
-    let scratch =
-        scratch.map_err(|error| phrase!("file.cannot_write", path = backups, problem = Phrase::from(error)))?;
+    let scratch = scratch.map_err(|error| source::cannot_write(backups, error))?;
     let copy = Store::from_backup(from, scratch.path())?;
     let no_campaign = || phrase!("database.not_a_backup", path = from, problem = phrase!("database.empty"));
     let Charter { keys, map, .. } = copy.read(Reader::charter)?.ok_or_else(no_campaign)?;
@@ -65,8 +65,7 @@ fn keep(Settings { database, backups, .. }: &Settings, now: Time, is_running: bo
     for ending in ["", "-wal", "-shm"] {
         let [from, to] = [database, &kept].map(|path| PathBuf::from(format!("{}{ending}", path.display())));
         if from.exists() {
-            std::fs::rename(&from, &to)
-                .map_err(|error| phrase!("file.cannot_write", path = to, problem = Phrase::from(error)))?;
+            std::fs::rename(&from, &to).map_err(|error| source::cannot_write(&to, error))?;
         }
     }
     Ok(Some(kept))

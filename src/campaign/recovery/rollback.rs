@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::campaign::cycle::{approval, draft, receipts, rhythm};
-use crate::campaign::inputs::log;
+use crate::campaign::inputs::actions;
 use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::report::notice::Notice;
 use crate::rules::name::Name;
@@ -57,7 +57,7 @@ pub fn carry_out(tx: &mut Transaction, rollback: Rollback, reason: &Reason) -> R
             .into_iter()
             .try_for_each(|kind| tx.store.cancel(kind, stage))?;
     }
-    let mut changes = log::actions(tx.store, target.id, tx.store.cut()?)?;
+    let mut changes = actions::standing(tx.store, target.id, tx.store.cut()?)?;
     changes.retain(|one| one.action.shapes_the_result());
 
     let id = tx.stage.id + 1;

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::campaign::inputs::log::{self, Log};
+use crate::campaign::inputs::actions;
+use crate::campaign::inputs::log::Log;
 use crate::campaign::snapshot::Snapshot;
 use crate::rules::World;
 use crate::rules::dice::Dice;
@@ -29,7 +30,7 @@ pub fn verify(Snapshot { campaign, store, stage: current, .. }: &Snapshot) -> Re
         let world = World { rules: &rules, map: &campaign.map.as_of(id) };
         let start = store.game_of(id)?;
         let log = Log::read(store, &stage, &start, draft.cut)?;
-        let inputs = log.inputs(world, &log::amended_game(world, &start, &log.actions));
+        let inputs = log.inputs(world, &actions::amended_game(world, &start, &log.actions));
         let dice = Dice::new(stage.turn, stage.key.clone(), campaign.keys.dice.clone());
         let played = stage::play(world, start, stage.phase, &inputs, dice);
         let matches = played.game == store.game_of(next.id)?

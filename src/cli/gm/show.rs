@@ -84,7 +84,7 @@ fn application(context: &Context, snapshot: &Snapshot, number: i64) -> Result<()
 fn battle(context: &Context, snapshot: &Snapshot, typed: &str) -> Result<()> {
     let Snapshot { campaign, game, .. } = snapshot;
     let battle = lookup::battle(snapshot, typed).map_err(|refusal| refusal.phrase())?;
-    let receipt = battle_receipts::for_gm(snapshot, &snapshot.log()?, battle);
+    let receipt = battle_receipts::summary(snapshot, &snapshot.log()?, battle);
     if context.json {
         let dossier = &receipt.dossier;
         return print_json(

@@ -1,7 +1,7 @@
 //! Reports, disputes, the GM's rulings, quests and the end.
 
 use super::*;
-use crate::report::notice::BattleState;
+use crate::report::battle::BattleState;
 use crate::rules::quest::Medal;
 
 /// Hammer and Horde meet at C1; a larger Hammer is the attacker.

@@ -55,7 +55,7 @@ impl Reckoning<'_> {
             let is_spared = |unit: &Unit| spares_monsters && unit.description.kind == UnitKind::Monster;
             let exposed = |veteran: &&mut Veteran| veteran.fought && !veteran.destroyed && !is_spared(&veteran.unit);
             for veteran in veterans.iter_mut().filter(exposed) {
-                self.run_the_gauntlet(veteran, needed);
+                self.take_retreat_damage(veteran, needed);
             }
         }
         if self.is_garrison {
@@ -108,12 +108,12 @@ impl Reckoning<'_> {
         Veteran { fought: !absent && !unit.is_wreck(), unit, fled, damaged, destroyed, gone: false, fates }
     }
 
-    fn run_the_gauntlet(&mut self, veteran: &mut Veteran, needed: u32) {
+    fn take_retreat_damage(&mut self, veteran: &mut Veteran, needed: u32) {
         let test = self.test(Purpose::Retreat, &veteran.unit, needed);
         let fate = match (test.passed(), veteran.unit.is_vehicle()) {
             (false, _) => Fate::Escaped { test },
             (true, false) => self.wound(veteran, test),
-            (true, true) => self.shell(veteran, test),
+            (true, true) => self.hit_vehicle(veteran, test),
         };
         veteran.fates.push(fate);
     }
@@ -137,7 +137,7 @@ impl Reckoning<'_> {
         Fate::Wounded { test, wounds, save, unsaved, models }
     }
 
-    fn shell(&mut self, veteran: &mut Veteran, test: Test) -> Fate {
+    fn hit_vehicle(&mut self, veteran: &mut Veteran, test: Test) -> Fate {
         let unit = &veteran.unit;
         let rules = &self.rules.retreat;
         let who = self.label(unit);

@@ -4,11 +4,11 @@ mod house;
 mod names;
 
 use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
-use std::collections::{HashMap, HashSet};
 
 use super::worksheet::{Offer, Worksheet};
 use super::*;
@@ -18,6 +18,7 @@ use crate::files::source::Source;
 use crate::i18n::{Language, Texts};
 use crate::orders::blocks;
 use crate::orders::body::Body;
+use crate::report::battle::read_report;
 use crate::report::lines::OrdersView;
 use crate::report::picture::{Captions, Chart, Picture, Secrets};
 use crate::report::player::PlayerView;
@@ -29,7 +30,6 @@ use crate::rules::map::Map;
 use crate::rules::ruleset::Ruleset;
 use crate::rules::state::yield_of;
 use crate::rules::verdict::{Effect, Verdict};
-use crate::scenario::read_report;
 
 const TURNS: u32 = 6;
 const CITADELS: [(&str, &str); 4] = [("Ash", "A1"), ("Birch", "E1"), ("Cedar", "A4"), ("Дуб", "E4")];

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
 use crate::i18n::{Language, Phrase};
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::rules::name::Name;
 use crate::rules::state::ArmyId;
 use crate::text::document::Document;

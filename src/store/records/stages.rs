@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Cut;
 use crate::i18n::Language;
-use crate::report::notice::DraftNote;
+use crate::report::draft::DraftNote;
 use crate::report::picture::{Chart, Picture};
 use crate::rules::Points;
 use crate::rules::dice::Key;

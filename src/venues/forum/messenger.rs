@@ -13,7 +13,7 @@ use crate::campaign::outbox::parcel::Parcel;
 use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::campaign::venue::{Arrivals, Delivery, Extent};
 use crate::i18n::phrase;
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::store::records::{Channel, Sender, Thread};
 use crate::time::{Span, Time};
 

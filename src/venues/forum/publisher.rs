@@ -15,7 +15,8 @@ use crate::campaign::outbox::parcel::Parcel;
 use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::campaign::venue::Delivery;
 use crate::i18n::phrase;
-use crate::report::notice::{Notice, Topic};
+use crate::report::notice::Notice;
+use crate::report::trouble::Topic;
 use crate::store::records::{Channel, Content, Kind, Label, Posting, Recipient};
 use crate::time::{Clock, Span, Time};
 

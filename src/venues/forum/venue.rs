@@ -14,7 +14,7 @@ use crate::campaign::outbox::parcel::{Destination, Parcel};
 use crate::campaign::post::Post;
 use crate::campaign::venue::{Abilities, Arrivals, Delivery, Outage, Service, Setback, ThreadRead, Venue};
 use crate::orders::blocks::{self, Header};
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::store::Reader;
 use crate::store::records::Channel;
 use crate::time::{Clock, Time};

@@ -4,9 +4,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::campaign::settings::Settings;
-use crate::report::notice::Notice;
-use crate::time::Time;
 use lettre::message::header::{HeaderName, HeaderValue};
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 use lettre::transport::smtp::authentication::Credentials;
@@ -15,11 +12,15 @@ use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use secrecy::ExposeSecret;
 
 use super::settings::{MailConfig, Route, Security, Server, TIMEOUT};
+use crate::campaign::settings::Settings;
 use crate::files::private;
+use crate::files::source;
 use crate::files::source::read_bytes;
 use crate::i18n::{Language, Phrase, Texts, catalogue, phrase};
+use crate::report::notice::Notice;
 use crate::text::document::Document;
 use crate::text::markup::Figure;
+use crate::time::Time;
 use crate::venues::network::cause_of;
 
 pub struct Mail {
@@ -105,9 +106,8 @@ impl Mailer {
         let not_an_address = |_| Undelivered::Address(phrase!("value.not_an_email", typed = mail.address));
         let message = self.compose(mail).map_err(not_an_address)?;
         match &self.transport {
-            Transport::Folder(folder) => write_into(folder, &mail.file_name, &message).map_err(|error| {
-                Undelivered::Server(phrase!("file.cannot_write", path = folder, problem = Phrase::from(error)))
-            }),
+            Transport::Folder(folder) => write_into(folder, &mail.file_name, &message)
+                .map_err(|error| Undelivered::Server(source::cannot_write(folder, error))),
             Transport::Smtp { host, transport } => match tokio::time::timeout(TIMEOUT, transport.send(message)).await {
                 Ok(sent) => sent.map(drop).map_err(|error| undelivered(host, &mail.address, &error)),
                 Err(_) => Err(Undelivered::Server(phrase!("mail.timed_out", host, seconds = TIMEOUT.as_secs()))),

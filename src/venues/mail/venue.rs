@@ -13,7 +13,7 @@ use crate::campaign::outbox::parcel::{Destination, Parcel, reference_line};
 use crate::campaign::venue::{Abilities, Arrivals, Delivery, Outage, Service, Setback, Venue};
 use crate::campaign::{Campaign, secrets};
 use crate::i18n::{Phrase, phrase};
-use crate::report::notice::Topic;
+use crate::report::trouble::Topic;
 use crate::store::records::{Channel, Outgoing, Recipient};
 use crate::time::{Clock, Span};
 

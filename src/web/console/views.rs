@@ -12,8 +12,8 @@ use crate::campaign::people::{contacts, members};
 use crate::campaign::secrets::{self, Holder};
 use crate::campaign::{Snapshot, gm};
 use crate::i18n::{Phrase, phrase};
+use crate::report::draft::Caution;
 use crate::report::house::HouseView;
-use crate::report::notice::Caution;
 use crate::rules::battle::{Battle, Role, Ruling};
 use crate::rules::ruleset::Term;
 use crate::rules::state::PlayerId;
@@ -51,7 +51,7 @@ pub fn choices(page: Page, snapshot: &Snapshot) -> Result<Value> {
 /// `refused` is a form that is to be shown as it was filled in.
 pub fn battles(page: Page, snapshot: &Snapshot, log: &Log, refused: Option<&Fields>) -> Result<Vec<Value>> {
     let one = |battle: &Battle| {
-        let receipt = battle_receipts::for_gm(snapshot, log, battle);
+        let receipt = battle_receipts::summary(snapshot, log, battle);
         let dossier = log.dossier(snapshot.world(), &snapshot.game, battle);
         let ruled = if let Some(Ruling::Fought(report)) = &dossier.ruled { Some(report) } else { None };
         let reported = Role::BOTH.into_iter().find_map(|role| dossier.report_of(role));

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::campaign::outbox::parcel::undated;
 use crate::campaign::snapshot::Snapshot;
-use crate::report::notice::{Caution, DraftNote};
+use crate::report::draft::{Caution, DraftNote};
 use crate::rules::name::Name;
 use crate::store::records::{Draft, Edition};
-use crate::text::document::{Document, Kind};
+use crate::text::difference::changed_lines;
+use crate::text::document::Document;
 
 const LAYOUT: &str = "draft-change.txt";
 const LINES_SHOWN: usize = 12;
@@ -63,19 +63,8 @@ pub fn since(snapshot: &Snapshot, earlier: &Draft, note: &DraftNote, editions: &
 
 /// Of what is read, which the folded rolls are not.
 fn difference(old: &Document, new: &Document) -> Part {
-    let texts = |document: &Document| -> Vec<String> {
-        document.unfolded().lines().iter().filter(|line| line.kind != Kind::Blank).map(|line| line.text()).collect()
-    };
-    let (old, new) = (texts(old), texts(new));
-    let mut lines = Vec::new();
-    for (tag, removed, added) in
-        capture_diff_slices(Algorithm::Patience, &old, &new).iter().map(|step| step.as_tag_tuple())
-    {
-        let changed = old[removed].iter().map(|text| (false, text)).chain(new[added].iter().map(|text| (true, text)));
-        lines.extend(
-            changed.filter(|_| tag != DiffTag::Equal).map(|(is_new, text)| ChangedLine { is_new, text: text.clone() }),
-        );
-    }
+    let changed = changed_lines(&old.unfolded(), &new.unfolded());
+    let mut lines: Vec<_> = changed.into_iter().map(|(is_new, text)| ChangedLine { is_new, text }).collect();
     let more = lines.len().saturating_sub(LINES_SHOWN);
     lines.truncate(LINES_SHOWN);
     Part { reader: None, is_post: false, lines, more }
