@@ -276,7 +276,7 @@ fn tally(name: &str) -> BTreeMap<(&'static str, Outcome), usize> {
 
 #[test]
 fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
-    for number in 1..=18 {
+    for number in 1..=23 {
         let counts = tally(&format!("set{number}"));
         let of = |wanted| {
             counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum::<usize>()

@@ -299,8 +299,10 @@ impl Reader<'_> {
             .iter()
             .position(|unit| unit.group.is_some_and(|group| group + 1 == self.list.groups.len()))
             .unwrap_or(0);
+        // «Ратлинги, 5 человек (ну, получеловек)»
+        let open = &typed[..typed.iter().position(|word| word.bracketed).filter(|&at| at > 0).unwrap_or(typed.len())];
         let says_total = has_word(&typed[..typed.len().min(3)], ListWord::Total)
-            || has_word(typed, ListWord::Total) && name_words <= 2;
+            || has_word(open, ListWord::Total) && name_words <= 2;
         if own_slot.is_none()
             && !is_spelt_out
             && (says_total

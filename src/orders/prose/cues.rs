@@ -68,6 +68,12 @@ pub enum Cue {
     Initiative,
     Finishing,
     Transport,
+    Sergeant,
+    Skips,
+    Makes,
+    ComesTo,
+    Thrashed,
+    Shot,
 }
 
 static SPELLINGS: LazyLock<HashMap<Cue, Glossary<()>>> = LazyLock::new(|| {

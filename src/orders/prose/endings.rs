@@ -18,6 +18,11 @@ pub fn is_instrumental(word: &str, is_single: bool) -> bool {
     ends_in(word, "ами ями ом ем ой ыми ими") || is_single && word.ends_with("ей")
 }
 
+/// As «одним», «двумя» and «пятью» are.
+pub fn is_an_instrumental_number(word: &str) -> bool {
+    ends_in(word, "им ой мя ью")
+}
+
 /// By the endings that few nouns have.
 pub fn is_a_verb(word: &str) -> bool {
     ends_in(word, "аю яю ую аем яем уем ает яет ует ают яют уют тся ать ять ить")

@@ -84,7 +84,8 @@ impl Finder {
     fn orders<'a>(&self, text: &Text, line: &str, mut below: impl Iterator<Item = &'a str>) -> Option<Found> {
         // "Away this weekend, so for turn 4 just top up"
         let follows_a_reason = |&at: &usize| {
-            Cue::ForTurn.is(&text.words[at])
+            (Cue::ForTurn.is(&text.words[at])
+                || WORDS.find(&text.words[at..]).is_some_and(|(role, _)| role == Role::Turn))
                 && (1..=at.min(2)).any(|length| SENSES.find(&text.words[at - length..]) == Some((Sense::But, length)))
         };
         let within = (1..text.words.len().min(LONGEST_HEADER)).filter(follows_a_reason);
@@ -155,7 +156,11 @@ impl Heading {
             }
             let Some(word) = word else { break };
             let own = role(at);
-            match (word.form, own) {
+            // "This turn I march" names no turn.
+            let may_be_roman =
+                at > 0 && role(at - 1) == Some(Role::Turn) && !(word.key == "i" && words[at - 1].key.is_ascii());
+            let form = word.roman().filter(|_| may_be_roman).map_or(word.form, Form::Number);
+            match (form, own) {
                 (Form::Mark(Mark::Question), _) => return None,
                 (Form::Mark(_), _) | (_, Some(Role::Filler)) => {}
                 (_, Some(Role::Turn)) if turn.is_none() || at > 0 && !words[at - 1].is_mark() => {}
@@ -269,6 +274,7 @@ fn is_like_an_order(line: &str, is_headed: bool) -> bool {
             }
             false if is_headed => {
                 has_place
+                    || Cue::Skips.begins(words)
                     || is_priced
                     || acts().any(|act| matches!(act, Act::Hero | Act::Leader))
                     || !is_hedged && (acts().next().is_some() || is_terse || has_figures || names_something)

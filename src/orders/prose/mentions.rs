@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::endings::{is_nominative, is_surely_past};
 use super::glossary::Glossary;
 use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, sounds};
-use super::scan::{Form, Slang, Text, Word};
+use super::scan::{Form, Mark, Slang, Text, Word};
 use crate::orders::word_files::{self, COMMON, NICKNAMES};
 use crate::rules::name::fold_lookalikes;
 
@@ -224,7 +224,7 @@ fn pair_on<'a>(words: &'a [Word], rest: &'a [Word]) -> (Vec<(&'a Word, &'a Word)
     let (mut pairs, mut length, mut rest) = (Vec::new(), 0, rest.iter());
     for (at, word) in words.iter().enumerate().skip(1) {
         // Only between quote marks can a name hold a comma, and only there is it sure to end.
-        if word.is_mark() && word.quote.is_some() {
+        if word.is_mark() && word.quote.is_some() || word.is(Mark::Hash) {
             continue;
         } else if words[0].quote.is_some() && word.quote != words[0].quote {
             break;

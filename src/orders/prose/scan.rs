@@ -72,6 +72,10 @@ impl Word {
         self.is(Mark::Times) || matches!(self.key.as_str(), "x" | "х")
     }
 
+    pub fn roman(&self) -> Option<u32> {
+        self.stem.parse().ok().filter(|_| self.form == Form::Letters)
+    }
+
     pub fn letters(&self) -> usize {
         self.key.chars().count()
     }
@@ -82,6 +86,7 @@ pub struct Text {
     pub words: Vec<Word>,
 }
 
+const ROMAN: &str = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV";
 const ABBREVIATIONS: [&str; 9] = ["доп", "шт", "чел", "оч", "о", "мод", "ед", "тяж", "отр"];
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
@@ -287,7 +292,7 @@ impl Scanner<'_> {
         let key = fold(piece);
         let stem = match form {
             Form::Number(number) | Form::Ordinal(number) => number.to_string(),
-            Form::Letters => match ["I", "II", "III", "IV", "V", "VI"].iter().position(|roman| *roman == piece) {
+            Form::Letters => match ROMAN.split(' ').position(|roman| roman == piece) {
                 Some(at) => (at + 1).to_string(),
                 None => stem(&key),
             },

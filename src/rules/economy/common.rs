@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 use crate::rules::group::Group;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
-use crate::rules::ruleset::Term;
 use crate::rules::state::{Game, Land, PlayerId};
 use crate::rules::{Points, World};
 

@@ -119,10 +119,11 @@ impl Clause<'_> {
     /// «Ковену нужно свежее мясо: нанимаю в него…»
     fn is_story_before(&self, after: &[Item]) -> bool {
         let is_figures = |item: &Item| item.is_place() || item.is_slot() || matches!(item.what, What::Number(_));
+        let opens_with = |is: fn(&Item) -> bool| after.iter().take(2).any(is);
         self.unknown().count() > 1
-            && !self.has_verb()
             && !self.any(is_figures)
-            && after.iter().take(2).any(|item| item.act().is_some())
+            && (!self.has_verb() && opens_with(|item| item.act().is_some())
+                || !self.has_name() && !self.has(Sense::Not) && opens_with(Item::is_building))
     }
 
     /// «Объединяю фаланги: Вторую присоединяю к Первой»

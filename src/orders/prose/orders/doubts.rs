@@ -32,7 +32,7 @@ impl Clause<'_> {
         self.says_openly(Sense::Doubt) && (self.has_substance() || !is_of_something_else)
     }
 
-    /// «…Нет, стоп» takes back what went before it.
+    /// «…Нет, не надо» takes back what went before it.
     pub(super) fn is_only_a_denial(&self) -> bool {
         // «Денег нет» takes nothing back.
         let is_a_particle = |item: &Item| {

@@ -84,6 +84,8 @@ pub enum Sense {
     Then,
     But,
     Not,
+    /// It takes back the order before it.
+    Correction,
     /// It puts the whole sentence in doubt.
     If,
     /// It does so too, unless it stands in story.

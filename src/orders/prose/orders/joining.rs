@@ -20,6 +20,7 @@ impl Fragment<'_> {
 }
 
 pub fn join(mut fragments: Vec<Fragment>) -> Vec<Clause> {
+    hand_on_sites(&mut fragments);
     let mut at = 0;
     while at + 1 < fragments.len() {
         if goes_on(&fragments[at].clause, &fragments[at + 1], &fragments[at + 2..]) {
@@ -31,6 +32,30 @@ pub fn join(mut fragments: Vec<Fragment>) -> Vec<Clause> {
     share_verbs(&mut fragments);
     share_objects(&mut fragments);
     fragments.into_iter().map(|fragment| fragment.clause).collect()
+}
+
+/// In «На старом месте, C6, ставлю аванпост» all before the building says only where.
+fn hand_on_sites(fragments: &mut Vec<Fragment>) {
+    let is_a_setting = |fragment: &&Fragment| {
+        let is_idle = |item: &Item| match item.what {
+            What::Sense(sense) => {
+                matches!(sense, Sense::Filler | Sense::There | Sense::Link(_) | Sense::Act(Act::Hold))
+            }
+            _ => item.is_place() || matches!(item.what, What::Unknown | What::Upgrade(..)),
+        };
+        fragment.clause.items.iter().all(is_idle)
+    };
+    let length = fragments.iter().take_while(is_a_setting).count();
+    let (setting, rest) = fragments.split_at_mut(length);
+    let sites = setting.iter().flat_map(|fragment| &fragment.clause.items).filter(|item| item.is_place());
+    if let ([site], Some(Fragment { joint: Some(joint), clause })) = (&sites.collect::<Vec<_>>()[..], rest.first_mut())
+        && joint.is_mark(Mark::Comma)
+        && clause.has_building()
+        && !clause.any(Item::is_place)
+    {
+        clause.items.insert(0, (*site).clone());
+        fragments.drain(..length);
+    }
 }
 
 fn join_next(fragments: &mut Vec<Fragment>, at: usize) {

@@ -2,6 +2,7 @@
 
 mod acts;
 mod clauses;
+mod corrections;
 mod cutting;
 mod doubts;
 mod fallbacks;
@@ -28,7 +29,6 @@ use items::{Item, Tagger, Thing, What};
 use super::cues::Cue;
 use super::scan::{Mark, Slang, Text};
 use crate::orders::mistake::Mistake;
-use crate::orders::plain;
 use crate::orders::words::Verb;
 use crate::rules::World;
 use crate::rules::group::GroupKind;
@@ -87,6 +87,7 @@ struct Last {
     is_of_the_unit: bool,
     place: Option<Place>,
     order: Option<Order>,
+    taken_back: Option<Order>,
     /// The verb of the clause before, in the same sentence.
     act: Option<Act>,
     /// The sentence has sent a group somewhere.
@@ -174,7 +175,7 @@ impl<'a> Reader<'a> {
         }
         self.last.group = order.groups().pop().cloned().or(self.last.group.take());
         self.last.unit = order.unit().cloned().or(self.last.unit.take());
-        self.last.order = Some(order.clone());
+        (self.last.order, self.last.taken_back) = (Some(order.clone()), None);
     }
 
     fn position_of(&self, group: &Name) -> Option<Place> {
@@ -198,7 +199,12 @@ impl<'a> Reader<'a> {
         self.placements = recruits::placements(&whole);
         let mut found = Vec::new();
         for items in sentences {
-            self.read_sentence(Clause::new(&text, items), &mut found);
+            for (at, stretch) in corrections::split(&items).enumerate() {
+                if at > 0 {
+                    self.take_back(&mut found);
+                }
+                self.read_sentence(Clause::new(&text, stretch.to_vec()), &mut found);
+            }
         }
         sums::gather(found)
     }
@@ -237,12 +243,8 @@ impl<'a> Reader<'a> {
     }
 
     fn record(&mut self, clause: &Clause, reading: Reading, text: String, found: &mut Vec<Found>) {
-        // «…Нет, стоп» takes back what went before it.
-        if let Some(last) = found.last_mut().filter(|_| clause.is_only_a_denial()) {
-            if let Some(order) = last.reading.as_ref().ok().filter(|order| !order.is_idle()) {
-                last.reading = Err(Mistake::Negated { choices: vec![plain::write(self.world, order)] });
-            }
-            return;
+        if clause.is_only_a_denial() && !found.is_empty() {
+            return self.take_back(found);
         }
         match reading {
             Err(mistake) => {

@@ -109,6 +109,12 @@ impl Reader<'_> {
         let follows_a_fallback = self.last.act.is_some()
             && matches!(&self.last.order, Some(Order::Fallback { group: other, .. }) if *other != group);
         let end = path.last().copied().or(position);
+        match (&self.last.taken_back, &path[..]) {
+            _ if act.is_some() || clause.has_name() => {}
+            (Some(Order::Fallback { .. }), &[place]) => return Ok(Some(falling_back(place))),
+            (Some(Order::Move { aim, .. }), [_, ..]) => return Ok(Some(moving(&path, *aim))),
+            _ => {}
+        }
         Ok(Some(match (act, &path[..]) {
             (Some(Act::Evade), []) => Order::Evade { group, on: true },
             (Some(Act::Hold), _) if self.moved.contains(&group) && (path.is_empty() || end == self.last.place) => {

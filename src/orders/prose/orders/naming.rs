@@ -143,12 +143,18 @@ impl Clause<'_> {
         let ends_a_march = self.items[..at].iter().any(Item::is_place)
             && self.any(|other| other.is_rather_a_group() && other.words != item.words)
             && !self.items[at..].iter().any(Item::is_place);
+        let is_left_behind = self.link_to(at) == Some(Link::From)
+            && !self.text.is_capitalised(item.words.start)
+            && self.items[..at].iter().any(Item::is_rather_a_group)
+            && self.items[at..].iter().any(Item::is_place);
         match () {
             // «Шута бойзам клешню нобу за 25»
             () if mention.is_whole() => {
                 buys && follows_a_stray && !is_in_a_list && self.link_to(at).is_none() && (0..at).any(is_bought_for)
             }
             () if buys && (0..self.items.len()).any(is_bought_for) => true,
+            // «Поход выходит из обители на B8»
+            () if is_left_behind => true,
             () if ends_a_march && !item.is_group() => {
                 !self.says(Cue::Without) && (follows_a_stray || mention.is_loose())
             }

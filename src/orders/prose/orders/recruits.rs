@@ -144,7 +144,7 @@ impl Clause<'_> {
                     next.act().is_some() || at == 0 && (next.is_mark(Mark::Colon) || next.is_mark(Mark::Plus))
                 })
                 || at > 0 && items[at - 1].is(Sense::Group);
-            items[at].is_group() && (is_whole || is_led)
+            items[at].is_group() && (is_whole || is_led) && self.link_to(at) != Some(Link::From)
         };
         let led = (0..items.len()).filter(is_group).find(|&at| self.link_to(at).is_some());
         led.or((0..items.len()).find(is_group))
@@ -206,7 +206,11 @@ impl Clause<'_> {
             _ if Some(at) == named => true,
             _ if items[at].bracketed || items[at].is_slot() => false,
             _ if opening.is_some_and(|end| at < end) => true,
-            What::Sense(Sense::Filler) if at == 0 && items[at].words.len() > 1 => true,
+            What::Sense(Sense::Filler)
+                if at == 0 && (items[at].words.len() > 1 || items.get(1).is_some_and(Item::is_number)) =>
+            {
+                true
+            }
             What::Sense(Sense::Filler)
                 if at > 0
                     && (items[at - 1].is(Sense::Pronoun) || Some(at - 1) == verb)

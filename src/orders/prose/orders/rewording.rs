@@ -40,6 +40,7 @@ pub fn sentence(whole: &mut Clause) {
         let land = if stretch.iter().any(Item::is_place) { FILLER } else { What::Unknown };
         stretch.iter_mut().filter(|item| item.is(Sense::Land)).for_each(|item| item.what = land.clone());
         pass_over_a_working(text, stretch);
+        state_a_price(text, stretch);
         settle_the_past(text, stretch);
         pass_over_likenesses(text, stretch);
         settle_until(text, stretch);
@@ -140,8 +141,11 @@ fn pass_over_the_replaced(text: &Text, stretch: &mut [Item]) {
 fn announce_a_group(text: &Text, stretch: &mut [Item], is_named: bool) {
     let Some(kind) = stretch.iter().position(|item| matches!(item.what, What::Sense(Sense::Kind(_)))) else { return };
     let is_new = |&at: &usize| is_cue(text, &stretch[at], Cue::New);
-    let makes =
-        |&at: &usize| is_named && matches!(stretch[at].act(), Some(Act::Recruit | Act::Build | Act::Buy | Act::Grow));
+    let makes = |&at: &usize| {
+        is_named
+            && (matches!(stretch[at].act(), Some(Act::Recruit | Act::Build | Act::Buy | Act::Grow))
+                || is_cue(text, &stretch[at], Cue::Makes))
+    };
     // «Делаю скрытую группировку Шуршуны»
     let is_a_new_name = |name: &Item| name.what == What::Unknown && text.is_capitalised(name.words.start);
     let has_a_new_name =
@@ -236,6 +240,16 @@ fn pass_over_a_working(text: &Text, stretch: &mut [Item]) {
     }
 }
 
+/// «…, выходит 145» is no march.
+fn state_a_price(text: &Text, stretch: &mut [Item]) {
+    for at in 0..stretch.len() {
+        let is_priced = stretch[at + 1..].iter().take(2).any(Item::is_a_units_price);
+        if is_priced && is_cue(text, &stretch[at], Cue::ComesTo) && !stretch.iter().any(Item::is_place) {
+            stretch[at].what = FILLER;
+        }
+    }
+}
+
 /// «…идёт портить стройку на A5» builds nothing.
 fn pass_over_a_site(stretch: &mut [Item]) {
     if does(stretch, Act::is_movement) && !stretch.iter().any(Item::is_building) {
@@ -299,6 +313,12 @@ impl Clause<'_> {
             }
             // "…takes over as my hero"
             Act::Leader if self.does(Act::Hero) && !names_a_group() && !self.says(Cue::Leader) => FILLER,
+            // «На месте Орды строю базу»
+            Act::Hold
+                if is(Cue::Onto) && self.does(Act::Build) && self.items.get(at + 1).is_some_and(Item::is_group) =>
+            {
+                FILLER
+            }
             // «Серпенту звёздные двигатели, 15»
             _ if act.is_movement() && act != Act::Hold && prices_a_unit() => What::Unknown,
             _ => return None,

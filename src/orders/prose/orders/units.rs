@@ -26,6 +26,7 @@ impl Reader<'_> {
 
     pub(super) fn order_units(&self, clause: &Clause, act: Option<Act>) -> Reading {
         let has_own_verb = clause.acts().next().is_some();
+        let act = act.filter(|&act| has_own_verb || act == Act::Upgrade || !clause.gives_priced_wargear());
         let mut targets = self.targets(clause, act, has_own_verb)?;
         // In "Meks patch up the buggy" only the vehicle is repaired.
         let is_a_vehicle = |target: &Target| self.army_unit(&target.unit).is_some_and(Unit::is_vehicle);
@@ -382,6 +383,14 @@ impl Clause<'_> {
         self.any(|item| !item.bracketed && is_wargear(item) || matches!(item.what, What::Upgrade(..)))
     }
 
+    /// «…, Штольцу силовой кулак (15)» does not go on with the verb before it.
+    fn gives_priced_wargear(&self) -> bool {
+        let mut rest = self.items.iter().skip_while(|item| !(item.is_rather_a_unit() && self.is_dative(item)));
+        rest.any(|item| item.what == What::Unknown)
+            && rest.any(Item::is_a_price)
+            && self.items.iter().filter(|item| item.is_number()).count() == 1
+    }
+
     fn says_where(&self, item: &Item) -> bool {
         let at = self.items.iter().position(|own| own.words == item.words);
         at.is_some_and(|at| self.link_to(at) == Some(Link::To))
@@ -397,7 +406,8 @@ impl Clause<'_> {
     }
 
     fn joins_a_unit(&self) -> bool {
-        (0..self.items.len()).any(|at| self.items[at].is_rather_a_unit() && self.link_to(at) == Some(Link::To))
+        let joins = |link| link == Link::To || link == Link::For && self.says(Cue::New);
+        (0..self.items.len()).any(|at| self.items[at].is_rather_a_unit() && self.link_to(at).is_some_and(joins))
     }
 
     fn has_a_stray_in_a_list(&self) -> bool {

@@ -39,6 +39,7 @@ impl Clause<'_> {
             || !self.is_uninflected(at)
                 && self.text.words[self.items[at].words.clone()]
                     .iter()
+                    .take_while(|word| !Cue::Preposition.is(word))
                     .any(|word| endings::is_instrumental(&word.key, is_single))
     }
 
@@ -121,6 +122,18 @@ impl Clause<'_> {
         }
     }
 
+    /// In «багги взорвал Экзорцист» only the second shows that it agrees with the verb.
+    fn is_either_way_round(&self, first: usize, second: usize) -> bool {
+        let shows_it = |at: usize| endings::of_subject(&self.word(at).key).is_some();
+        let fits_both = |at: usize| self.may_be_the_subject(at) && self.may_be_the_object(at);
+        let is_an_unbending_vehicle = !shows_it(first) && self.likeliest(first).is_some_and(|unit| unit.is_vehicle);
+        is_an_unbending_vehicle
+            && !self.word(first).key.is_ascii()
+            && shows_it(second)
+            && fits_both(first)
+            && fits_both(second)
+    }
+
     /// `listed` is the side whose losses are being listed. None if the clause has no one reading.
     pub fn cast(&self, verb: Option<Sense>, listed: Option<Role>) -> Option<Cast> {
         let units = self.units();
@@ -150,6 +163,7 @@ impl Clause<'_> {
                 cast(None, Some(only))
             }
             (&[only], _) => cast(Some(only), None),
+            (&[first, second], true) if listed.is_none() && self.is_either_way_round(first, second) => None,
             (&[first, second], true) => {
                 pair(!self.is_object_first(first, second, verb_at.unwrap_or(0), listed), first, second)
             }

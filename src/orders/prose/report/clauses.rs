@@ -84,6 +84,10 @@ impl Clause<'_> {
         self.word_before().is_some_and(|word| Cue::And.is(word))
     }
 
+    pub fn begins_a_sentence(&self) -> bool {
+        self.word_before().is_none_or(|before| before.is(Mark::Stop))
+    }
+
     pub fn typed(&self) -> String {
         self.text.typed(self.words())
     }
@@ -98,9 +102,15 @@ impl Clause<'_> {
         let verbs = self.items.iter().filter(|item| item.is_harm()).count();
         for at in 0..self.items.len() {
             let counts_weapons = self.items.get(at + 1).is_some_and(|next| next.is(Sense::Weapon));
+            let is_a_means = endings::is_an_instrumental_number(&self.word(at).key)
+                && self.items.get(at + 1).is_some_and(|next| next.what == What::Unknown)
+                && self.has(Sense::Killed);
+            let has_no_object = !self.items[at..].iter().any(|item| item.is_unit() || item.number().is_some());
             self.items[at].what = What::Sense(match self.items[at].what {
                 // «Клыки двумя ракетами разобрали Монолит»
                 What::Number(_) if counts_weapons && has_two_units => Sense::Filler,
+                // «…одним блином уничтожил»
+                What::Number(_) if is_a_means => Sense::Filler,
                 // «Два мельтовика» may be a unit.
                 What::Sense(Sense::Weapon) if at > 0 && self.items[at - 1].number().is_some() => {
                     self.items[at].what = What::Unknown;
@@ -113,7 +123,11 @@ impl Clause<'_> {
                 What::Sense(Sense::Unharmed) if has_numbers && verbs == 0 && self.items[at].words.len() == 1 => {
                     Sense::Remain
                 }
-                What::Sense(Sense::Killed) if verbs > 1 && Cue::Got.is(self.word(at)) => Sense::Filler,
+                What::Sense(Sense::Killed)
+                    if Cue::Got.is(self.word(at)) && (verbs > 1 || has_no_object && !self.has(Sense::Pronoun)) =>
+                {
+                    Sense::Filler
+                }
                 _ => continue,
             });
         }

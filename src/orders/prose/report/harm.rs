@@ -23,7 +23,7 @@ impl Clause<'_> {
     /// «Хавоки сожгли пиранью и положили 6 веспидов» has one subject.
     fn goes_on_killing(&self) -> bool {
         self.unknown() == 0
-            && self.word_before().is_some_and(|before| !before.is(Mark::Stop))
+            && !self.begins_a_sentence()
             && !self.any(|item| item.side().is_some() && self.items[0].words == item.words)
     }
 
@@ -296,6 +296,10 @@ impl Reader {
                 harm.lost = lost
             }
             (_, &[one, other]) if clause.has(OutOf) && is_of_losses => harm.lost = one.min(other),
+            // «Уничтожены все три» counts a squadron's vehicles.
+            (Some(Died | Killed | KilledOrDied), [_]) if clause.has(Whole) && victim.is_vehicle => {
+                harm.destroyed = true
+            }
             // «3 гретчина сбежали» is no loss of three.
             (None, [_]) if harm.fled && clause.follows_a_number(cast.victim.unwrap_or(0)) => return None,
             (_, &[lost]) if clause.says_harm() || is_listed && !clause.has(Deed) => harm.lost = lost,

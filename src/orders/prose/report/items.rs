@@ -61,6 +61,8 @@ pub enum Sense {
     And,
     But,
     Not,
+    /// It takes back what went before it, and does not say how much of that.
+    Correction,
     /// What a number beside it counts is not models.
     Measure,
     /// A part of a vehicle.

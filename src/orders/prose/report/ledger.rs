@@ -42,6 +42,10 @@ impl Ledger {
         *total = total.saturating_add(lost);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.lost.iter().all(HashMap::is_empty)
+    }
+
     pub fn has(&self, unit: &Fighter) -> bool {
         self.lost[unit.role as usize].contains_key(&unit.name)
     }

@@ -121,6 +121,7 @@ pub fn has_verdict(text: &Text) -> bool {
     text.sentences().into_iter().filter(states).any(|sentence| {
         let words = &text.words[sentence];
         SENSES.all_in(words).any(is_verdict)
+            || words.iter().any(|word| matches!(SENSES.find_by_ear(word), Some(Sense::Won | Sense::Beaten)))
             || words.windows(2).any(|pair| pair[0].letters() > 2 && pair[1].is(Mark::Minus))
     })
 }
@@ -216,6 +217,9 @@ impl Reader {
     }
 
     fn read_clause(&mut self, clause: &Clause) -> Reading {
+        if clause.has(Sense::Correction) && (self.last.victim.is_some() || self.has_losses) {
+            return Err(clause.unclear());
+        }
         let result = self.result(clause)?;
         self.has_result |= result.is_some();
         self.last.opened_by = self.opener(clause).or(self.last.opened_by.filter(|_| clause.is_aside()));
@@ -235,8 +239,10 @@ impl Reader {
     /// The section that a clause such as «Потери орков:» opens.
     fn label(&self, clause: &Clause) -> Option<Section> {
         use Sense::*;
-        let has_colon = clause.word_after().is_some_and(|next| next.is(Mark::Colon));
-        let ends_the_line = clause.words().end + 1 >= clause.text.words.len();
+        // «Волки (было/стало):»
+        let end = clause.words().end + usize::from(clause.is_aside());
+        let has_colon = clause.text.words.get(end).is_some_and(|next| next.is(Mark::Colon));
+        let ends_the_line = end + 1 >= clause.text.words.len();
         let is_alone = ends_the_line && clause.words().start == 0 && clause.unknown() == 0;
         let verb = [Killed, KilledOrDied, Died, Damaged, Damages, Fled, Absent, Unharmed, Remain, Lost, Minus]
             .into_iter()
@@ -252,7 +258,7 @@ impl Reader {
         let names_only_a_side = verb.is_none() && side.is_some() && !clause.has(Losses);
         let kept = self.section.filter(|outer| names_only_a_side && outer.before_and_after);
         (is_a_label && clause.is_general() && !clause.has(Not)).then_some(Section {
-            side: side.or(outer),
+            side: side.or(self.last.side.filter(|_| clause.is_aside())).or(outer),
             verb: verb.filter(|_| !before_and_after),
             is_of_losses: clause.has(Losses) || matches!(verb, Some(Lost | Minus | Died | Killed | KilledOrDied)),
             before_and_after: before_and_after || kept.is_some(),

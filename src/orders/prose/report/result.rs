@@ -114,6 +114,7 @@ impl Reader {
             }
             () if clause.has(Sense::Ours) => self.author,
             () if clause.has(Sense::Theirs) => self.author.map(Role::other),
+            () if self.is_thrashed(clause) => self.author.map(Role::other),
             () if is_beaten => self.winner_over(clause, subject),
             () if self.only_congratulates(clause) => return Ok(None),
             () if clause.has(Sense::Won) || clause.claims_the_battle() => subject,
@@ -124,6 +125,18 @@ impl Reader {
             None if self.has_any_result => Ok(None),
             verdict => Ok(Some(Some(verdict.ok_or_else(not_a_side)?))),
         }
+    }
+
+    /// "Got stomped", before any unit is spoken of.
+    fn is_thrashed(&self, clause: &Clause) -> bool {
+        let is_of_the_author = clause.side().is_none_or(|side| Some(side) == self.author);
+        Cue::Thrashed.is_in(&clause.text.words[clause.words()])
+            && clause.is_general()
+            && clause.unknown() <= usize::from(!clause.word(0).key.is_ascii())
+            && is_of_the_author
+            && !clause.follows_and()
+            && self.last.victim.is_none()
+            && !self.has_result
     }
 
     /// "I lost", as against "I lost three".

@@ -66,10 +66,12 @@ impl Reader {
         let is_an_enemy =
             self.fighter(clause, at, Some(victim.role.other())).is_ok_and(|unit| unit.role != victim.role);
         let is_in_its_list = self.section.is_some_and(|section| section.side == Some(victim.role));
-        let is_alone = clause.items.len() == 1 && !self.is_described_after(clause);
+        let is_alone = clause.items.iter().all(|item| item.is_unit() || item.is(Sense::Filler))
+            && !self.is_described_after(clause);
+        let has_shot = clause.says(Cue::Shot) && clause.unknown() == 0 && self.last.assailant.is_none();
         clause.is_aside() && !clause.has(Sense::Deed)
             || clause.has(Sense::By)
-            || is_an_enemy && is_in_its_list && is_alone
+            || is_an_enemy && (is_in_its_list && is_alone || has_shot && !clause.begins_a_sentence())
     }
 
     /// A unit that shares the verb of the one before it or of its label, or is described in the next clause.

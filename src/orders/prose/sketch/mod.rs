@@ -347,10 +347,10 @@ impl Reader<'_> {
         }
         // «9 + экзарх»
         let has_a_leader = size.is_some_and(|(spot, _)| {
-            stated.is_none()
-                && self
-                    .next_part(spot)
-                    .is_some_and(|next| next.after == Some(Mark::Plus) && next.pieces[0].what == What::Word)
+            let is_one_more = |first: &Piece| {
+                first.what == What::Word && (stated.is_none() || Cue::Sergeant.is(&self.text.words[first.words.start]))
+            };
+            self.next_part(spot).is_some_and(|next| next.after == Some(Mark::Plus) && is_one_more(&next.pieces[0]))
         });
         self.sketch.models_guessed |= has_a_leader;
         let counts_squads = size.is_some_and(|(spot, _)| self.counts_squads(spot));
