@@ -168,7 +168,10 @@ fn judge_turn(world: World, army: &Player, turn: &Value, adds_header: bool) -> (
     let wrong: Vec<String> = orders.iter().map(|order| super::plain::write(world, order).en).collect();
     let refused: Vec<String> = lines
         .iter()
-        .filter_map(|line| Some(format!("{}: {}", line.text, json!(line.reading.as_ref().err()?))))
+        .filter_map(|line| match &line.reading {
+            Ok(order) => (*order == Order::Remark).then(|| format!("{}: no order", line.text)),
+            Err(mistake) => Some(format!("{}: {}", line.text, json!(mistake))),
+        })
         .collect();
     (outcome, format!("  missed {}\n  wrong {wrong:?}\n  refused {}", missed.join(" "), refused.join("\n          ")))
 }
@@ -276,7 +279,7 @@ fn tally(name: &str) -> BTreeMap<(&'static str, Outcome), usize> {
 
 #[test]
 fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
-    for number in 1..=23 {
+    for number in 1..=27 {
         let counts = tally(&format!("set{number}"));
         let of = |wanted| {
             counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum::<usize>()

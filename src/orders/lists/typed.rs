@@ -320,7 +320,10 @@ impl Reader<'_> {
         let is_a_postscript = own_slot.is_none()
             && !is_spelt_out
             && (is_an_hour || self.list.stated_total.is_some() && name_words > LONGEST_HEADING);
+        // «Некроны, стартовая линейка на 750»
+        let is_a_title = price >= LEAST_TOTAL && sketch.models_guessed && self.list.units.is_empty();
         if name_words == 0
+            || is_a_title && self.vocabulary.codex_in(typed).is_some()
             || is_a_postscript
             || price < LEAST_PRICE && own_slot.is_none() && !is_spelt_out
             || is_wordy

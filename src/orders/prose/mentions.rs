@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::endings::{is_nominative, is_surely_past};
+use super::endings::{is_a_verb, is_nominative, is_surely_past};
 use super::glossary::Glossary;
 use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, sounds};
 use super::scan::{Form, Mark, Slang, Text, Word};
@@ -63,7 +63,10 @@ impl<T: PartialEq> Mention<T> {
     pub fn outweighs<S: Clone>(&self, senses: &Glossary<S>, words: &[Word]) -> bool {
         let is_plain = self.uninflected && self.things[0].1 == Fit::Part;
         self.is_whole()
-            || !self.is_loose() && senses.only_begins(&words[0]) && (is_plain || senses.find(words).is_some())
+            || !self.is_loose()
+                && (is_plain || !is_a_verb(&words[0].key))
+                && senses.only_begins(&words[0])
+                && (is_plain || senses.find(words).is_some())
     }
 
     pub fn is_loose(&self) -> bool {

@@ -256,10 +256,13 @@ impl Scanner<'_> {
             let is_clipped = self.words.last().is_some_and(|last| ABBREVIATIONS.contains(&last.key.as_str()));
             is_clipped && touches_last && !after.trim_start().starts_with(char::is_uppercase)
         };
+        let leads_to_a_number = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
         Some(match piece {
             "." if is_abbreviation() => return None,
             // Dots that lead to a price.
-            ".." | "..." | "…" if after.starts_with(|c: char| c.is_ascii_digit()) => Mark::Dash,
+            ".." | "..." | "…" if leads_to_a_number(if touches_last { after } else { after.trim_start() }) => {
+                Mark::Dash
+            }
             "," => Mark::Comma,
             ";" if self.brackets > 0 => Mark::Comma,
             "?" => Mark::Question,

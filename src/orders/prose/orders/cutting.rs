@@ -78,7 +78,21 @@ impl Clause<'_> {
             What::Mark(Mark::Colon) => {
                 let heads_groups =
                     self.any(Item::is_rather_a_group) && !self.any(Item::is_place) && self.is_about_movement();
-                self.is_preamble()
+                // «Просто расширяюсь: Орда захватывает B1»
+                let opens_a_march = !self.any(|item| {
+                    item.is_name()
+                        || item.is_place()
+                        || item.is_number()
+                        || item.act().is_some_and(Act::is_movement)
+                        || matches!(
+                            item.what,
+                            What::Sense(
+                                Sense::If | Sense::Not | Sense::Defeat | Sense::Doubt | Sense::Later | Sense::Kind(_)
+                            )
+                        )
+                }) && matches!(rest, [_, group, verb, ..] if group.is_rather_a_group() && verb.act().is_some_and(Act::is_movement));
+                opens_a_march
+                    || self.is_preamble()
                     || self.is_story_before(&rest[1..])
                     || self.only_announces(&rest[1..])
                     || heads_groups && rest.get(1).is_some_and(Item::is_rather_a_group)

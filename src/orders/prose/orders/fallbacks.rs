@@ -30,7 +30,9 @@ fn name_defeats(clauses: &mut [Clause]) {
         let Some(opening) = clause.items.iter().position(|item| item.is(Sense::If)).filter(|_| retreats) else {
             continue;
         };
-        let is_empty = |item: &Item| matches!(item.what, What::Mark(_) | What::Sense(Sense::Filler | Sense::Pronoun));
+        let is_empty = |item: &Item| {
+            matches!(item.what, What::Mark(_) | What::Sense(Sense::Filler | Sense::Pronoun)) || item.is_rather_a_group()
+        };
         let condition =
             clause.items[opening + 1..].iter_mut().take_while(|item| !item.act().is_some_and(Act::is_retreat));
         let mut words: Vec<&mut Item> = condition.filter(|item| !is_empty(item)).collect();

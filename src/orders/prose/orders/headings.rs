@@ -6,6 +6,7 @@ use super::items::{Act, Item, Sense, What};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::scan::Mark;
 use crate::orders::words::VERBS;
+use crate::rules::name::Name;
 
 fn act_of(item: &Item) -> Option<Act> {
     if let What::Upgrade(_, Some(Sense::Act(act))) = item.what { Some(act) } else { item.act() }
@@ -26,8 +27,9 @@ impl Reader<'_> {
         let buys = |item: &Item| matches!(item.act(), Some(Act::Recruit | Act::Buy | Act::Add | Act::Take));
         let names: Vec<&Item> =
             line.items.iter().filter(|item| !is_empty(item) && !is_a_title(item) && !buys(item)).collect();
-        if let ([name], true) = (&names[..], has_colon)
+        if let [name] = &names[..]
             && let [group] = name.groups()[..]
+            && (has_colon || section.is_none() && name.is_rather_a_group() && self.is_only_located(line, group))
         {
             (self.section, self.headed_by) = (section.or(self.section), Some(group.clone()));
             return true;
@@ -45,5 +47,15 @@ impl Reader<'_> {
             (self.section, self.headed_by) = (section, None);
         }
         is_heading
+    }
+
+    /// «Орда (A1)» says nothing but where the group stands.
+    fn is_only_located(&self, line: &Clause, group: &Name) -> bool {
+        line.items.iter().all(|item| match item.what {
+            What::Place(place) => self.position_of(group) == Some(place),
+            What::Sense(sense) => matches!(sense, Sense::Group | Sense::Kind(_) | Sense::Filler),
+            What::Mark(mark) => matches!(mark, Mark::Open | Mark::Close | Mark::Comma),
+            _ => item.is_group() && !item.bracketed,
+        })
     }
 }

@@ -90,6 +90,13 @@ impl Clause<'_> {
     pub(super) fn is_detail(&self) -> bool {
         let is_detail = |(at, item): (usize, &Item)| match item.what {
             _ if item.bracketed => true,
+            What::Name(_)
+                if self.has(Sense::Called)
+                    && item.is_part_of_a_name()
+                    && self.text.is_capitalised(item.words.start) =>
+            {
+                true
+            }
             What::Name(_) => {
                 item.is_group() && self.link_to(at).is_some() || at > 0 && self.items[at - 1].is(Sense::Group)
             }
@@ -292,7 +299,11 @@ impl Clause<'_> {
         let is_its_name = !self.any(|item| item.what == What::Unknown || item.is_name())
             && !next.has_slot()
             && !next.any(Item::is_place)
-            && self.text.is_capitalised(next.words().start);
+            && next
+                .items
+                .iter()
+                .find(|item| !item.is(Sense::Filler))
+                .is_some_and(|first| self.text.is_capitalised(first.words.start));
         !next.has_verb() && (is_a_new_name && is_counted || self.does(Act::Form) && (is_quoted || is_its_name))
     }
 }

@@ -4,6 +4,7 @@ use super::Reader;
 use super::clauses::Clause;
 use super::items::{Act, Item, Link, Sense, Thing, What};
 use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::prose::mentions::Mention;
 use crate::orders::prose::scan::Mark;
 use crate::rules::name::Name;
@@ -143,11 +144,22 @@ impl Clause<'_> {
         let ends_a_march = self.items[..at].iter().any(Item::is_place)
             && self.any(|other| other.is_rather_a_group() && other.words != item.words)
             && !self.items[at..].iter().any(Item::is_place);
+        let is_one_of_a_squad = !mention.uninflected
+            && !self.text.is_capitalised(item.words.start)
+            && endings::is_singular(&self.text.words[item.words.start].key);
         let is_left_behind = self.link_to(at) == Some(Link::From)
             && !self.text.is_capitalised(item.words.start)
             && self.items[..at].iter().any(Item::is_rather_a_group)
             && self.items[at..].iter().any(Item::is_place);
         match () {
+            // «Ардбойзам клешню для ноба за 25»
+            () if buys
+                && is_one_of_a_squad
+                && (0..at).any(|at| self.items[at].is_rather_a_unit() && self.is_dative(&self.items[at]))
+                && !is_in_a_list =>
+            {
+                true
+            }
             // «Шута бойзам клешню нобу за 25»
             () if mention.is_whole() => {
                 buys && follows_a_stray && !is_in_a_list && self.link_to(at).is_none() && (0..at).any(is_bought_for)

@@ -358,6 +358,7 @@ impl Clause<'_> {
         self.any(Item::is_rather_a_unit)
             && self.has_number()
             && !self.has_slot()
+            && !self.has(Sense::Experience)
             && !self.any(Item::is_place)
             && self.unknown().all(|item| self.is_cue(item, Cue::Fallen))
             && (self.says(Cue::Fallen)

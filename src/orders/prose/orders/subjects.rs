@@ -42,7 +42,8 @@ impl Reader<'_> {
 
     fn implied_subject(&self, clause: &Clause, act: Option<Act>) -> Option<Name> {
         let has_other_subject = clause.items.iter().take_while(|item| item.act().is_none()).any(|item| {
-            matches!(item.what, What::Unknown | What::Name(_)) || item.is(Sense::All) && !clause.has(Sense::Pronoun)
+            matches!(item.what, What::Unknown | What::Name(_))
+                || item.is(Sense::All) && !clause.has(Sense::Pronoun) && !clause.has(Sense::Group)
         });
         let is_a_retreat = act == Some(Act::Fallback) && !clause.has_name();
         if has_other_subject && !is_a_retreat && !self.says_the_aim(clause, act)
@@ -107,10 +108,11 @@ impl Clause<'_> {
         })
     }
 
-    /// «…на C3, к основным силам»
+    /// «…на C3, к основным силам», «…к основным силам: C2, C3»
     fn is_met_at_the_end(&self, at: usize) -> bool {
+        let has_place = |items: &[Item]| items.iter().any(Item::is_place);
         self.link_to(at) == Some(Link::To)
-            && self.items[..at].iter().any(Item::is_place)
-            && !self.items[at..].iter().any(Item::is_place)
+            && (has_place(&self.items[..at]) && !has_place(&self.items[at..])
+                || self.items.get(at + 1).is_some_and(|next| next.is_mark(Mark::Colon)))
     }
 }

@@ -62,7 +62,7 @@ impl Reader<'_> {
         };
         let second = clause.items.iter().filter(|item| item.is_rather_a_unit() && !item.bracketed).nth(1);
         let is_for_one = matches!(verb, Verb::Equip | Verb::Unequip | Verb::Enlarge | Verb::Hero | Verb::Leader);
-        let stray = clause.items.iter().find(is_stray).or(clause.unknown().nth(most_strays));
+        let stray = clause.items.iter().find(is_stray).or(clause.unknown_by_the_verb().nth(most_strays));
         if let Some(stray) = stray.or(second.filter(|_| is_for_one && targets.len() > 1)) {
             return Err(Self::unclear(clause, stray, verb));
         }
@@ -116,6 +116,10 @@ impl Reader<'_> {
             _ if has_price && names_wargear => Verb::Equip,
             Some(Act::Take | Act::Buy) | None if is_plain && counts_models && has_count => Verb::Replenish,
             Some(Act::Add) | None if (adds || act.is_some()) && is_plain && has_count => Verb::Replenish,
+            // «Гвардианы 4 × 8 = 32»
+            None if is_plain && has_count && has_price && clause.any(|item| item.is_mark(Mark::Equals)) => {
+                Verb::Replenish
+            }
             // «2 ноба в отряд нобов»
             Some(Act::Take | Act::Buy) | None if has_count && clause.joins_a_unit() && !names_wargear => {
                 Verb::Replenish
@@ -383,10 +387,23 @@ impl Clause<'_> {
         self.any(|item| !item.bracketed && is_wargear(item) || matches!(item.what, What::Upgrade(..)))
     }
 
+    /// In «Штрафники искупили вину — отряд расформировать» the words before the dash are story.
+    fn unknown_by_the_verb(&self) -> impl Iterator<Item = &Item> {
+        let before_the_verb = self.items.iter().take_while(|item| item.act().is_none());
+        let dash =
+            before_the_verb.filter(|item| item.is_mark(Mark::Dash) && self.has_verb() && self.items[0].is_unit());
+        let start = dash.last().map_or(0, |dash| dash.words.start);
+        self.unknown().filter(move |item| item.words.start >= start)
+    }
+
     /// «…, Штольцу силовой кулак (15)» does not go on with the verb before it.
     fn gives_priced_wargear(&self) -> bool {
-        let mut rest = self.items.iter().skip_while(|item| !(item.is_rather_a_unit() && self.is_dative(item)));
-        rest.any(|item| item.what == What::Unknown)
+        let is_given_to = |at: usize| {
+            self.items[at].is_rather_a_unit()
+                && (self.is_dative(&self.items[at]) || self.link_to(at) == Some(Link::For))
+        };
+        let mut rest = self.items.iter().skip_while(|item| item.what != What::Unknown);
+        (0..self.items.len()).any(is_given_to)
             && rest.any(Item::is_a_price)
             && self.items.iter().filter(|item| item.is_number()).count() == 1
     }

@@ -193,6 +193,8 @@ impl Clause<'_> {
             .find(|&verb| self.has(verb) && (verb != Remain || !self.numbers().is_empty()))?;
         // «Снесли пушку» is no kill.
         Some(match verb {
+            Damages if self.says(Cue::Fatally) => Killed,
+            Damaged if self.says(Cue::Fatally) => Died,
             Killed if self.has(Part) => Damages,
             KilledOrDied | Died | Lost | Minus if self.has(Part) && !self.has(By) => Damaged,
             verb => verb,

@@ -118,7 +118,11 @@ impl Clause<'_> {
                 }
                 What::Sense(Sense::Weapon) => Sense::Filler,
                 // «Торвальд одолел Лорда»
-                What::Sense(Sense::Won) if has_two_units && endings::is_past(&self.word(at).key) => Sense::Killed,
+                What::Sense(Sense::Won)
+                    if has_two_units && (endings::is_past(&self.word(at).key) || Cue::Beats.is(self.word(at))) =>
+                {
+                    Sense::Killed
+                }
                 // «7 живы»
                 What::Sense(Sense::Unharmed) if has_numbers && verbs == 0 && self.items[at].words.len() == 1 => {
                     Sense::Remain
@@ -149,6 +153,8 @@ impl Clause<'_> {
         let verb = self.position(|item| item.is_harm() || item.is(Sense::Unharmed) || item.is(Sense::Deed))?;
         let key = &self.word(verb).key;
         let is_plural = key.ends_with('ы') || endings::of_verb(key) == Some(Agreement::Plural);
+        // «…без потерь» has no number of its own.
+        let is_plural = is_plural || self.items[verb].is(Sense::Unharmed) && self.items[verb].words.len() > 1;
         let is_for_each = self.numbers().is_empty() || self.says(Cue::Each);
         (self.follows_and()
             && unit < verb

@@ -233,7 +233,11 @@ impl Reader {
                 && !self.last.has_lost
                 && self.last.victim.as_ref() == Some(&victim)
         });
-        Ok((victim, killer.or(doer).or(assailant)))
+        // «Капитан вышел против Кровожада и пал от его топора»
+        let blames_the_other =
+            (1..clause.items.len()).any(|at| Cue::Cause.is(clause.word(at - 1)) && clause.items[at].is(Sense::Pronoun));
+        let other = self.last.target.clone().filter(|other| blames_the_other && other.role != victim.role);
+        Ok((victim, killer.or(doer).or(assailant).or(other)))
     }
 
     /// The unit that a clause with none of its own is about.

@@ -216,6 +216,7 @@ impl Tagger {
             }),
             unit_if(&is_sure),
             is_coordinate(text, at).then_some((What::Sense(Sense::Filler), 2)),
+            sense(as_done(text, at).map(|done| (done, 1))),
             sense(SENSES.find(words)),
             people.clone().filter(is_an_army),
             side_if(false).filter(is_an_army),
@@ -281,6 +282,13 @@ impl Tagger {
 
 fn sense_at(text: &Text, at: usize) -> Option<Sense> {
     SENSES.find(text.words.get(at..)?).map(|(sense, _)| sense)
+}
+
+/// «Успел накрыть» is «накрыл».
+fn as_done(text: &Text, at: usize) -> Option<Sense> {
+    let root = text.words[at].key.strip_suffix("ть")?;
+    let is_managed = Cue::Managed.is_in(&text.words[at.saturating_sub(3)..at]);
+    sense_at(&Text::of(&format!("{root}л")), 0).filter(|_| is_managed)
 }
 
 /// A mark, or numbers that count no losses: a score, a turn, or a size that is followed by what is left of it.

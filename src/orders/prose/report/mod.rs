@@ -198,9 +198,8 @@ impl Reader {
         // «Опыт: всем по 2»
         let heads_no_losses = |clause: &Clause| {
             clause.says(Cue::Harmless)
-                && clause.is_general()
-                && !clause.has(Sense::Losses)
-                && clause.word_after().is_some_and(|next| next.is(Mark::Colon))
+                && !clause.any(|item| item.is_unit() || item.is(Sense::Losses))
+                && (clause.word_after().is_some_and(|next| next.is(Mark::Colon)) || clause.begins_a_sentence())
         };
         let tells_of_harm = whole.any(Item::is_harm);
         for clause in clauses::of(whole.text, &whole.items)

@@ -16,6 +16,9 @@ impl Reader {
         match (&clause.units()[..], destroyed) {
             ([], _) => self.without_a_unit(clause),
             _ if clause.has(Sense::Not) && clause.numbers().is_empty() => Err(clause.unclear()),
+            ([_], Some(_)) if clause.says(Cue::Both) && (clause.is_aside() || clause.has(Sense::By)) => {
+                Err(clause.unclear())
+            }
             (&[at], Some(victim)) if self.names_the_killer(clause, at, &victim) => {
                 let killer = self.fighter(clause, at, Some(victim.role.other()))?;
                 self.last.assailant = Some(killer.clone());
