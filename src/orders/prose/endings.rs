@@ -57,6 +57,11 @@ pub fn is_singular(word: &str) -> bool {
     ends_in(word, "а я у ю ого") && !ends_in(word, "ья")
 }
 
+/// As a noun is after «пять».
+pub fn is_a_counted_plural(word: &str) -> bool {
+    ends_in(word, "ов ев ей")
+}
+
 pub fn is_dative(word: &str) -> bool {
     ends_in(word, "ам ям ым им ому ему у ю ии") && word != "тау"
 }

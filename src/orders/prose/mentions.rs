@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::endings::{is_a_verb, is_nominative, is_surely_past};
+use super::endings::{is_a_counted_plural, is_a_verb, is_nominative, is_surely_past};
 use super::glossary::Glossary;
 use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, sounds};
 use super::scan::{Form, Mark, Slang, Text, Word};
@@ -156,6 +156,9 @@ impl<T: Clone + PartialEq> Known<T> {
             .or_else(|| self.likenesses(first).filter(|_| runs.is_empty() && !is_surely_past(&first.key)));
         let follow_from = |&spot: &Spot| follow(spot, &self.names[spot.0].1, words);
         runs.extend(starts.into_iter().flatten().filter_map(follow_from));
+        // «Тяж» is too short to name anything, but «тяж дестроеры» is not.
+        let clipped = self.spots.get(&Key::Clip(first.key.clone())).into_iter().flatten();
+        runs.extend(clipped.filter_map(follow_from).filter(|run| run.length > 1));
         let length = runs.iter().map(|run| run.length).max()?;
         runs.retain(|run| run.length == length);
         self.prefer_the_word_itself(first, &mut runs);
@@ -199,14 +202,18 @@ impl<T: Clone + PartialEq> Known<T> {
     fn prefer_the_word_itself(&self, word: &Word, runs: &mut Vec<Run>) {
         let own = |run: &Run| &self.names[run.spot.0].1[run.spot.1];
         let gap = |run: &Run| own(run).letters().abs_diff(word.letters());
-        if runs.iter().any(|run| run.fit > Fit::Nickname && gap(run) <= 1) {
+        if word.form == Form::Letters && runs.iter().any(|run| run.fit > Fit::Nickname && gap(run) <= 1) {
             runs.retain(|run| gap(run) < LONGEST_ENDING || own(run).stem != word.stem);
         }
     }
 
     /// «Тиран» is «Тиран улья» rather than «Стражи тирана».
-    fn prefer_heads(&self, runs: &mut [Run]) {
+    fn prefer_heads(&self, runs: &mut Vec<Run>) {
         let own = |run: &Run| &self.names[run.spot.0].1[run.spot.1].key;
+        // «Берсы» are «Берсерки», and not «Рино берсерков».
+        if runs.iter().all(|run| run.fit <= Fit::Nickname) && runs.iter().any(|run| run.spot.1 == 0) {
+            runs.retain(|run| run.spot.1 == 0 || !is_a_counted_plural(own(run)));
+        }
         let Some(head) = runs.iter().find(|run| run.spot.1 == 0 && run.fit > Fit::Nickname).map(own) else { return };
         for run in runs.iter_mut().filter(|run| run.spot.1 > 0 && own(run) != head && !head.is_ascii()) {
             run.fit = Fit::Loose;
@@ -232,7 +239,9 @@ fn pair_on<'a>(words: &'a [Word], rest: &'a [Word]) -> (Vec<(&'a Word, &'a Word)
         } else if words[0].quote.is_some() && word.quote != words[0].quote {
             break;
         }
-        let Some(own) = rest.find(|own| !word.is_mark() && is_alike(word, own)) else { break };
+        // «2 бат»
+        let is_clipped = |own: &Word| words[0].form != Form::Letters && clips(own).contains(&word.key.as_str());
+        let Some(own) = rest.find(|own| !word.is_mark() && (is_alike(word, own) || is_clipped(own))) else { break };
         pairs.push((word, own));
         length = at;
     }

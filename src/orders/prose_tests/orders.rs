@@ -187,3 +187,22 @@ fn talk_that_is_worded_like_an_order_gives_none() {
         ("Тени на D3. Тени сейчас на D2", "движение Тени D3"),
     ]);
 }
+
+#[test]
+fn an_order_that_its_author_corrects_does_not_stand() {
+    Camp::new().assert_means(&[
+        ("Орда на B1... хотя нет, лучше на A2", "✗negated; движение Орда A2"),
+        ("Гонщики в рейд на B1, вернее на A2", "✗negated; рейд Гонщики A2"),
+        ("Орда на B1. При поражении отход на A2, нет, стоп, на A1", "движение Орда B1; ✗negated; отступать Орда A1"),
+        ("Орда на B1. Аванпост на B2, вернее на A2", "движение Орда B1; ✗negated; ✗needs_group"),
+        ("Hammer moves to B1, no wait", "✗negated"),
+    ]);
+}
+
+#[test]
+fn a_groups_name_alone_on_its_line_heads_those_under_it() {
+    Camp::new().assert_means(&[
+        ("Орда (A1)\n- марш на B1\nГонщики\n- рейд на A2", "движение Орда B1; рейд Гонщики A2"),
+        ("Орда (B1)", "движение Орда B1"),
+    ]);
+}

@@ -64,6 +64,10 @@ impl Clause<'_> {
     fn is_parted_at(&self, rest: &[Item], is_first: bool) -> bool {
         match rest[0].what {
             What::Mark(Mark::Colon | Mark::Dash) if self.is_whole_before(&rest[1..]) => true,
+            // «Казна 900 - база на B1 (400) - аванпост на C1 (150)»
+            What::Mark(Mark::Dash | Mark::Plus) if rest.get(1).is_some_and(Item::is_building) => {
+                self.has_building() && self.any(Item::is_place)
+            }
             // «Гарпию оттуда отдаю» is one clause.
             What::Sense(Sense::Then | Sense::But) if self.is_bare_name() => false,
             // «…кроме разведки: она идёт на B5»
@@ -90,7 +94,8 @@ impl Clause<'_> {
                                 Sense::If | Sense::Not | Sense::Defeat | Sense::Doubt | Sense::Later | Sense::Kind(_)
                             )
                         )
-                }) && matches!(rest, [_, group, verb, ..] if group.is_rather_a_group() && verb.act().is_some_and(Act::is_movement));
+                }) && matches!(rest, [_, group, verb, ..] if group.is_rather_a_group() && verb.act().is_some())
+                    && rest.iter().any(Item::is_place);
                 opens_a_march
                     || self.is_preamble()
                     || self.is_story_before(&rest[1..])
@@ -132,7 +137,7 @@ impl Clause<'_> {
 
     /// «Ковену нужно свежее мясо: нанимаю в него…»
     fn is_story_before(&self, after: &[Item]) -> bool {
-        let is_figures = |item: &Item| item.is_place() || item.is_slot() || matches!(item.what, What::Number(_));
+        let is_figures = |item: &Item| item.is_place() || item.is_slot() || item.is_a_price();
         let opens_with = |is: fn(&Item) -> bool| after.iter().take(2).any(is);
         self.unknown().count() > 1
             && !self.any(is_figures)
@@ -174,6 +179,12 @@ impl Clause<'_> {
                     && rest.iter().any(Item::is_place)
                     && !rest[0].is_place();
                 begins_an_order || is_sited || (is_strong(&rest[0]) || joins || retreats) && self.is_about_movement()
+            }
+            // «колёса стоят тени на h4»
+            Some(last)
+                if last.act() == Some(Act::Hold) && self.items.len() == 2 && self.items[0].is_rather_a_group() =>
+            {
+                rest[0].is_rather_a_group()
             }
             Some(_) => self.ends_before(rest),
             None => false,

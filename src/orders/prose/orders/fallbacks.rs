@@ -68,7 +68,7 @@ fn extent(clauses: &[Clause], at: usize) -> Option<(usize, usize)> {
         || !clauses[at].says(Cue::After)
             && !clauses[at].any(has_come)
             && !clauses[at].any(|item| item.is(Sense::Defeat) && clauses[at].is_cue(item, Cue::Defeat));
-    let end = (at..clauses.len()).find(|&at| clauses[at].any(Item::is_place))?;
+    let end = (at..clauses.len()).find(|&at| clauses[at].any(Item::is_place) || clauses[at].has(Sense::Citadel))?;
     let opening = clauses[..=at]
         .iter()
         .rposition(|clause| clause.has(Sense::If))

@@ -3,6 +3,7 @@
 use super::clauses::Clause;
 use super::items::{Act, Item, LEAST_PRICE, Link, Sense, What};
 use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::prose::scan::Mark;
 use crate::orders::prose::sketch::Keyword;
 use crate::orders::words::Figure;
@@ -47,6 +48,12 @@ pub fn figures(clause: &Clause, items: std::ops::Range<usize>, unit: Name, act: 
             {
                 pieces = Some(number);
                 continue;
+            }
+            // «Докинуть 5 коммандосов»
+            (_, Some(What::Unknown))
+                if !counts_first && endings::is_a_counted_plural(&clause.typed(&clause.items[at + 1])) =>
+            {
+                false
             }
             _ if counts_first => target.count.is_some() || item.bracketed && number >= 20,
             _ => number >= LEAST_PRICE && !(is_signed && clause.unknown().count() == 0),

@@ -54,7 +54,7 @@ impl Reader<'_> {
         line.items.iter().all(|item| match item.what {
             What::Place(place) => self.position_of(group) == Some(place),
             What::Sense(sense) => matches!(sense, Sense::Group | Sense::Kind(_) | Sense::Filler),
-            What::Mark(mark) => matches!(mark, Mark::Open | Mark::Close | Mark::Comma),
+            What::Mark(mark) => matches!(mark, Mark::Open | Mark::Close | Mark::Comma | Mark::Colon),
             _ => item.is_group() && !item.bracketed,
         })
     }

@@ -39,9 +39,12 @@ fn hand_on_sites(fragments: &mut Vec<Fragment>) {
     let is_a_setting = |fragment: &&Fragment| {
         let is_idle = |item: &Item| match item.what {
             What::Sense(sense) => {
-                matches!(sense, Sense::Filler | Sense::There | Sense::Link(_) | Sense::Act(Act::Hold))
+                matches!(
+                    sense,
+                    Sense::Filler | Sense::There | Sense::Link(_) | Sense::Act(Act::Hold | Act::Build | Act::Grow)
+                )
             }
-            _ => item.is_place() || matches!(item.what, What::Unknown | What::Upgrade(..)),
+            _ => item.is_place() || matches!(item.what, What::Unknown | What::Upgrade(..)) || item.is_rather_a_unit(),
         };
         fragment.clause.items.iter().all(is_idle)
     };
@@ -76,7 +79,8 @@ fn goes_on(this: &Clause, fragment: &Fragment, later: &[Fragment]) -> bool {
         && this.is_about_movement()
         && next.is_about_movement()
         && !next.has_name()
-        && !next.has(Sense::Later);
+        && !next.has(Sense::Later)
+        && (next.any(Item::is_place) || !next.has(Sense::Not));
     match () {
         () if this.is_a_reason || next.is_a_reason => false,
         () if this.is_only_places() && next.ends_with_its_group() => next.items.iter().take(2).any(Item::is_place),
@@ -180,7 +184,15 @@ impl Clause<'_> {
             && next.items.iter().take(2).any(Item::is_place);
         // «Восполнить всех, кроме Парней»
         let excepts = next.items[0].is(Sense::Not) && !next.has_verb() && next.has_name() && !next.any(Item::is_place);
-        if lists_sites || excepts || self.is_completed_by(next) {
+        // "Bring the Warriors and the Gaunts back to full strength"
+        let awaits_its_verb = self.does(Act::Add)
+            && self.any(Item::is_unit)
+            && !self.has_number()
+            && self.unknown().count() == 0
+            && next.follows_and()
+            && next.begins_with_a_name()
+            && next.does(Act::Replenish);
+        if lists_sites || excepts || awaits_its_verb || self.is_completed_by(next) {
             return true;
         } else if self.has_slot() && (self.has_number() || next.has_number() && !self.any(Item::is_place)) {
             return self.is_described_by(next);
@@ -222,8 +234,8 @@ impl Clause<'_> {
             && !next.has_verb()
             && !next.is_of_sums()
             && next.unknown().count() <= 1
-            && matches!(next.items[0].what, What::Number(_))
-            && next.says(Cue::New);
+            && next.items[0].is_number()
+            && (next.says(Cue::New) || next.items.len() == 2 && !next.items[0].is_a_units_price());
         // «2 ноба в отряд нобов, взамен убитых»
         let is_its_verb = has_weak_verbs
             && self.has_number()

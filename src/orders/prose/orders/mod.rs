@@ -71,6 +71,8 @@ pub struct Reader<'a> {
     formed: Option<Name>,
     /// Each «…идут в Орду» of the line that follows new units, by the word that it begins at.
     placements: Vec<(usize, Name)>,
+    /// The group that the sentence names after all its new units.
+    shared_group: Option<Name>,
     last: Last,
 }
 
@@ -113,6 +115,7 @@ impl<'a> Reader<'a> {
             moved: HashSet::new(),
             held: HashSet::new(),
             placements: Vec::new(),
+            shared_group: None,
             section: None,
             headed_by: None,
             formed: None,
@@ -226,6 +229,7 @@ impl<'a> Reader<'a> {
             rewording::clause(clause);
         }
         fallbacks::mark(&mut clauses);
+        self.shared_group = recruits::shared_group(&clauses);
         let is_conditional = doubts::is_conditional(&clauses);
         let doubted = doubts::doubted(&clauses);
         let first = found.len();

@@ -241,7 +241,13 @@ impl Reader<'_> {
         }
         path.extend(target);
         path.dedup();
-        if only_leaves { Err(Mistake::WrongForm { verb }) } else { Ok(path) }
+        // «На D7 через E7: F8, E8, E7, D7» gives the route twice.
+        let start = path.iter().rposition(|&place| Some(place) == position).unwrap_or(0);
+        if path[..start].iter().all(|place| path[start + 1..].contains(place)) {
+            path.drain(..start);
+        }
+        let says_where_it_is = path.first().copied() == position && clause.acts().next().is_none();
+        if only_leaves && !says_where_it_is { Err(Mistake::WrongForm { verb }) } else { Ok(path) }
     }
 
     /// The mistake in a word that was probably meant as a territory.

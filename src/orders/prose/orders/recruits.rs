@@ -61,6 +61,14 @@ pub fn placements(line: &Clause) -> Vec<(usize, Name)> {
     stretches.windows(2).filter_map(placement).collect()
 }
 
+/// The only group of a sentence such as "Buying a Cronos (…) and 5 Trueborn (…) for the Choir".
+pub fn shared_group(clauses: &[Clause]) -> Option<Name> {
+    let (last, before) = clauses.split_last().filter(|(last, _)| last.follows_and())?;
+    let at = last.group_to_join().filter(|&at| last.items[..at].iter().any(Item::is_slot))?;
+    let is_a_list = before.iter().all(|clause| clause.is_recruit() && clause.group_to_join().is_none());
+    if let [group] = last.items[at].groups()[..] { is_a_list.then(|| group.clone()) } else { None }
+}
+
 /// The group of words that say only where something goes.
 fn placed_in(items: &[Item]) -> Option<&Name> {
     let is_frame = |item: &&Item| match item.what {
@@ -119,7 +127,8 @@ impl Reader<'_> {
             _ => self.last.group.as_ref().filter(|_| is_referred_to && !clause.says(Cue::Instead)),
         };
         let sole = self.groups.keys().next().filter(|_| self.groups.len() == 1);
-        placed.or(earlier).or(self.headed_by.as_ref()).or(self.formed.as_ref()).or(sole).cloned()
+        let shared = self.shared_group.as_ref();
+        placed.or(earlier).or(self.headed_by.as_ref()).or(self.formed.as_ref()).or(shared).or(sole).cloned()
     }
 
     /// The earlier description of that name, if this one says nothing against it.
@@ -143,7 +152,12 @@ impl Clause<'_> {
                 || items.get(at + 1).is_some_and(|next| {
                     next.act().is_some() || at == 0 && (next.is_mark(Mark::Colon) || next.is_mark(Mark::Plus))
                 })
-                || at > 0 && items[at - 1].is(Sense::Group);
+                || at > 0 && items[at - 1].is(Sense::Group)
+                || at > 0
+                    && buys(&items[at - 1])
+                    && items[at].is_rather_a_group()
+                    && self.is_dative(&items[at])
+                    && self.text.is_capitalised(items[at].words.start);
             items[at].is_group() && (is_whole || is_led) && self.link_to(at) != Some(Link::From)
         };
         let led = (0..items.len()).filter(is_group).find(|&at| self.link_to(at).is_some());

@@ -335,6 +335,9 @@ impl Clause<'_> {
         match self.items[at].what {
             // «Стража навстречу на H2» says where it goes.
             What::Sense(Sense::Vague) if is_next(Cue::Onto) => Some(FILLER),
+            What::Unknown if at > 0 && self.items[at - 1].is_group() && self.is_cue(&self.items[at], Cue::Flies) => {
+                Some(What::Sense(Sense::Act(Act::Move)))
+            }
             What::Building(_) if self.is_a_landmark(at) => Some(FILLER),
             What::Number(..10) if is_next(Cue::Square) && self.any(Item::is_place) => Some(FILLER),
             What::Keyword(Keyword::Slot(_)) if self.is_wargear_with_a_slots_word() => Some(What::Unknown),

@@ -56,7 +56,27 @@ impl Reader<'_> {
             true => self.has_its_order(group),
             false => !self.has_its_order(group) && self.is_near(group, clause),
         };
-        self.last.group.clone().or(self.last.above.clone().filter(goes_on))
+        // A way of retreat goes with the march before it, whatever story has named since.
+        let marched = match &self.last.order {
+            Some(Order::Move { group, .. }) if is_a_retreat => Some(group.clone()),
+            _ => None,
+        };
+        let marched = marched.filter(|_| {
+            self.last.group.as_ref().is_some_and(|last| !self.has_its_order(last)) && !clause.has(Sense::Pronoun)
+        });
+        marched.or(self.last.group.clone()).or(self.last.above.clone().filter(goes_on)).or_else(|| self.leaving(clause))
+    }
+
+    /// «Группировка переходит с C3 на C2», when only one stands there.
+    fn leaving(&self, clause: &Clause) -> Option<Name> {
+        let at = clause.items.iter().position(Item::is_place)?;
+        let is_left = matches!(clause.link_to(at), Some(Link::From | Link::With)) && clause.has(Sense::Group);
+        let is_there =
+            |group: &&Name| self.position_of(group).map(What::Place).as_ref() == Some(&clause.items[at].what);
+        match self.groups.keys().filter(is_there).collect::<Vec<_>>()[..] {
+            [group] if is_left => Some(group.clone()),
+            _ => None,
+        }
     }
 
     /// «Тени идут на E2 и режут часовых (диверсия)» must not stay a plain march.

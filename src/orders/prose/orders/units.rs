@@ -109,6 +109,7 @@ impl Reader<'_> {
             None if counts_models && has_count && has_price && !is_plain => {
                 return Err(Mistake::WrongForm { verb: Verb::Equip });
             }
+            None if clause.says(Cue::Dice) => return Ok(None),
             // «Ведьмы обошлись в 120 очков»
             None if clause.unknown().any(|item| endings::is_surely_past(&clause.text.words[item.words.start].key)) => {
                 return Ok(None);
@@ -132,13 +133,13 @@ impl Reader<'_> {
     fn without_a_verb(&self, clause: &Clause, act: Option<Act>, targets: &[Target]) -> Reading {
         let has_strays = clause.unknown().count() > 0;
         let is_priced = targets.iter().any(|target| target.price.is_some()) || clause.says_a_price() && has_strays;
-        let counts_experience = clause.has(Sense::Experience);
+        let counts_no_points = clause.has(Sense::Experience) || clause.says(Cue::Dice);
         match act {
             Some(Act::Buy | Act::Add) if !targets.is_empty() => {
                 Err(Mistake::WrongForm { verb: if clause.names_wargear() { Verb::Equip } else { Verb::Recruit } })
             }
             Some(Act::Buy | Act::Add | Act::Take | Act::Recruit)
-                if clause.has_number() && has_strays && !counts_experience =>
+                if clause.has_number() && has_strays && !counts_no_points =>
             {
                 self.recruit(clause)
             }
@@ -148,7 +149,7 @@ impl Reader<'_> {
                 let typed = clause.unknown().map(|item| clause.typed(item)).collect::<Vec<_>>().join(" ");
                 Err(Mistake::NoSuchUpgrade { suggestion: self.world.rules.upgrades.suggest(&typed), typed })
             }
-            _ if is_priced && !counts_experience && !clause.is_of_sums() => {
+            _ if is_priced && !counts_no_points && !clause.is_of_sums() => {
                 Err(Mistake::WrongForm { verb: Verb::Equip })
             }
             _ => self.unknown_in_a_list(clause, act),

@@ -71,6 +71,8 @@ impl Clause<'_> {
         let is_of_the_head = name.iter().any(|own| is_a_plural(own) && own.stem == word.stem && own.key != word.key)
             || name.iter().any(is_a_plural) && name.iter().all(|own| own.stem != word.stem);
         let verb = self.position(|item| item.is(Sense::Died)).and_then(|verb| endings::of_verb(&self.word(verb).key));
+        // «Минус байкер»
+        let verb = verb.or(self.has(Sense::Minus).then_some(Agreement::Masculine));
         at > 0 && Cue::One.is(self.word(at - 1))
             || is_of_the_head
                 && !word.key.is_ascii()
@@ -128,7 +130,7 @@ impl Clause<'_> {
         let fits_both = |at: usize| self.may_be_the_subject(at) && self.may_be_the_object(at);
         let is_an_unbending_vehicle = !shows_it(first) && self.likeliest(first).is_some_and(|unit| unit.is_vehicle);
         is_an_unbending_vehicle
-            && !self.word(first).key.is_ascii()
+            && self.word(first).key.ends_with(['и', 'о'])
             && shows_it(second)
             && fits_both(first)
             && fits_both(second)

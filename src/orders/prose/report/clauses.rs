@@ -100,6 +100,10 @@ impl Clause<'_> {
     fn reword(&mut self) {
         let (has_two_units, has_numbers) = (self.units().len() == 2, !self.numbers().is_empty());
         let verbs = self.items.iter().filter(|item| item.is_harm()).count();
+        let sides: Vec<Role> = self.items.iter().filter_map(Item::side).collect();
+        let is_between_sides =
+            matches!(sides[..], [one, other] if one != other) && self.is_general() && self.unknown() == 0;
+        let is_no_more = matches!(&self.items[..], [unit, next, _] if unit.is_unit() && Cue::NoMore.begins(&self.text.words[next.words.start..]));
         for at in 0..self.items.len() {
             let counts_weapons = self.items.get(at + 1).is_some_and(|next| next.is(Sense::Weapon));
             let is_a_means = endings::is_an_instrumental_number(&self.word(at).key)
@@ -123,6 +127,18 @@ impl Clause<'_> {
                 {
                     Sense::Killed
                 }
+                // «Жатва разбила Алый ветер»
+                What::Sense(Sense::Killed | Sense::KilledOrDied)
+                    if is_between_sides && Cue::Routs.is(self.word(at)) =>
+                {
+                    Sense::Won
+                }
+                // «…стало на 7 меньше»
+                What::Sense(Sense::Remain) if self.says(Cue::Fewer) => Sense::Lost,
+                What::Unknown if has_numbers && Cue::Fewer.is(self.word(at)) => Sense::Filler,
+                // «Байкеров больше нет»
+                What::Unknown if is_no_more => Sense::Died,
+                What::Sense(Sense::Not) if is_no_more => Sense::Filler,
                 // «7 живы»
                 What::Sense(Sense::Unharmed) if has_numbers && verbs == 0 && self.items[at].words.len() == 1 => {
                     Sense::Remain

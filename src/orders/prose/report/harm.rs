@@ -68,7 +68,7 @@ impl Reader {
         } else if clause.denies_harm() {
             self.note_unharmed(clause);
             return Ok(Vec::new());
-        } else if clause.is_of_no_unit(self.last.victim.is_some()) {
+        } else if clause.is_of_no_unit(self.last.victim.is_some()) || self.is_in_a_prologue(clause) {
             return Ok(Vec::new());
         } else if !self.tells_of_a_loss(clause) {
             return self.without_a_verb(clause);
@@ -204,10 +204,13 @@ impl Reader {
                 self.last.destroyed && (is_terse || must_act || may_act && clause.says(Cue::Finishing))
             }
         };
-        if is_the_killer && self.last.victim.as_ref().is_some_and(is_an_enemy_of) {
+        // «Скауты перебили миномётчиков, после чего были расстреляны взводом»
+        let is_an_agent = is_the_killer && verb == Some(Sense::Died) && clause.numbers().is_empty();
+        let avenged = self.last.killer.iter().filter(|_| is_an_agent);
+        if is_the_killer && self.last.victim.iter().chain(avenged).any(is_an_enemy_of) {
             cast.killer = cast.victim.take();
         }
-        (cast.victim.is_none() || !must_act).then_some(cast)
+        (cast.victim.is_none() || !(must_act || is_an_agent)).then_some(cast)
     }
 
     /// The victim and the killer, whether the clause names them or goes on about them.

@@ -19,9 +19,13 @@ impl Clause<'_> {
     pub fn denies_harm(&self) -> bool {
         let has_harm = self.any(|item| item.is_harm() && !item.is(Sense::Remain));
         // «Торвальд потерял 2 раны»
-        let loses_no_model = matches!(self.verb(), Some(Sense::Lost | Sense::Minus))
-            && self.says(Cue::Harmless)
-            && !self.has(Sense::Fled);
+        let counts_wounds =
+            self.text.words[self.words()].windows(2).any(|pair| pair[0].number().is_some() && Cue::Wounds.is(&pair[1]));
+        let loses_no_model = match self.verb() {
+            Some(Sense::Lost | Sense::Minus) => self.says(Cue::Harmless),
+            Some(Sense::Killed | Sense::Died) => counts_wounds && self.says(Cue::TakesOff),
+            _ => false,
+        } && !self.has(Sense::Fled);
         // «Инкубов больше нет», "no Incubi left"
         let may_deny_the_unit = self.any(Item::is_unit)
             && self.has(Sense::Not)
@@ -79,6 +83,15 @@ impl Clause<'_> {
 }
 
 impl Reader {
+    /// A verb of harm with no unit and no count, before the result of a report that goes on to list its losses.
+    pub(super) fn is_in_a_prologue(&self, clause: &Clause) -> bool {
+        clause.is_general()
+            && clause.unknown() > 0
+            && self.last.victim.is_none()
+            && self.section.is_none()
+            && !(self.has_losses || self.has_result || self.whole_report.is_empty())
+    }
+
     /// For a clause that names units, and has no verb of harm and no count.
     pub(super) fn is_story(&self, clause: &Clause) -> bool {
         let is_a_title = !self.has_losses && clause.words().any(|at| battle_number(&clause.text.words, at).is_some());

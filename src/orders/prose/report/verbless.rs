@@ -71,7 +71,10 @@ impl Reader {
         let is_in_its_list = self.section.is_some_and(|section| section.side == Some(victim.role));
         let is_alone = clause.items.iter().all(|item| item.is_unit() || item.is(Sense::Filler))
             && !self.is_described_after(clause);
-        let has_shot = clause.says(Cue::Shot) && clause.unknown() == 0 && self.last.assailant.is_none();
+        // «…, стрелял Монолит», «…, до них добрались генокрады»
+        let has_shot = (clause.says(Cue::Shot) || clause.has(Sense::Pronoun))
+            && clause.unknown() == 0
+            && self.last.assailant.is_none();
         clause.is_aside() && !clause.has(Sense::Deed)
             || clause.has(Sense::By)
             || is_an_enemy && (is_in_its_list && is_alone || has_shot && !clause.begins_a_sentence())
@@ -107,7 +110,8 @@ impl Reader {
             self.last.leading_verb.filter(|_| is_of_one_side).or(self.section.and_then(|section| section.verb));
         let is_plain = clause.unknown() == 0 && !is_counted_next && !clause.says(Cue::Half);
         let is_listed_as_lost = matches!(self.last.verb.or(shared), Some(Lost | Minus | Died | Killed | KilledOrDied))
-            || self.section.is_some_and(|section| section.is_of_losses)
+            // Under a list that had its own line, a name alone may be a signature.
+            || self.section.is_some_and(|section| section.is_of_losses && !(section.is_inline && clause.word_before().is_none()))
                 && clause.unknown() == 0
                 && self.last.verb.is_none();
         let is_one_model = !is_described_next && clause.units().into_iter().any(|at| clause.is_one_model(at));

@@ -292,7 +292,7 @@ impl Reader<'_> {
         price = prices.iter().chain(&labelled).filter(is_added).fold(price, |sum, (_, more)| sum.saturating_add(*more));
         let first = self.parts[spot.0].pieces[spot.1].words.start;
         // «Гидра, хэви: -80» is a line of the player's accounts.
-        let is_an_expense = first > 1 && self.text.words[first - 2].is_mark();
+        let is_an_expense = first == 1 || first > 1 && self.text.words[first - 2].is_mark();
         if self.setting == Setting::Order
             && follows(spot, Mark::Minus)
             && spot.1 == 0
