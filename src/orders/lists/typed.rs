@@ -7,6 +7,7 @@ use super::list::{ArmyList, Entry, ListedGroup};
 use super::vocabulary::{FIELDS, Field, ListWord, Vocabulary, WORDS, has_word};
 use crate::orders::MAX_NAME_CHARS;
 use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::prose::orders::{SENSES, Sense};
 use crate::orders::prose::scan::{Form, Mark, Text, Word};
 use crate::orders::prose::sketch::{HINTS, KEYWORDS, Keyword, Setting, Sketch};
@@ -322,7 +323,16 @@ impl Reader<'_> {
             && (is_an_hour || self.list.stated_total.is_some() && name_words > LONGEST_HEADING);
         // «Некроны, стартовая линейка на 750»
         let is_a_title = price >= LEAST_TOTAL && sketch.models_guessed && self.list.units.is_empty();
+        // «Ленд рейдер выкинул, 230 очков жалко.»
+        let is_a_sentence = own_slot.is_none()
+            && typed.last().is_some_and(|last| last.is(Mark::Stop))
+            && sketch
+                .name
+                .split(' ')
+                .skip(1)
+                .any(|word| word.starts_with(char::is_lowercase) && endings::is_past(word));
         if name_words == 0
+            || is_a_sentence
             || is_a_title && self.vocabulary.codex_in(typed).is_some()
             || is_a_postscript
             || price < LEAST_PRICE && own_slot.is_none() && !is_spelt_out

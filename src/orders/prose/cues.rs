@@ -68,6 +68,7 @@ pub enum Cue {
     Initiative,
     Finishing,
     Transport,
+    So,
     Flies,
     TakesOff,
     Routs,

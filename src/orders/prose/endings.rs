@@ -36,7 +36,7 @@ pub fn is_surely_past(word: &str) -> bool {
 
 pub fn is_past(word: &str) -> bool {
     is_surely_past(word)
-        || ends_in(word, "ал ял ил ыл шел ала яла ила ыла шла")
+        || ends_in(word, "ал ял ил ыл нул шел ала яла ила ыла нула шла")
         || word.is_ascii() && ends_in(word, "ed went took built bought sent was were")
 }
 

@@ -108,7 +108,8 @@ impl Finder {
 /// «…Это ход 5», at the very end of a message, is the header of all before it.
 fn closing(text: &Text, above: &[&str]) -> Option<Found> {
     let last = text.sentences().pop()?;
-    let heading = Heading::at(text, last.start + 1).filter(|_| Cue::This.is(&text.words[last.start]))?;
+    let opens = |&at: &usize| Cue::This.is(&text.words[at]) && (at == last.start || text.words[at - 1].is_mark());
+    let heading = last.clone().take(OPENING_WORDS).filter(opens).find_map(|at| Heading::at(text, at + 1))?;
     let before = text.typed(0..last.start);
     let lines: Vec<String> =
         above.iter().map(|&line| line.to_owned()).chain([before]).filter(|line| !line.is_empty()).collect();
@@ -238,7 +239,7 @@ fn begins_an_order(text: &Text, at: usize) -> bool {
     let is_told = clause[..length].iter().take(3).any(|word| endings::is_past(&word.key));
     let has_verb =
         SENSES.all_in(&clause[..length]).any(|(_, sense)| matches!(sense, Sense::Act(act) if act != Act::Ready));
-    !is_told && (has_verb || (at..at + length).any(|at| is_coordinate(text, at)))
+    !is_told && (has_verb || (at..text.words.len()).any(|at| is_coordinate(text, at)))
         || is_like_an_order(&text.from(at), false)
 }
 

@@ -240,7 +240,11 @@ fn pair_on<'a>(words: &'a [Word], rest: &'a [Word]) -> (Vec<(&'a Word, &'a Word)
             break;
         }
         // «2 бат»
-        let is_clipped = |own: &Word| words[0].form != Form::Letters && clips(own).contains(&word.key.as_str());
+        let is_clipped = |own: &Word| {
+            words[0].form != Form::Letters
+                && word.letters() > 1 + usize::from(!word.key.is_ascii())
+                && own.key.starts_with(&word.key)
+        };
         let Some(own) = rest.find(|own| !word.is_mark() && (is_alike(word, own) || is_clipped(own))) else { break };
         pairs.push((word, own));
         length = at;

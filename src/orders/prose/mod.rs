@@ -3,7 +3,7 @@
 
 pub mod codex;
 pub mod cues;
-mod endings;
+pub mod endings;
 pub mod glossary;
 pub mod headers;
 mod item;

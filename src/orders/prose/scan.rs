@@ -87,7 +87,7 @@ pub struct Text {
 }
 
 const ROMAN: &str = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV";
-const ABBREVIATIONS: [&str; 9] = ["доп", "шт", "чел", "оч", "о", "мод", "ед", "тяж", "отр"];
+const ABBREVIATIONS: [&str; 12] = ["доп", "шт", "чел", "оч", "о", "мод", "ед", "тяж", "отр", "вкл", "inc", "incl"];
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     let smiley = r"[:;]-?[)(]+|\s[:;]-?[DPДР]\b|\s:[a-z_]+:";

@@ -180,6 +180,10 @@ impl Clause<'_> {
                     && !rest[0].is_place();
                 begins_an_order || is_sited || (is_strong(&rest[0]) || joins || retreats) && self.is_about_movement()
             }
+            // "…g7, g6 then merge it"
+            Some(_) if self.items.iter().all(Item::is_place) => {
+                rest.iter().take(2).any(|item| matches!(item.act(), Some(Act::Merge | Act::Transfer)))
+            }
             // «колёса стоят тени на h4»
             Some(last)
                 if last.act() == Some(Act::Hold) && self.items.len() == 2 && self.items[0].is_rather_a_group() =>
@@ -198,7 +202,7 @@ impl Clause<'_> {
                 item.what,
                 What::Unknown
                     | What::Keyword(Keyword::Figure(_))
-                    | What::Sense(Sense::Filler | Sense::Link(_) | Sense::Pronoun)
+                    | What::Sense(Sense::Filler | Sense::Link(_) | Sense::Pronoun | Sense::Citadel)
             )
         };
         let is_named = self.any(|item| matches!(item.what, What::Unknown | What::Name(_)));

@@ -55,7 +55,13 @@ pub fn is_conditional(clauses: &[Clause]) -> bool {
         clause.says_openly(Sense::Or)
             && (clause.has_substance() || clause.has(Sense::Not) || clause.items[0].is(Sense::Or))
     };
-    clauses.iter().any(|clause| clause.says_openly(Sense::If) && !is_a_plan(clause) || offers_a_choice(clause))
+    // "Not going there until I know more, so the Mob goes to H6"
+    let is_a_ground = |clause: &Clause| {
+        let end = clause.words().end;
+        clause.has(Sense::Not) && Cue::So.is_in(&clause.text.words[end..clause.text.words.len().min(end + 3)])
+    };
+    let is_a_condition = |clause: &Clause| clause.says_openly(Sense::If) && !is_a_plan(clause) && !is_a_ground(clause);
+    clauses.iter().any(|clause| is_a_condition(clause) || offers_a_choice(clause))
 }
 
 /// For each clause, whether a guess or another time reaches it.

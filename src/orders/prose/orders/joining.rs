@@ -192,13 +192,23 @@ impl Clause<'_> {
             && next.follows_and()
             && next.begins_with_a_name()
             && next.does(Act::Replenish);
-        if lists_sites || excepts || awaits_its_verb || self.is_completed_by(next) {
+        // «Туда же, во Вторую банду, нанимаю…»
+        let leads_to_a_recruit = self.is_detail()
+            && self.any(Item::is_rather_a_group)
+            && !self.any(Item::is_place)
+            && matches!(next.items[0].act(), Some(Act::Recruit | Act::Buy | Act::Take | Act::Add));
+        if lists_sites || excepts || awaits_its_verb || leads_to_a_recruit || self.is_completed_by(next) {
             return true;
         } else if self.has_slot() && (self.has_number() || next.has_number() && !self.any(Item::is_place)) {
             return self.is_described_by(next);
         }
         let is_denied_again = next.has(Sense::Not) && next.any(Item::is_place) && self.has(Sense::Not);
-        next.is_detail() && !is_denied_again || self.marches_on(next) || self.is_named_by(next)
+        // «…, на остальное денег нет»
+        let denies_another_thing = next.items.last().is_some_and(|last| last.is(Sense::Not))
+            && !next.any(Item::is_place)
+            && !next.is_only_a_denial()
+            && next.has(Sense::Filler);
+        next.is_detail() && !is_denied_again && !denies_another_thing || self.marches_on(next) || self.is_named_by(next)
     }
 
     /// For a unit, what its order lacks: the price, the count or the verb.
@@ -316,7 +326,9 @@ impl Clause<'_> {
                 .iter()
                 .find(|item| !item.is(Sense::Filler))
                 .is_some_and(|first| self.text.is_capitalised(first.words.start));
-        !next.has_verb() && (is_a_new_name && is_counted || self.does(Act::Form) && (is_quoted || is_its_name))
+        // "…, the Ghost March"
+        let has_verb = next.any(|item| item.act().is_some() && !self.text.is_capitalised(item.words.start));
+        !has_verb && (is_a_new_name && is_counted || self.does(Act::Form) && (is_quoted || is_its_name))
     }
 }
 

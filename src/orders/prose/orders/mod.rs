@@ -34,7 +34,7 @@ use crate::rules::World;
 use crate::rules::group::GroupKind;
 use crate::rules::map::Place;
 use crate::rules::name::Name;
-use crate::rules::order::{Order, Recruit};
+use crate::rules::order::{Aim, Order, Recruit};
 use crate::rules::state::Player;
 
 /// An order or a mistake, with the words that it came from.
@@ -73,6 +73,8 @@ pub struct Reader<'a> {
     placements: Vec<(usize, Name)>,
     /// The group that the sentence names after all its new units.
     shared_group: Option<Name>,
+    /// A strike that was ordered with no route, as on a form whose next line gives one.
+    unrouted: Option<(Name, Aim)>,
     last: Last,
 }
 
@@ -116,6 +118,7 @@ impl<'a> Reader<'a> {
             held: HashSet::new(),
             placements: Vec::new(),
             shared_group: None,
+            unrouted: None,
             section: None,
             headed_by: None,
             formed: None,
@@ -165,7 +168,8 @@ impl<'a> Reader<'a> {
                 self.held.insert(group.clone());
                 self.last.place = self.position_of(group).or(self.last.place);
             }
-            Order::Move { group, path, .. } => {
+            Order::Move { group, path, aim } => {
+                self.unrouted = path.is_empty().then(|| (group.clone(), *aim));
                 self.moved.insert(group.clone());
                 self.last.has_marched = true;
                 self.last.place = path.last().copied().or(self.last.place);

@@ -103,6 +103,8 @@ impl Reader<'_> {
         let either = |one: Order, other: Order| Mistake::TwoReadings {
             choices: [one, other].iter().map(|order| plain::write(self.world, order)).collect(),
         };
+        let unrouted = self.unrouted.as_ref().filter(|(own, _)| *own == group && aim == Aim::Move);
+        let aim = unrouted.map_or(aim, |&(_, aim)| aim);
         let moving = |path: &[Place], aim| Order::Move { group: group.clone(), path: path.to_vec(), aim };
         let falling_back = |place| Order::Fallback { group: group.clone(), place };
         let has_its_order = self.has_its_order(&group);

@@ -190,12 +190,16 @@ fn pass_over_a_remark(aside: &mut [Item]) {
     }
 }
 
-/// «Базу пока не строю» puts no condition on the rest of its sentence.
+/// Neither «базу пока не строю» nor «…, пока не перестрелял своих» puts a condition on the rest of its sentence.
 fn settle_until(text: &Text, stretch: &mut [Item]) {
     for (at, item) in stretch.iter_mut().enumerate() {
         let is_of_the_author = text.words.get(item.words.end).is_some_and(|verb| endings::is_first_person(&verb.key));
         if is_cue(text, item, Cue::Until) && (at > 0 || is_of_the_author) {
             item.what = What::Sense(Sense::Not);
+        } else if is_cue(text, item, Cue::Until)
+            && text.words.get(item.words.end).is_some_and(|verb| endings::is_past(&verb.key))
+        {
+            item.what = What::Sense(Sense::Because);
         }
     }
 }
@@ -308,7 +312,11 @@ impl Clause<'_> {
                 verb(Act::Leader)
             }
             // «Девастаторов взамен отправляю в Гарнизон»
-            Act::Replenish if is(Cue::Instead) && self.any(Item::is_rather_a_group) && self.acts().count() > 1 => {
+            Act::Replenish
+                if is(Cue::Instead)
+                    && self.any(Item::is_rather_a_group)
+                    && (self.acts().count() > 1 || !self.has_number()) =>
+            {
                 FILLER
             }
             // "…takes over as my hero"
@@ -318,6 +326,9 @@ impl Clause<'_> {
                 if is(Cue::Onto) && self.does(Act::Build) && self.items.get(at + 1).is_some_and(Item::is_group) =>
             {
                 FILLER
+            }
+            Act::Hold | Act::Disband | Act::Add | Act::Buy | Act::Replenish | Act::Repair if self.is_a_purpose(at) => {
+                What::Unknown
             }
             // «Серпенту звёздные двигатели, 15»
             _ if act.is_movement() && act != Act::Hold && prices_a_unit() => What::Unknown,
@@ -343,6 +354,18 @@ impl Clause<'_> {
             What::Keyword(Keyword::Slot(_)) if self.is_wargear_with_a_slots_word() => Some(What::Unknown),
             _ => None,
         }
+    }
+
+    /// «…отходит на B1 зализывать раны», «…идёт за добавкой на C5»
+    fn is_a_purpose(&self, at: usize) -> bool {
+        let before = &self.items[..at];
+        does(before, |act| act == Act::Move)
+            && before.iter().any(Item::is_rather_a_group)
+            && (before.iter().any(Item::is_place) || self.link_to(at) == Some(Link::For))
+            && !self
+                .any(|item| item.is_rather_a_unit() || item.is_number() || item.is(Sense::All) || item.is(Sense::And))
+            && !self.items[at].bracketed
+            && (self.any(Item::is_place) && self.link_to(at).is_some() || !self.items[at..].iter().any(Item::is_place))
     }
 
     /// «Рейд на аванпост в D3» builds nothing.

@@ -109,6 +109,8 @@ impl Clause<'_> {
             let is_a_means = endings::is_an_instrumental_number(&self.word(at).key)
                 && self.items.get(at + 1).is_some_and(|next| next.what == What::Unknown)
                 && self.has(Sense::Killed);
+            let start = self.items[at].words.start;
+            let is_denied = Cue::Without.is_in(&self.text.words[start.saturating_sub(2)..start]);
             let has_no_object = !self.items[at..].iter().any(|item| item.is_unit() || item.number().is_some());
             self.items[at].what = What::Sense(match self.items[at].what {
                 // «Клыки двумя ракетами разобрали Монолит»
@@ -139,6 +141,8 @@ impl Clause<'_> {
                 // «Байкеров больше нет»
                 What::Unknown if is_no_more => Sense::Died,
                 What::Sense(Sense::Not) if is_no_more => Sense::Filler,
+                // «…без единого убитого»
+                What::Sense(Sense::Died | Sense::KilledOrDied) if is_denied && verbs > 1 => Sense::Filler,
                 // «7 живы»
                 What::Sense(Sense::Unharmed) if has_numbers && verbs == 0 && self.items[at].words.len() == 1 => {
                     Sense::Remain

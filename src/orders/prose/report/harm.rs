@@ -13,6 +13,7 @@ use crate::rules::battle::report::{Claim, Harm};
 
 /// With more words than this that mean nothing, and no count or killer, a verb of harm may be a figure of speech.
 const STRAY_WORDS: usize = 3;
+const STRAYS_BY_A_DEATH: usize = 1;
 const STRAYS_IN_A_LIST: usize = 1;
 
 impl Clause<'_> {
@@ -63,7 +64,7 @@ impl Reader {
     }
 
     fn harm(&mut self, clause: &Clause) -> Reading {
-        if self.counts_the_dead_again(clause) {
+        if self.tells_of_the_dead_again(clause) {
             return Ok(Vec::new());
         } else if clause.denies_harm() {
             self.note_unharmed(clause);
@@ -80,8 +81,9 @@ impl Reader {
         let (victim, killer) = self.parties(clause, &cast)?;
         let mut harm = self.amount(clause, verb, &cast, &victim).ok_or_else(|| clause.unclear())?;
         let is_destroyed = harm.destroyed || harm.lost == victim.models;
+        let most_strays = if is_destroyed { STRAYS_BY_A_DEATH } else { STRAY_WORDS };
         let is_a_figure_of_speech =
-            clause.unknown() > STRAY_WORDS && clause.numbers().is_empty() && cast.killer.is_none();
+            clause.unknown() > most_strays && clause.numbers().is_empty() && cast.killer.is_none();
         if is_a_figure_of_speech || is_destroyed && killer.is_none() && clause.names_an_unknown_killer(cast.is_active) {
             return Err(clause.unclear());
         }
@@ -98,12 +100,18 @@ impl Reader {
         Ok(vec![claim])
     }
 
-    /// «Крутов стёр Монолит, всех 16»
-    fn counts_the_dead_again(&self, clause: &Clause) -> bool {
-        self.last.destroyed
-            && clause.unknown() == 0
+    /// «Крутов стёр Монолит, всех 16», «Флеймеры уничтожены, разбились на дипстрайке»
+    fn tells_of_the_dead_again(&self, clause: &Clause) -> bool {
+        let counts_them = clause.unknown() == 0
             && !clause.any(|item| item.is_unit() || item.is(Sense::Lost) || item.is(Sense::Minus))
-            && self.last.victim.as_ref().is_some_and(|last| last.models > 1 && clause.numbers() == [last.models])
+            && self.last.victim.as_ref().is_some_and(|last| last.models > 1 && clause.numbers() == [last.models]);
+        let says_how = clause.is_general()
+            && clause.items[0].is(Sense::Died)
+            && clause.items.get(1).is_some_and(|next| next.is(Sense::Filler))
+            && !clause.has(Sense::By)
+            && !clause.says(Cue::Cause)
+            && !clause.begins_a_sentence();
+        self.last.destroyed && (counts_them || says_how)
     }
 
     /// By a verb, by a count, or by going on with the verb before it.
@@ -270,6 +278,14 @@ impl Reader {
             // «…обратили их в бегство, убив пятерых»
             Some(_) if cast.is_active && cast.killer.is_none() && !self.last.has_lost => self.last.victim.clone(),
             _ if is_of_the_doer => None,
+            // "…destroyed by the Terminators, who lost 3"
+            None if self.last.destroyed
+                && clause.has(Sense::Lost)
+                && !clause.is_aside()
+                && !clause.numbers().is_empty() =>
+            {
+                self.last.assailant.clone().filter(|_| clause.has(Sense::Pronoun) || clause.has(Sense::Themselves))
+            }
             Some(killer) if clause.has(Sense::Themselves) || clause.has(Sense::Lost) => Some(killer.clone()),
             Some(_) if self.last.destroyed && clause.has(Sense::Died) => self.last.victim.clone(),
             // «Нобы убили пятерых и убежали»: which of them?

@@ -108,7 +108,13 @@ impl Reader {
             }
             _ if is_harmless => true,
             // A story opens the report, and the losses follow.
-            _ if self.is_in_story && clause.unknown() > 0 && !self.has_losses && !self.whole_report.is_empty() => true,
+            _ if (self.is_in_story && clause.unknown() > 0
+                || !self.has_result && self.section.is_none() && clause.items.len() > 1)
+                && !self.has_losses
+                && !self.whole_report.is_empty() =>
+            {
+                true
+            }
             [at] if clause.unknown() > 0 => self.is_story_of(clause, at),
             // «Азгар поднял голову тирана», with the tyrant's death told further on.
             [first, second] => {

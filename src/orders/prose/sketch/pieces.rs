@@ -96,6 +96,8 @@ fn piece(words: &[Word]) -> Option<(What, usize)> {
     let first = &words[0];
     Some(match (first.number(), KEYWORDS.find(words), FILLERS.find(words)) {
         (Some(number), ..) => (What::Number(number), 1),
+        // «Химера №2» is one model.
+        _ if first.is(Mark::Hash) && words.get(1).is_some_and(|next| next.number().is_some()) => (What::Word, 2),
         _ if first.is_mark() => return None,
         _ if first.key == "w" && words.get(1).is_some_and(|next| next.is(Mark::Slash)) => (What::Word, 2),
         (_, Some((Keyword::Figure(_), length)), _) => (What::Word, length),
