@@ -5,6 +5,9 @@ use super::lines::Line;
 use super::mistake::Mistake;
 use super::plain;
 use super::prose::orders::{Found, Reader};
+use super::prose::scan::Text;
+use super::prose::sketch::{KEYWORDS, Keyword};
+use super::words::Figure;
 use crate::rules::World;
 use crate::rules::order::{Order, Recruit};
 use crate::rules::state::Player;
@@ -62,10 +65,16 @@ fn has_wargear_for_a_transport(order: &Order) -> bool {
     unit.transport.as_ref().is_some_and(|name| name.as_str().contains('('))
 }
 
-/// The plain form reads «10 гретчинов» as the name of one model.
+/// The plain form reads «10 гретчинов» or «гретчины: 10 моделей» as the name of one model.
 fn has_its_count_in_its_name(unit: &Description) -> bool {
-    let count = unit.name.as_str().split(' ').next().and_then(|word| word.parse::<u32>().ok());
-    unit.size == 1 && count > Some(1)
+    let words = Text::of(unit.name.as_str()).words;
+    let is_labelled = |at: usize| matches!(KEYWORDS.find(&words[at + 1..]), Some((Keyword::Figure(Figure::Models), _)));
+    let is_a_count = |at: usize| {
+        words[at].key.parse::<u32>().is_ok_and(|count| count > 1)
+            && words[at].number().is_some()
+            && (at == 0 && words.get(1).is_some_and(|next| !next.joined) || is_labelled(at))
+    };
+    unit.size == 1 && (0..words.len()).any(is_a_count)
 }
 
 /// These end in free text, which may have swallowed the rest of a sentence.

@@ -23,7 +23,7 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Game;
 use crate::rules::state::Player;
 
-const MENDED_SETS: u32 = 35;
+const MENDED_SETS: u32 = 39;
 
 #[derive(Deserialize)]
 struct Set {

@@ -15,6 +15,9 @@ use crate::orders::words::Figure;
 use crate::rules::group::GroupKind;
 use crate::rules::unit::{Slot, UnitKind};
 
+/// These are called Space Marines too.
+const ALSO_MARINES: [&str; 6] =
+    ["Black Templars", "Blood Angels", "Chaos Space Marines", "Dark Angels", "Grey Knights", "Space Wolves"];
 /// With no slot beside it, a figure from this much is an army's or a group's.
 const LEAST_TOTAL: u32 = 500;
 /// In a line of several units, a smaller figure counts models.
@@ -72,12 +75,15 @@ fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
         let senses: Vec<(usize, Sense)> = SENSES.all_in(&text.words).collect();
         let wish = senses.iter().position(|(_, sense)| *sense == Sense::Doubt);
         let choice = wish.and_then(|wish| senses[wish..].iter().rfind(|(_, sense)| *sense == Sense::But));
-        vocabulary.codices_in(&text.words[choice.map_or(0, |&(at, _)| at)..])
+        let taken = text.words.iter().rposition(|word| Cue::Taken.is(word));
+        let named = |from: Option<usize>| vocabulary.codices_in(&text.words[from.unwrap_or(0)..]);
+        let instead = Some(named(taken)).filter(|instead| taken.is_some() && !instead.is_empty());
+        instead.unwrap_or_else(|| named(choice.map(|&(at, _)| at)))
     };
     let mut named = asides.iter().map(named_in).find(|named| !named.is_empty())?;
+    named.sort();
     named.dedup();
-    // A chapter is of the Space Marines too.
-    if named.len() > 1 {
+    if named.iter().any(|codex| ALSO_MARINES.contains(&codex.as_str())) {
         named.retain(|codex| codex != "Space Marines");
     }
     named.pop().filter(|_| named.is_empty())
@@ -325,6 +331,7 @@ impl Reader<'_> {
         let is_a_title = price >= LEAST_TOTAL && sketch.models_guessed && self.list.units.is_empty();
         // «Ленд рейдер выкинул, 230 очков жалко.»
         let is_a_sentence = own_slot.is_none()
+            && !sketch.details.wargear.is_empty()
             && typed.last().is_some_and(|last| last.is(Mark::Stop))
             && sketch
                 .name

@@ -214,6 +214,12 @@ impl<T: Clone + PartialEq> Known<T> {
         if runs.iter().all(|run| run.fit <= Fit::Nickname) && runs.iter().any(|run| run.spot.1 == 0) {
             runs.retain(|run| run.spot.1 == 0 || !is_a_counted_plural(own(run)));
         }
+        // «Дестры» are «Дестроеры», and not «Тяжёлые дестроеры».
+        let is_all_of_it = |run: &Run| self.names[run.spot.0].1.len() == 1;
+        if runs.iter().all(|run| run.fit <= Fit::Nickname) && runs.iter().any(is_all_of_it) {
+            let whole: Vec<&String> = runs.iter().filter(|run| is_all_of_it(run)).map(own).collect();
+            runs.retain(|run| is_all_of_it(run) || run.spot.1 == 0 || !whole.contains(&own(run)));
+        }
         let Some(head) = runs.iter().find(|run| run.spot.1 == 0 && run.fit > Fit::Nickname).map(own) else { return };
         for run in runs.iter_mut().filter(|run| run.spot.1 > 0 && own(run) != head && !head.is_ascii()) {
             run.fit = Fit::Loose;
@@ -263,6 +269,8 @@ fn follow(spot: Spot, name: &[Word], words: &[Word]) -> Option<Run> {
     };
     let fit = match pairs.len() == name.len() {
         _ if pairs.len() < name.len().min(2) && !is_distinctive => return None,
+        // "A base of Nurglings" is not the Beasts of Nurgle.
+        _ if spot.1 > 0 && first.form == Form::Letters && first.letters() <= 2 => return None,
         true if first.stem != own.stem && pairs.len() > 1 => Fit::Inflected,
         _ if first.stem != own.stem => is_distinctive.then_some(Fit::Loose)?,
         true if pairs.iter().all(|(word, own)| word.key == own.key) => Fit::Exact,

@@ -15,6 +15,11 @@ impl Clause<'_> {
         !self.is_a_reason && self.any(|item| item.is(sense) && !item.bracketed)
     }
 
+    /// «…, остальное потом, если успею» is a condition on nothing that is said now.
+    fn sets_a_condition(&self) -> bool {
+        self.says_openly(Sense::If) && (self.has_substance() || !self.has(Sense::Later) || self.unknown().count() == 0)
+    }
+
     /// Whether it holds anything that an order is made of.
     fn has_substance(&self) -> bool {
         self.any(|item| {
@@ -60,7 +65,7 @@ pub fn is_conditional(clauses: &[Clause]) -> bool {
         let end = clause.words().end;
         clause.has(Sense::Not) && Cue::So.is_in(&clause.text.words[end..clause.text.words.len().min(end + 3)])
     };
-    let is_a_condition = |clause: &Clause| clause.says_openly(Sense::If) && !is_a_plan(clause) && !is_a_ground(clause);
+    let is_a_condition = |clause: &Clause| clause.sets_a_condition() && !is_a_plan(clause) && !is_a_ground(clause);
     clauses.iter().any(|clause| is_a_condition(clause) || offers_a_choice(clause))
 }
 
@@ -70,14 +75,17 @@ pub fn doubted(clauses: &[Clause]) -> Vec<bool> {
     for stretch in clauses.chunk_by(|one, other| one.turns == other.turns) {
         // «Орда на B1, но позже»
         let is_put_off = |clause: &Clause| {
-            clause.says_openly(Sense::Later) && clause.unknown().count() == 0 && !clause.has_substance()
+            clause.says_openly(Sense::Later)
+                && clause.unknown().count() == 0
+                && !clause.has_substance()
+                && !clause.says(Cue::TheRest)
         };
         let is_all_put_off = stretch.last().is_some_and(is_put_off);
         if let Some(before) = doubted.last_mut().filter(|_| is_all_put_off && stretch.len() == 1) {
             *before = true;
         }
         let mut is_reached =
-            is_all_put_off || stretch.iter().any(|clause| clause.spreads_a_doubt() || clause.says_openly(Sense::If));
+            is_all_put_off || stretch.iter().any(|clause| clause.spreads_a_doubt() || clause.sets_a_condition());
         for clause in stretch {
             is_reached |= clause.says_openly(Sense::Later);
             let has_own = [Sense::If, Sense::Doubt, Sense::Later].into_iter().any(|sense| clause.has(sense));

@@ -40,6 +40,10 @@ pub fn figures(clause: &Clause, items: std::ops::Range<usize>, unit: Name, act: 
             (_, Some(What::Sense(Sense::Experience))) => continue,
             _ if link == Some(Link::For) && number >= LEAST_PRICE => true,
             _ if link == Some(Link::UpTo) => false,
+            // «-75 восполнение 3 байкеров» is a line of accounts.
+            _ if at == 1 && clause.items[0].is_mark(Mark::Minus) && clause.items[2..].iter().any(Item::is_number) => {
+                true
+            }
             (_, Some(What::Name(_))) => false,
             (_, Some(What::Unknown))
                 if !counts_first

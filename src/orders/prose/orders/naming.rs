@@ -6,8 +6,9 @@ use super::items::{Act, Item, Link, Sense, Thing, What};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings;
 use crate::orders::prose::mentions::Mention;
-use crate::orders::prose::scan::Mark;
+use crate::orders::prose::scan::{Form, Mark};
 use crate::rules::name::Name;
+use crate::rules::order::Order;
 
 /// A group that is so many steps from a place is not the one that is meant to go there, if its namesake is next to it.
 const OUT_OF_REACH: u32 = 3;
@@ -91,7 +92,10 @@ impl Reader<'_> {
     /// Of namesakes, the one that «сама фаланга» points back to, or the only one that is near the place.
     fn likely_group(&self, clause: &Clause, item: &Item) -> Option<Name> {
         let groups = Some(item.groups()).filter(|groups| groups.len() > 1 && !clause.has(Sense::All))?;
-        if let Some(last) = self.last.group.as_ref().filter(|last| clause.has(Sense::Pronoun) && groups.contains(last))
+        let was_joined = matches!(self.last.order, Some(Order::Recruit { .. } | Order::Transfer { .. }))
+            && clause.acts().any(Act::is_movement);
+        if let Some(last) =
+            self.last.group.as_ref().filter(|last| (clause.has(Sense::Pronoun) || was_joined) && groups.contains(last))
         {
             return Some(last.clone());
         }
@@ -147,11 +151,20 @@ impl Clause<'_> {
         let is_one_of_a_squad = !mention.uninflected
             && !self.text.is_capitalised(item.words.start)
             && endings::is_singular(&self.text.words[item.words.start].key);
+        let word = &self.text.words[item.words.start];
+        let is_an_adverb = matches!(word.form, Form::Ordinal(1))
+            && word.key.is_ascii()
+            && item.words.len() == 1
+            && !mention.is_whole()
+            && !self.text.is_capitalised(item.words.start)
+            && (self.has(Sense::All) || self.items[..at].iter().any(|before| before.is_name() || before.is_place()));
         let is_left_behind = self.link_to(at) == Some(Link::From)
             && !self.text.is_capitalised(item.words.start)
             && self.items[..at].iter().any(Item::is_rather_a_group)
             && self.items[at..].iter().any(Item::is_place);
         match () {
+            // "Repair all vehicles first"
+            () if is_an_adverb => true,
             // «Ардбойзам клешню для ноба за 25»
             () if buys
                 && is_one_of_a_squad

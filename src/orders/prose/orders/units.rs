@@ -109,7 +109,7 @@ impl Reader<'_> {
             None if counts_models && has_count && has_price && !is_plain => {
                 return Err(Mistake::WrongForm { verb: Verb::Equip });
             }
-            None if clause.says(Cue::Dice) => return Ok(None),
+            None if clause.says(Cue::Dice) || clause.tells_of_its_unit() => return Ok(None),
             // «Ведьмы обошлись в 120 очков»
             None if clause.unknown().any(|item| endings::is_surely_past(&clause.text.words[item.words.start].key)) => {
                 return Ok(None);
@@ -407,6 +407,18 @@ impl Clause<'_> {
         (0..self.items.len()).any(is_given_to)
             && rest.any(Item::is_a_price)
             && self.items.iter().filter(|item| item.is_number()).count() == 1
+    }
+
+    /// «Архонт упал на кинжал 11 раз»: the unit is the subject, and nothing marks the number as a price.
+    fn tells_of_its_unit(&self) -> bool {
+        let is_marked = |item: &Item| {
+            matches!(item.what, What::Keyword(Keyword::Figure(_)) | What::Mark(Mark::Plus | Mark::Colon | Mark::Dash))
+        };
+        let is_past = |item: &Item| endings::is_past(&self.text.words[item.words.start].key);
+        self.items[0].mention().is_some_and(|name| name.uninflected && !self.is_dative(&self.items[0]))
+            && self.unknown().any(is_past)
+            && !self.says_a_price()
+            && !self.any(is_marked)
     }
 
     fn says_where(&self, item: &Item) -> bool {

@@ -157,6 +157,21 @@ impl Clause<'_> {
         }
     }
 
+    /// «Когорту догнали и уничтожили Гончие» is one clause. If it is so, this one takes in the next.
+    fn shares_its_object_with(&mut self, next: &mut Self) -> bool {
+        let opens_with_an_object = self.units() == [0] && !self.is_uninflected(0) && self.items.len() == 2;
+        let is_shared = opens_with_an_object
+            && endings::is_past(&self.word(1).key)
+            && !self.any(Item::is_harm)
+            && next.follows_and()
+            && next.items[0].is(Sense::Killed);
+        if is_shared {
+            self.items[1].what = What::Sense(Sense::Filler);
+            self.items.append(&mut next.items);
+        }
+        is_shared
+    }
+
     /// A unit, and nothing that is said of it.
     fn is_bare_unit(&self) -> bool {
         self.units().len() == 1
@@ -216,6 +231,7 @@ pub fn of<'a>(text: &'a Text, items: &[Item]) -> Vec<Clause<'a>> {
     clauses.push(&items[start..]);
     let clauses = clauses.into_iter().filter(|items| !items.is_empty());
     let mut clauses: Vec<Clause> = clauses.map(|items| Clause { text, items: items.to_vec() }).collect();
+    clauses.dedup_by(|next, before| before.shares_its_object_with(next));
     clauses.iter_mut().for_each(Clause::reword);
     share_predicates(&mut clauses);
     clauses

@@ -275,7 +275,7 @@ impl Reader<'_> {
         let mut prices = self.bare_numbers();
         prices.retain(|&(spot, price)| {
             price >= LEAST_PRICE
-                || follows(spot, Mark::Plus)
+                || follows(spot, Mark::Plus) && !self.follows_a_leader(spot)
                 || (follows(spot, Mark::Dash) && spot.0 + 1 == self.parts.len())
         });
         let stated_sum = prices
@@ -333,7 +333,8 @@ impl Reader<'_> {
             self.bare_numbers().into_iter().find(|&(spot, models)| {
                 (1..=MOST_MODELS).contains(&models)
                     && is_about_the_unit(spot)
-                    && self.parts[spot.0].after != Some(Mark::Plus)
+                    && (self.parts[spot.0].after != Some(Mark::Plus)
+                        || models < LEAST_PRICE && self.follows_a_leader(spot))
             })
         };
         let summed = self.sum_in_brackets();
@@ -352,6 +353,7 @@ impl Reader<'_> {
             };
             self.next_part(spot).is_some_and(|next| next.after == Some(Mark::Plus) && is_one_more(&next.pieces[0]))
         });
+        let has_a_leader = has_a_leader || size.is_some_and(|(spot, _)| self.follows_a_leader(spot));
         self.sketch.models_guessed |= has_a_leader;
         let counts_squads = size.is_some_and(|(spot, _)| self.counts_squads(spot));
         if let Some((spot, _)) = size {
@@ -411,13 +413,24 @@ impl Reader<'_> {
             .filter(|_| at + 1 == self.parts[part].pieces.len())
     }
 
+    /// «Сержант + 9»
+    fn follows_a_leader(&self, (part, at): Spot) -> bool {
+        let start = self.parts[part].pieces[at].words.start;
+        let is_alone = start >= 3 && self.text.words[start - 3].is_mark();
+        is_alone && self.text.words[start - 1].is(Mark::Plus) && Cue::Sergeant.is(&self.text.words[start - 2])
+    }
+
     /// In «жрец 55 + ранец 25» the first number is a price too.
     fn is_added_to(&self, spot: Spot) -> bool {
         let is_priced = |next: &Part| {
             next.after == Some(Mark::Plus)
                 && next.pieces.last().is_some_and(|last| matches!(last.what, What::Number(_)))
         };
-        !self.parts[spot.0].bracketed && self.next_part(spot).is_some_and(is_priced)
+        let after = &self.text.words[self.parts[spot.0].pieces[spot.1].words.end..];
+        let is_in_a_sum = after.first().is_some_and(|next| next.is(Mark::Plus))
+            && after.get(1).is_some_and(|next| next.number().is_some())
+            && after.iter().any(|word| word.is(Mark::Equals));
+        !self.parts[spot.0].bracketed && (is_in_a_sum || self.next_part(spot).is_some_and(is_priced))
     }
 
     /// «Тактический отряд, 10 десантников»: few squads have so many of one weapon.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::orders::prose::cues::Cue;
 use crate::orders::prose::glossary::Glossary;
 use crate::orders::prose::scan::{Form, Mark, Text, Word};
 use crate::orders::word_files::{self, UNITS};
@@ -95,6 +96,13 @@ fn piece(words: &[Word]) -> Option<(What, usize)> {
     }
     let first = &words[0];
     Some(match (first.number(), KEYWORDS.find(words), FILLERS.find(words)) {
+        // "Two units, 10 Warriors and…" only announces them.
+        (Some(_), ..)
+            if matches!(words, [_, squads, mark, ..] if Cue::Squads.is(squads) && (mark.is(Mark::Comma) || mark.is(Mark::Colon)))
+                && first.key.starts_with(char::is_alphabetic) =>
+        {
+            (What::Filler, 2)
+        }
         (Some(number), ..) => (What::Number(number), 1),
         // «Химера №2» is one model.
         _ if first.is(Mark::Hash) && words.get(1).is_some_and(|next| next.number().is_some()) => (What::Word, 2),
