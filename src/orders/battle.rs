@@ -1,7 +1,7 @@
 //! The lines of a BATTLE block: a report, or an answer to one.
 
 use super::line::count;
-use super::lines::{Line, prepare};
+use super::lines::{Line, ProseBudget, prepare};
 use super::mistake::Mistake;
 use super::names::{Names, cuts};
 use super::prose::report::Reader;
@@ -33,6 +33,7 @@ pub fn read(
         return lines;
     }
     let mut reader = Reader::new(world, game, battle, author, &lines);
+    let mut budget = ProseBudget::default();
     let reread = |line: Line<Statement>| {
         let mistake = match &line.reading {
             Ok(statement) => {
@@ -45,6 +46,8 @@ pub fn read(
         let is_left_blank = matches!(mistake, Mistake::NotASide { typed, .. } if typed.is_empty());
         if is_left_blank || matches!(mistake, Mistake::LineTooLong { .. } | Mistake::TooManyLines { .. }) {
             return vec![line];
+        } else if let Err(mistake) = budget.spend(&line.text) {
+            return vec![Line { reading: Err(mistake), ..line }];
         }
         let found = reader.read(&line.text);
         let is_helpful =

@@ -2,7 +2,7 @@
 
 use super::mistake::Mistake;
 use super::tokens::{Token, tokenize};
-use super::{MAX_LINE_CHARS, MAX_LINES};
+use super::{MAX_LINE_CHARS, MAX_LINES, MAX_PROSE_KILOBYTES};
 use crate::rules::ruleset::Bilingual;
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,18 @@ pub struct Line<T> {
     pub reading: Result<T, Mistake>,
     /// The same in the plain form, if it was worded freely. One typed line may then give several of these.
     pub plain: Option<Bilingual>,
+}
+
+/// How much free wording a block has had.
+#[derive(Default)]
+pub(super) struct ProseBudget(usize);
+
+impl ProseBudget {
+    pub fn spend(&mut self, line: &str) -> Result<(), Mistake> {
+        self.0 += line.len();
+        let max = MAX_PROSE_KILOBYTES;
+        if self.0 <= max << 10 { Ok(()) } else { Err(Mistake::TooMuchProse { max }) }
+    }
 }
 
 /// Cuts lines into tokens within the limits. Blank lines and comments are left out.

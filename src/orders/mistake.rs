@@ -84,6 +84,9 @@ pub enum Mistake {
     TooManyLines {
         max: usize,
     },
+    TooMuchProse {
+        max: usize,
+    },
 
     NotAReportLine,
     UnclearLoss {

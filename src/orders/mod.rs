@@ -40,6 +40,8 @@ pub use words::Verb;
 pub const MAX_BLOCKS: usize = 50;
 pub const MAX_LINES: usize = 1000;
 pub const MAX_LINE_CHARS: usize = 500;
+/// Of one block. Free wording is far slower to read than the plain form.
+const MAX_PROSE_KILOBYTES: usize = 32;
 pub const MAX_NAME_CHARS: usize = 60;
 /// No territory's name has more words than this.
 const PLACE_WORDS: usize = 6;

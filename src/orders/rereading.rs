@@ -1,7 +1,7 @@
 //! Decides which lines keep their plain reading, and which are read again as free wording.
 
 use super::line::LineReader;
-use super::lines::Line;
+use super::lines::{Line, ProseBudget};
 use super::mistake::Mistake;
 use super::plain;
 use super::prose::orders::{Found, Reader};
@@ -25,6 +25,7 @@ pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Ve
         line.reading.iter().for_each(|order| reader.learn(order));
     }
     let mut all = Vec::new();
+    let mut budget = ProseBudget::default();
     for line in lines {
         let is_final = matches!(
             line.reading,
@@ -32,7 +33,10 @@ pub fn freely(world: World, army: Option<&Player>, plain: &LineReader, lines: Ve
         );
         let found = match is_final || (is_sound(&line) && !may_hold_more(&line)) {
             true => None,
-            false => Some(reader.read(&line.text)).filter(|found| is_better(found, &line, is_sound(&line))),
+            false => match budget.spend(&line.text) {
+                Ok(()) => Some(reader.read(&line.text)).filter(|found| is_better(found, &line, is_sound(&line))),
+                Err(mistake) => Some(vec![Found { text: line.text.clone(), reading: Err(mistake) }]),
+            },
         };
         let Some(found) = found else {
             line.reading.iter().for_each(|order| reader.follow(order));

@@ -22,6 +22,8 @@ pub struct ArmyList {
     pub upgrade: Option<(String, Option<String>)>,
     /// Lines that have a slot and a name, and no price.
     pub unpriced: Vec<Entry>,
+    /// The first line past the limit on its length.
+    pub unread_from: Option<usize>,
     /// The applicant has said that the guesses are right.
     pub is_confirmed: bool,
 }

@@ -19,6 +19,7 @@ use crate::rules::unit::{Slot, Tag, UnitKind};
 #[serde(tag = "id", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Question {
+    Unread { line: usize },
     Total { stated: u32, sum: u64 },
     Price { line: usize, unit: String },
     Slots { units: Vec<Mentioned> },
@@ -54,7 +55,8 @@ pub fn questions(list: &ArmyList) -> Vec<Question> {
         Some(units).filter(|units| !units.is_empty())
     };
     let sum = list.points();
-    let mut questions = Vec::from_iter(
+    let mut questions = Vec::from_iter(list.unread_from.map(|line| Question::Unread { line }));
+    questions.extend(
         list.stated_total
             .filter(|&stated| u64::from(stated) != sum && !list.is_confirmed)
             .map(|stated| Question::Total { stated, sum }),

@@ -137,3 +137,11 @@ fn the_questions_are_few_and_each_can_be_answered_alone() {
         ]
     );
 }
+
+#[test]
+fn a_typed_list_past_its_limit_says_where_reading_stopped() {
+    let story = format!("{}\n", "The wind howled over the waste. ".repeat(15)).repeat(140);
+    let list = list_in(format!("HQ: Boss 100\nTroops: 10 Boyz 90\n{story}Heavy: Wagon 100").as_bytes());
+    assert_eq!(list.units.len(), 2);
+    assert!(matches!(mustering::questions(&list)[0], mustering::Question::Unread { line: 139 }));
+}

@@ -15,6 +15,7 @@ use crate::orders::words::Figure;
 use crate::rules::group::GroupKind;
 use crate::rules::unit::{Slot, UnitKind};
 
+const MAX_KILOBYTES: usize = 64;
 /// These are called Space Marines too.
 const ALSO_MARINES: [&str; 6] =
     ["Black Templars", "Blood Angels", "Chaos Space Marines", "Dark Angels", "Grey Knights", "Space Wolves"];
@@ -56,7 +57,13 @@ pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
         asides: Vec::new(),
         joints_tried: 0,
     };
+    let mut bytes = 0;
     for (number, line) in (1..).zip(lines) {
+        bytes += line.len();
+        if bytes > MAX_KILOBYTES << 10 {
+            reader.list.unread_from = Some(number);
+            break;
+        }
         let text = vocabulary.scan(line);
         if !reader.take_field(&text, line) && !reader.take_heading(&text) && !reader.take_group(&text, number) {
             reader.take_units(text, line, number);

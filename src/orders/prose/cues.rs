@@ -68,6 +68,7 @@ pub enum Cue {
     Initiative,
     Finishing,
     Transport,
+    Possessive,
     Better,
     TheRest,
     Taken,

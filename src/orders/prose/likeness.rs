@@ -40,6 +40,14 @@ pub fn homeland(word: &Word) -> Option<&str> {
         .filter(|root| root.chars().count() >= SHORTEST_BY_EAR)
 }
 
+/// The stemmer leaves the ending on «алому», and so does not see «Алый» in it.
+pub fn short_adjective_forms(word: &Word) -> impl Iterator<Item = String> {
+    let root = ["ый", "ий", "ой", "ая", "ое", "ые"].iter().find_map(|ending| word.key.strip_suffix(ending));
+    let root = root.filter(|root| root.chars().count() <= SHORTEST_CLIP);
+    root.into_iter()
+        .flat_map(|root| ["ого", "ому", "ым", "ом", "ой", "ую", "ых", "ыми"].map(|ending| format!("{root}{ending}")))
+}
+
 /// The word with less and less of its ending.
 fn shortenings(word: &Word) -> impl Iterator<Item = &str> {
     let ends = word.key.char_indices().map(|(at, c)| at + c.len_utf8()).rev();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::endings::{is_a_counted_plural, is_a_verb, is_nominative, is_surely_past};
 use super::glossary::Glossary;
-use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, sounds};
+use super::likeness::{as_clips, as_heard, clips, homeland, is_alike, roots, short_adjective_forms, sounds};
 use super::scan::{Form, Mark, Slang, Text, Word};
 use crate::orders::word_files::{self, COMMON, NICKNAMES};
 use crate::rules::name::fold_lookalikes;
@@ -123,6 +123,7 @@ impl<T: Clone + PartialEq> Known<T> {
                 .into_iter()
                 .chain(as_heard(word).map(Key::Heard))
                 .chain(clips)
+                .chain(short_adjective_forms(word).map(Key::Clip))
                 .chain(sounds);
             let rows = ROWS.find_each(&words[at..]).map(|(row, length)| (Key::Row(row.clone()), at + length - 1));
             for (key, at) in own.map(|key| (key, at)).chain(rows) {

@@ -194,8 +194,12 @@ impl Scanner<'_> {
             self.push(Form::Letters, piece, span);
         } else if first.is_ascii_digit() {
             let digits = piece.trim_end_matches(".00").trim_end_matches(".0").replace(',', "");
-            let form =
-                if digits.contains('.') { Form::Letters } else { Form::Number(digits.parse().unwrap_or(u32::MAX)) };
+            // A fraction or a percentage counts nothing.
+            let form = if digits.contains('.') || after.starts_with('%') {
+                Form::Letters
+            } else {
+                Form::Number(digits.parse().unwrap_or(u32::MAX))
+            };
             self.push(form, piece, span);
         } else if piece.contains(char::is_alphabetic) && !piece.trim_start().starts_with([':', ';']) {
             self.take_word(piece, span);

@@ -206,3 +206,12 @@ fn a_groups_name_alone_on_its_line_heads_those_under_it() {
         ("Орда (B1)", "движение Орда B1"),
     ]);
 }
+
+#[test]
+fn past_the_limit_on_free_wording_only_the_plain_form_is_read() {
+    let story = format!("{}\n", "Ветер выл над пустошью. ".repeat(20)).repeat(40);
+    let meaning = Camp::new().meaning(&format!("Орда идёт на B1\n{story}Гонщики едут на A2\nrepair Вагон"));
+    assert!(
+        meaning.starts_with("движение Орда B1; ✗too_much_prose") && meaning.ends_with("✗too_much_prose; ремонт Вагон")
+    );
+}

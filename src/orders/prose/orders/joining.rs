@@ -98,7 +98,7 @@ impl Clause<'_> {
             What::Name(_)
                 if self.has(Sense::Called)
                     && item.is_part_of_a_name()
-                    && self.text.is_capitalised(item.words.start) =>
+                    && (at.saturating_sub(1)..=at).any(|at| self.text.is_capitalised(self.items[at].words.start)) =>
             {
                 true
             }
@@ -122,7 +122,11 @@ impl Clause<'_> {
             _ => true,
         };
         // «Дальше это одна группировка»
-        let is_a_remark = self.has(Sense::Group) && !self.has_name() && !self.has_slot() && !self.any(Item::is_place);
+        let is_a_remark = self.has(Sense::Group)
+            && !self.has(Sense::Called)
+            && !self.has_name()
+            && !self.has_slot()
+            && !self.any(Item::is_place);
         !is_a_remark
             && self.items.iter().enumerate().all(is_detail)
             && !self.items.first().is_some_and(|first| first.is_mark(Mark::Plus))

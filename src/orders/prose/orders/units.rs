@@ -90,6 +90,17 @@ impl Reader<'_> {
             Some(Act::Replenish | Act::Restore) if has_own_verb || !names_wargear => Verb::Replenish,
             Some(Act::Disband) => Verb::Disband,
             Some(Act::Hero) => Verb::Hero,
+            // «Пусть теперь стаю ведут руны»
+            Some(Act::Leader)
+                if clause.says(Cue::Leads)
+                    && clause.any(|item| {
+                        item.is_rather_a_unit()
+                            && item.mention().is_some_and(|name| !name.is_whole() && !name.uninflected)
+                            && !clause.text.is_capitalised(item.words.start)
+                    }) =>
+            {
+                return Err(Mistake::WrongForm { verb: Verb::Leader });
+            }
             // «Теперь главный Шуруп» may be said of the hero.
             Some(Act::Leader)
                 if clause.any(Item::is_group)

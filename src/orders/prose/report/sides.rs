@@ -4,6 +4,7 @@ use super::Reader;
 use super::clauses::Clause;
 use super::items::{Fighter, Item, Sense, What};
 use crate::orders::mistake::Mistake;
+use crate::orders::prose::cues::Cue;
 use crate::rules::battle::Role;
 
 impl Reader {
@@ -37,6 +38,10 @@ impl Reader {
         let What::Unit(mention) = &clause.items[at].what else { return Err(Mistake::NotAReportLine) };
         let owner =
             at.checked_sub(1).and_then(|before| clause.items[before].side()).filter(|_| !clause.has(Sense::Killed));
+        // «Его байкеры уничтожены»
+        let is_theirs =
+            at == 1 && Cue::Possessive.is(clause.word(0)) && clause.is_uninflected(at) && !clause.has(Sense::Killed);
+        let owner = owner.or(self.author.filter(|_| is_theirs).map(Role::other));
         let on_side = mention.best(|fighter| Some(fighter).filter(|fighter| Some(fighter.role) == owner.or(likely)));
         let found = if on_side.is_empty() { mention.best(Some) } else { on_side };
         match found[..] {

@@ -178,5 +178,7 @@ fn figure(words: &[Word]) -> Option<(What, usize)> {
     let at = end + usize::from(words.get(end)?.is(Mark::Colon));
     // A letter is a label only where it touches its number, as in "T4".
     let number = number_at(at).filter(|_| words[0].letters() > 1 || words[at].joined)?;
-    Some((What::Figure(figure, number), at + 1 + usize::from(sign_at(at + 1) == Some(figure))))
+    // «Сокрушитель душ 155» counts no souls.
+    let is_a_price = figure == Figure::Models && at == end && number > super::MOST_MODELS;
+    (!is_a_price).then(|| (What::Figure(figure, number), at + 1 + usize::from(sign_at(at + 1) == Some(figure))))
 }
