@@ -23,7 +23,7 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Game;
 use crate::rules::state::Player;
 
-const MENDED_SETS: u32 = 43;
+const MENDED_SETS: u32 = 47;
 
 #[derive(Deserialize)]
 struct Set {

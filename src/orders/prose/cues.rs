@@ -68,6 +68,7 @@ pub enum Cue {
     Initiative,
     Finishing,
     Transport,
+    They,
     Possessive,
     Better,
     TheRest,

@@ -91,9 +91,19 @@ pub fn respellings(word: &Word) -> impl Iterator<Item = Word> {
 /// The same word, in one alphabet or in two.
 pub fn is_alike(word: &Word, own: &Word) -> bool {
     match word.key.is_ascii() == own.key.is_ascii() {
-        true => word.stem == own.stem || as_heard(word).is_some_and(|heard| Some(heard) == as_heard(own)),
+        true => {
+            word.stem == own.stem
+                || without_a_fleeting_vowel(own).is_some_and(|stem| stem == word.stem)
+                || as_heard(word).is_some_and(|heard| Some(heard) == as_heard(own))
+        }
         false => word.stem == own.stem || sounds(word).iter().any(|sound| sounds(own).contains(sound)),
     }
+}
+
+/// The stem of «когтя», from «коготь».
+fn without_a_fleeting_vowel(word: &Word) -> Option<String> {
+    let (at, last) = word.stem.char_indices().next_back()?;
+    Some(format!("{}{last}", word.stem[..at].strip_suffix(['о', 'е'])?))
 }
 
 /// How a word sounds in either alphabet, with its ending and without. None if too little is left to go by.

@@ -165,7 +165,7 @@ impl Clause<'_> {
         let is_an_order = |item: &Item| item.is_rather_a_unit() || item.is(Sense::All);
         let begins_an_order =
             rest[0].is_rather_a_group() || is_an_order(&rest[0]) && rest.get(1).is_some_and(is_strong);
-        match self.items.last() {
+        match self.items.iter().rfind(|item| !item.bracketed) {
             Some(last) if last.is_place() && self.has_building() => {
                 begins_an_order && rest.len() > 1
                     || is_strong(&rest[0]) && !matches!(rest[0].act(), Some(Act::Build | Act::Buy))

@@ -106,8 +106,12 @@ impl Reader<'_> {
         buildings.drain(..usize::from(improves && buildings.len() == 2));
         let building = buildings[0];
         let mut places = Vec::new();
-        for item in &clause.items {
+        for (at, item) in clause.items.iter().enumerate() {
             match item.what {
+                // A route has run on into the clause.
+                What::Place(_) if matches!(clause.link_to(at), Some(Link::From | Link::With | Link::Via)) => {
+                    return Err(Self::unclear(clause, item, Verb::Build));
+                }
                 What::Place(place) => places.push(place),
                 What::NoPlace => return Err(Mistake::NoSuchPlace { typed: clause.typed(item), suggestion: None }),
                 What::Sense(Sense::Vague) => return Err(Self::unclear(clause, item, Verb::Build)),

@@ -20,13 +20,14 @@ mod subjects;
 mod sums;
 mod units;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use clauses::Clause;
 pub use items::{Act, SENSES, Sense, is_coordinate};
 use items::{Item, Tagger, Thing, What};
 
 use super::cues::Cue;
+use super::item::words_of;
 use super::scan::{Mark, Slang, Text};
 use crate::orders::mistake::Mistake;
 use crate::orders::words::Verb;
@@ -196,24 +197,32 @@ impl<'a> Reader<'a> {
             self.last = Last { above: self.last.group.take(), ..Last::default() };
         }
         self.last.group = self.last.group.take().or(self.headed_by.clone());
-        let sentences: Vec<_> =
-            text.sentences().into_iter().map(|sentence| self.tagger.items(&text, sentence)).collect();
-        let sentences = recruits::join_descriptions(sentences);
-        let whole = Clause::new(&text, sentences.concat());
+        let mut sentences = self.sentences(&text, 0);
+        let whole = Clause::new(&text, sentences.iter().flatten().cloned().collect());
         if self.take_heading(&whole) {
             return Vec::new();
         }
         self.placements = recruits::placements(&whole);
         let mut found = Vec::new();
-        for items in sentences {
+        while let Some(items) = sentences.pop_front() {
+            let groups = self.groups.len();
             for (at, stretch) in corrections::split(&items).enumerate() {
                 if at > 0 {
                     self.take_back(&mut found);
                 }
                 self.read_sentence(Clause::new(&text, stretch.to_vec()), &mut found);
             }
+            // The rest of the line may name the group that has just been formed.
+            if self.groups.len() > groups {
+                sentences = self.sentences(&text, words_of(&items).end);
+            }
         }
         sums::gather(found)
+    }
+
+    fn sentences(&self, text: &Text, from: usize) -> VecDeque<Vec<Item>> {
+        let ranges = text.sentences().into_iter().filter(|sentence| sentence.start >= from);
+        recruits::join_descriptions(ranges.map(|sentence| self.tagger.items(text, sentence)).collect()).into()
     }
 
     fn read_sentence(&mut self, mut whole: Clause, found: &mut Vec<Found>) {

@@ -88,6 +88,10 @@ impl Clause<'_> {
         let is_single = self.likeliest(at).is_some_and(|unit| unit.models == 1);
         let agrees = match (endings::of_subject(&self.word(at).key), verb) {
             (_, None) => true,
+            // «Fire Warriors Beta накрыл Василиск»
+            (None, Some(verb)) if !is_single && self.word(at).key.is_ascii() => {
+                verb == Agreement::Plural || Cue::Squads.is_in(&self.text.words[self.items[at].words.clone()])
+            }
             (None, Some(verb)) => verb != Agreement::Plural || !is_single,
             // A person's name need not show their sex.
             (Some(own), Some(verb)) if self.likeliest(at).is_some_and(Fighter::is_a_person) => {
@@ -159,7 +163,9 @@ impl Clause<'_> {
         };
         match (&units[..], is_active) {
             ([], _) => cast(None, None),
-            (&[only], true) if self.has(Sense::Pronoun) || self.items[only].bracketed => cast(None, Some(only)),
+            (&[only], true) if self.has(Sense::Pronoun) && !self.says(Cue::They) || self.items[only].bracketed => {
+                cast(None, Some(only))
+            }
             (&[only], true) if self.may_be_the_subject(only) && !is_after_the_verb(only) => None,
             (&[only], false) if self.has(Sense::By) && self.is_agent(only) || self.is_the_cause(only) => {
                 cast(None, Some(only))

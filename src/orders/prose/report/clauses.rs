@@ -96,6 +96,16 @@ impl Clause<'_> {
         Mistake::UnclearLoss { typed: self.typed() }
     }
 
+    /// A question tells of nothing, unless it is tagged on to a loss: «Наёмники сбежали — за что я им плачу?»
+    pub fn without_its_question(mut self) -> Self {
+        if self.items.last().is_some_and(|last| last.what == What::Mark(Mark::Question)) {
+            let end = self.items.iter().rposition(|item| matches!(item.what, What::Mark(Mark::Comma | Mark::Dash)));
+            let opens_with_a_loss = matches!(&self.items[..], [unit, verb, ..] if unit.is_unit() && verb.is_harm());
+            self.items.truncate(end.filter(|_| opens_with_a_loss).unwrap_or(0));
+        }
+        self
+    }
+
     /// Gives a word the sense that its neighbours call for.
     fn reword(&mut self) {
         let (has_two_units, has_numbers) = (self.units().len() == 2, !self.numbers().is_empty());

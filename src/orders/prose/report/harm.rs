@@ -33,7 +33,8 @@ impl Clause<'_> {
             self.items[at].what == What::Unknown
                 && (self.is_agent(at) || is_active && self.items.get(at + 1).is_some_and(Item::is_harm))
         };
-        (0..self.items.len()).any(is_agent) || is_active && self.unknown() > 0 && self.items[0].is_unit()
+        (0..self.items.len()).any(is_agent)
+            || is_active && (self.says(Cue::They) || self.unknown() > 0 && self.items[0].is_unit())
     }
 
     /// Whether the verb stands before the unit, so that a list of units may follow it.
@@ -80,7 +81,9 @@ impl Reader {
         let cast = self.cast(clause, verb).ok_or_else(|| clause.unclear())?;
         let (victim, killer) = self.parties(clause, &cast)?;
         let mut harm = self.amount(clause, verb, &cast, &victim).ok_or_else(|| clause.unclear())?;
-        let is_destroyed = harm.destroyed || harm.lost == victim.models;
+        // «Предатор уничтожен, его подбили драконы»
+        let names_its_killer = self.last.destroyed && killer.is_some() && self.last.victim.as_ref() == Some(&victim);
+        let is_destroyed = harm.destroyed || harm.lost == victim.models || names_its_killer;
         let most_strays = if is_destroyed { STRAYS_BY_A_DEATH } else { STRAY_WORDS };
         let is_a_figure_of_speech =
             clause.unknown() > most_strays && clause.numbers().is_empty() && cast.killer.is_none();
@@ -280,7 +283,7 @@ impl Reader {
             _ if is_of_the_doer => None,
             // "…destroyed by the Terminators, who lost 3"
             None if self.last.destroyed
-                && clause.has(Sense::Lost)
+                && (clause.has(Sense::Lost) || clause.has(Sense::Remain))
                 && !clause.is_aside()
                 && !clause.numbers().is_empty() =>
             {

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use clauses::Clause;
 pub use items::battle_number;
-use items::{Fighter, Item, SENSES, Sense, Tagger, What};
+use items::{Fighter, Item, SENSES, Sense, Tagger};
 use ledger::Ledger;
 
 use super::cues::Cue;
@@ -182,8 +182,8 @@ impl Reader {
                 |answer: &Result<_, _>| self.has_any_result && matches!(answer, Err(Mistake::ConfirmNeedsCode));
             if let Some(answer) = answer(&whole, line).filter(|answer| !is_a_request(answer)) {
                 found.push((whole.typed(), answer));
-            } else if !whole.items.last().is_some_and(|last| last.what == What::Mark(Mark::Question)) {
-                self.read_sentence(&whole, &mut found);
+            } else {
+                self.read_sentence(&whole.without_its_question(), &mut found);
             }
         }
         if let Some(section) = self.section.as_mut().filter(|section| section.is_inline) {

@@ -191,6 +191,10 @@ fn private_messages_are_read_without_their_history() {
         assert!(account == "3" && text.starts_with("ПРИКАЗЫ 3\n") && text.ends_with("КОНЕЦ"), "{text}");
     }
     let rules = Engine::named("phpbb").unwrap().messages.unwrap();
+    assert_eq!(
+        rules.subject.as_ref().unwrap().all_in(&captured("phpbb", "pm_view_with_history").html),
+        ["Re: Приказы, ход 3"]
+    );
     let inbox = |name| {
         let html = captured("phpbb", name).html;
         (
