@@ -72,7 +72,8 @@ fn may_hold_one(line: &str) -> bool {
         telling.map(|(_, spelling)| spelling.trim_start_matches('=').chars().take(3).collect()).collect()
     });
     let line = line.to_lowercase();
-    line.chars().count() <= MAX_LINE_CHARS && BEGINNINGS.iter().any(|beginning| line.contains(beginning))
+    let is_telling = |word: &str| BEGINNINGS.iter().any(|beginning| word.starts_with(beginning));
+    line.chars().count() <= MAX_LINE_CHARS && line.split(|c: char| !c.is_alphabetic()).any(is_telling)
 }
 
 /// A gift that is sent privately as well as posted is one gift.
@@ -202,15 +203,14 @@ impl<'a> Reader<'a> {
 
 /// Between commas, and "and" where a verb follows it.
 fn clauses(text: &Text, sentence: Range<usize>) -> Vec<Range<usize>> {
+    let words = &text.words[sentence.clone()];
+    let deals = WORDS.all_in(words).filter(|&(_, word)| word != Word::Filler).map(|(at, _)| at);
+    let acts = SENSES.all_in(words).filter(|(_, sense)| matches!(sense, Sense::Act(_))).map(|(at, _)| at);
+    let last_verb = deals.chain(acts).max().map_or(0, |at| sentence.start + at);
     let parts = |&at: &usize| {
         let word = &text.words[at];
-        let joins = matches!(SENSES.find(&text.words[at..]), Some((Sense::And | Sense::But, 1)));
-        let has_verb = |words: Range<usize>| {
-            WORDS.all_in(&text.words[words.clone()]).any(|(_, word)| word != Word::Filler)
-                || SENSES.all_in(&text.words[words]).any(|(_, sense)| matches!(sense, Sense::Act(_)))
-        };
-        let is_mark = word.is(Mark::Comma) || word.is(Mark::Stop);
-        word.quote.is_none() && !word.bracketed && (is_mark || joins && has_verb(at + 1..sentence.end))
+        let joins = at < last_verb && matches!(SENSES.find(&text.words[at..]), Some((Sense::And | Sense::But, 1)));
+        word.quote.is_none() && !word.bracketed && (word.is(Mark::Comma) || word.is(Mark::Stop) || joins)
     };
     let ends = sentence.clone().filter(parts).chain([sentence.end]);
     let mut start = sentence.start;
