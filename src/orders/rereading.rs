@@ -71,6 +71,9 @@ fn has_wargear_for_a_transport(order: &Order) -> bool {
 
 /// The plain form reads «10 гретчинов» or «гретчины: 10 моделей» as the name of one model.
 fn has_its_count_in_its_name(unit: &Description) -> bool {
+    if unit.size != 1 {
+        return false;
+    }
     let words = Text::of(unit.name.as_str()).words;
     let is_labelled = |at: usize| matches!(KEYWORDS.find(&words[at + 1..]), Some((Keyword::Figure(Figure::Models), _)));
     let is_a_count = |at: usize| {
@@ -78,7 +81,7 @@ fn has_its_count_in_its_name(unit: &Description) -> bool {
             && words[at].number().is_some()
             && (at == 0 && words.get(1).is_some_and(|next| !next.joined) || is_labelled(at))
     };
-    unit.size == 1 && (0..words.len()).any(is_a_count)
+    (0..words.len()).any(is_a_count)
 }
 
 /// These end in free text, which may have swallowed the rest of a sentence.

@@ -288,7 +288,9 @@ fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
             counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum::<usize>()
         };
         assert_eq!(of(Outcome::Misunderstood), 0, "set {number}");
-        assert!(of(Outcome::Understood) >= 110, "set {number}: {counts:?}");
+        // Fewer of the later sets' refusals have been mended.
+        let least = if number <= 18 { 115 } else { 110 };
+        assert!(of(Outcome::Understood) >= least, "set {number}: {counts:?}");
     });
 }
 

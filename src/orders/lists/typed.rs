@@ -83,9 +83,9 @@ fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
         let wish = senses.iter().position(|(_, sense)| *sense == Sense::Doubt);
         let choice = wish.and_then(|wish| senses[wish..].iter().rfind(|(_, sense)| *sense == Sense::But));
         let taken = text.words.iter().rposition(|word| Cue::Taken.is(word));
-        let named = |from: Option<usize>| vocabulary.codices_in(&text.words[from.unwrap_or(0)..]);
-        let instead = Some(named(taken)).filter(|instead| taken.is_some() && !instead.is_empty());
-        instead.unwrap_or_else(|| named(choice.map(|&(at, _)| at)))
+        let named = |from: usize| vocabulary.codices_in(&text.words[from..]);
+        let instead = taken.map(named).filter(|instead| !instead.is_empty());
+        instead.unwrap_or_else(|| named(choice.map_or(0, |&(at, _)| at)))
     };
     let mut named = asides.iter().map(named_in).find(|named| !named.is_empty())?;
     named.sort();

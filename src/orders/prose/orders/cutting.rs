@@ -82,21 +82,7 @@ impl Clause<'_> {
             What::Mark(Mark::Colon) => {
                 let heads_groups =
                     self.any(Item::is_rather_a_group) && !self.any(Item::is_place) && self.is_about_movement();
-                // «Просто расширяюсь: Орда захватывает B1»
-                let opens_a_march = !self.any(|item| {
-                    item.is_name()
-                        || item.is_place()
-                        || item.is_number()
-                        || item.act().is_some_and(Act::is_movement)
-                        || matches!(
-                            item.what,
-                            What::Sense(
-                                Sense::If | Sense::Not | Sense::Defeat | Sense::Doubt | Sense::Later | Sense::Kind(_)
-                            )
-                        )
-                }) && matches!(rest, [_, group, verb, ..] if group.is_rather_a_group() && verb.act().is_some())
-                    && rest.iter().any(Item::is_place);
-                opens_a_march
+                self.is_chat_before_a_march(rest)
                     || self.is_preamble()
                     || self.is_story_before(&rest[1..])
                     || self.only_announces(&rest[1..])
@@ -112,6 +98,18 @@ impl Clause<'_> {
             What::Mark(Mark::Slash) => self.has_name() && rest.get(1).is_some_and(Item::is_name),
             _ => rest[0].is_joint(),
         }
+    }
+
+    /// «Просто расширяюсь: Орда захватывает B1»
+    fn is_chat_before_a_march(&self, rest: &[Item]) -> bool {
+        let bears_on_it = |item: &Item| match item.what {
+            What::Sense(Sense::Act(act)) => act.is_movement(),
+            What::Sense(Sense::If | Sense::Not | Sense::Defeat | Sense::Doubt | Sense::Later | Sense::Kind(_)) => true,
+            _ => item.is_name() || item.is_place() || item.is_number(),
+        };
+        !self.any(bears_on_it)
+            && matches!(rest, [_, group, verb, ..] if group.is_rather_a_group() && verb.act().is_some())
+            && rest.iter().any(Item::is_place)
     }
 
     /// «Штурмовиков распускаю: им здесь не место»

@@ -288,7 +288,7 @@ fn sense_at(text: &Text, at: usize) -> Option<Sense> {
 fn as_done(text: &Text, at: usize) -> Option<Sense> {
     let root = text.words[at].key.strip_suffix("ть")?;
     let is_managed = Cue::Managed.is_in(&text.words[at.saturating_sub(3)..at]);
-    sense_at(&Text::of(&format!("{root}л")), 0).filter(|_| is_managed)
+    if is_managed { sense_at(&Text::of(&format!("{root}л")), 0) } else { None }
 }
 
 /// A mark, or numbers that count no losses: a score, a turn, or a size that is followed by what is left of it.
