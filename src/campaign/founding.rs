@@ -18,6 +18,7 @@ use crate::rules::dice::Key;
 use crate::rules::ruleset::{Revision, Ruleset};
 use crate::stage::Phase;
 use crate::store::records::{Charter, Entry, Keys, Label, Progress, Reason, Stage};
+use crate::store::records::{Content, Message};
 use crate::store::{Store, Writer, backup};
 use crate::time::Time;
 
@@ -46,8 +47,8 @@ pub fn start(settings: Settings, now: Time, seed: Option<Key>) -> Result<Campaig
         check_never_started()?;
     }
     Store::open(&settings.database, &settings.backups)?.write(|store| {
-        if store.charter()?.is_some() {
-            return store.set_name(&files.name);
+        if let Some(charter) = store.charter()? {
+            return rename(store, &charter.name, &files.name);
         }
         check_never_started()?;
         found(store, &files, Keys::draw(seed), now)
@@ -95,6 +96,25 @@ fn found(store: &Writer, files: &Files, keys: Keys, now: Time) -> Result<()> {
     store.save_progress(&Progress { signing_up: true, ..Progress::default() })?;
     store.set_rules_from(0, &files.rules)?;
     store.add_stage(&stage, &game)
+}
+
+/// A post that is still waiting goes out under the new name.
+fn rename(store: &Writer, old: &str, new: &str) -> Result<()> {
+    if old == new {
+        return Ok(());
+    }
+    for post in store.waiting()?.into_iter().filter(|one| one.message.reader.is_none()) {
+        let document = match &post.message.content {
+            Content::Words { document, .. } => document.clone(),
+            Content::Edition { id, .. } => store.edition(*id)?.document,
+            Content::Draft { .. } => continue,
+        };
+        if let Some(document) = document.retitled(old, new) {
+            let content = Content::Words { document, picture_of: post.message.content.edition() };
+            store.reword(&post.label, &Message { reader: None, content })?;
+        }
+    }
+    store.set_name(new)
 }
 
 fn take_if_changed<T: Clone + PartialEq>(kept: &mut Option<T>, was: Option<&T>, written: &Option<T>) {

@@ -35,6 +35,8 @@ pub struct Gm {
     /// None in a campaign that sends no letters, where everyone is written to at their account.
     pub email: Option<String>,
     pub language: Language,
+    /// If not, their letters tell only what to do in the console.
+    pub uses_commands: bool,
 }
 
 #[derive(Clone)]
@@ -66,7 +68,8 @@ impl Settings {
             reads_replies: self.reads_replies,
             knows_gms_account: self.gm.account.is_some(),
             public_url: self.public_url.as_ref().map(Url::to_string).unwrap_or_default(),
-            in_console: false,
+            hides_commands: !self.gm.uses_commands,
+            ..Globals::default()
         };
         Texts::new(globals, self.overrides.clone())
     }

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::settings::Settings;
-use crate::i18n::{Language, Phrase, Texts, phrase};
+use crate::i18n::{EXAMPLE_PLACES, Language, Phrase, Texts, phrase};
 use crate::report::picture::{Captions, Painter, Picture};
 use crate::rules::World;
 use crate::rules::map::Map;
@@ -27,13 +27,22 @@ pub fn lost(Settings { database, backups, .. }: &Settings) -> Option<Phrase> {
     backup::newest(backups).map(|newest| phrase!("database.lost", path = database, newest, folder = backups))
 }
 
+/// The usual two if the map has them, or else its first two neighbours.
+fn example_places(map: &Map) -> Option<[String; 2]> {
+    let [usual, usual_next] = EXAMPLE_PLACES.map(|name| map.find(name));
+    let usual = usual.zip(usual_next).filter(|(place, next)| map.neighbours(*place).contains(next));
+    let first = || map.places().find_map(|place| Some((place, *map.neighbours(place).first()?)));
+    usual.or_else(first).map(|(place, next)| [map.code(place), map.code(next)])
+}
+
 impl Campaign {
     pub fn open(settings: Settings) -> Result<Self> {
         let absent = || lost(&settings).unwrap_or_else(|| phrase!("database.not_started", path = settings.database));
         ensure!(!Store::is_blank(&settings.database), absent());
         let store = Store::open(&settings.database, &settings.backups)?;
         let Charter { name, keys, map } = store.read(Reader::charter)?.ok_or_else(absent)?;
-        Ok(Self { texts: settings.texts(&name), name, map, keys, settings, store, painter: Painter::default() })
+        let texts = settings.texts(&name).with_example_places(example_places(&map));
+        Ok(Self { texts, name, map, keys, settings, store, painter: Painter::default() })
     }
 
     /// For a campaign whose file has gone while it was open: saves what can be saved, and says how to go on.

@@ -67,6 +67,7 @@ struct GmSection {
     account_id: Option<Spanned<Loose>>,
     email: Option<Spanned<String>>,
     language: Option<Spanned<String>>,
+    commands: Option<bool>,
 }
 
 impl Config {
@@ -99,6 +100,7 @@ impl Config {
                 .map(|typed| source.check(&typed, |typed| email(typed)))
                 .transpose()?,
             language: language_of(&file.gm.language)?.or(language).unwrap_or_else(Language::of_system),
+            uses_commands: file.gm.commands.unwrap_or(true),
         };
         let forum = file.forum.build(source, file.engine)?;
         let rhythm = file.schedule.build(source)?;

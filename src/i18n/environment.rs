@@ -13,6 +13,9 @@ use crate::text::document::{DEADLINE, escape_into};
 use crate::text::story;
 use crate::time::Zone;
 
+/// Examples name these where there is no map, or the map has them.
+pub const EXAMPLE_PLACES: [&str; 2] = ["B3", "C4"];
+
 /// What every template may use.
 #[derive(Clone, Debug, Default)]
 pub struct Globals {
@@ -25,6 +28,10 @@ pub struct Globals {
     pub public_url: String,
     /// The words are for a web page, where advice names a button and not a command.
     pub in_console: bool,
+    /// The GM uses no terminal, so letters name no commands either.
+    pub hides_commands: bool,
+    /// Two neighbours on the campaign's map, for examples.
+    pub example_places: Option<[String; 2]>,
 }
 
 /// The phrases with nothing to fill in. A report has thousands, and they need not be run as templates.
@@ -67,6 +74,10 @@ pub fn build(language: Language, globals: &Globals, sources: Sources) -> Environ
     environment.add_global("gm_account", globals.knows_gms_account);
     environment.add_global("public_url", globals.public_url.clone());
     environment.add_global("in_console", globals.in_console);
+    environment.add_global("commands", !globals.in_console && !globals.hides_commands);
+    let [place, next_place] = globals.example_places.clone().unwrap_or_else(|| EXAMPLE_PLACES.map(String::from));
+    environment.add_global("example_place", place);
+    environment.add_global("example_next_place", next_place);
     environment.add_global("next_deadline", Value::from_safe_string(DEADLINE.into()));
     for (filter, format) in [("when", "time.format"), ("when_briefly", "time.brief"), ("in_digits", "time.digits")] {
         let zone = globals.zone.clone();

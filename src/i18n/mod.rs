@@ -10,7 +10,7 @@ mod language;
 mod phrase;
 mod texts;
 
-pub use environment::Globals;
+pub use environment::{EXAMPLE_PLACES, Globals};
 pub use language::Language;
 pub use phrase::Phrase;
 pub(crate) use phrase::phrase;

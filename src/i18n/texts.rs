@@ -40,6 +40,10 @@ impl Texts {
         self.with_globals(Globals { in_console: true, ..self.globals.clone() })
     }
 
+    pub fn with_example_places(&self, example_places: Option<[String; 2]>) -> Self {
+        self.with_globals(Globals { example_places, ..self.globals.clone() })
+    }
+
     pub fn with_globals(&self, globals: Globals) -> Self {
         Self::new(globals, self.overrides.clone())
     }
@@ -54,9 +58,10 @@ impl Texts {
 
     /// All that makes these texts differ from the built-in ones.
     pub fn particulars(&self) -> impl Serialize {
-        let Globals { campaign, zone, private_orders, reads_replies, knows_gms_account, public_url, in_console: _ } =
+        let Globals { campaign, zone, private_orders, reads_replies, knows_gms_account, public_url, .. } =
             &self.globals;
-        (campaign, zone.to_string(), private_orders, reads_replies, knows_gms_account, public_url, &self.overrides)
+        let switches = (private_orders, reads_replies, knows_gms_account, self.globals.hides_commands);
+        (campaign, zone.to_string(), switches, public_url, &self.overrides)
     }
 
     fn environment(&self, language: Language) -> &Environment<'static> {

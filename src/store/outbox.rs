@@ -65,6 +65,10 @@ impl Writer {
         self.run(sql, (&label.text, Json(label.kind), label.about, Json(channel), Packed(message), At(now)))
     }
 
+    pub fn reword(&self, label: &Label, message: &Message) -> Result<()> {
+        self.run("UPDATE outbox SET message = ? WHERE label = ?", (Packed(message), &label.text))
+    }
+
     fn words_of(&self, label: &Label) -> Result<Option<Message>> {
         let sql = "SELECT message FROM outbox WHERE label = ? AND message IS NOT NULL";
         self.one(sql, [&label.text], |row| row.packed("message"))

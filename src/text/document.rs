@@ -100,6 +100,12 @@ impl Document {
         Self(self.0.replace(DEADLINE, &escaped(deadline)))
     }
 
+    /// None unless its title begins with `old` and a colon.
+    pub fn retitled(&self, old: &str, new: &str) -> Option<Self> {
+        let rest = self.0.trim_start().strip_prefix(&format!("# {}:", escaped(old)))?;
+        Some(Self(format!("# {}:{rest}", escaped(new))))
+    }
+
     pub fn followed_by(mut self, other: &Self) -> Self {
         self.0.push_str("\n\n");
         self.0.push_str(&other.0);

@@ -151,3 +151,16 @@ class Phone:
                 self.page.set_viewport_size(size)
                 self.page.screenshot(path=Path(folder) / f"{self.word('en|ru')}-{name}{ending}.png")
         assert not self.page.evaluate(too_wide), name
+
+    def latin_words(self) -> set[str]:
+        """On the page, folded parts too, but for addresses, codes, territories and the labels of dice."""
+        text = self.page.evaluate(
+            """() => {
+                const parts = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+                while (walker.nextNode()) {
+                    if (!walker.currentNode.parentElement.closest('noscript')) parts.push(walker.currentNode.data);
+                }
+                return [...parts, ...[...document.querySelectorAll('[placeholder]')].map(e => e.placeholder)].join(' ');
+            }"""
+        )
+        return set(re.findall("[A-Za-z]{2,}", re.sub(r"\S*[/@\d]\S*", " ", text)))

@@ -29,6 +29,9 @@ LIST = """Раса: Орки
 Войска: 10 Парней - 200
 Войска: 10 Стрелков - 200
 Герой — Босс, улучшение Чемпион."""
+# Of services, protocols and formats, and the test's own nicks and first post.
+NAMES = set("English Gmail Mail ru Let Encrypt SMTP IMAP JSON ros rosz UTC turnwarden".split())
+NAMES |= set("gm bot guard orks The campaign begins".split())
 NEXT = "Проверить и продолжить"
 
 
@@ -39,6 +42,7 @@ def refused(gm: Phone, words: str) -> None:
 def look(gm: Phone, name: str) -> None:
     assert forums.PASSWORD not in gm.page.content() and mailpit.PASSWORD not in gm.page.content()
     gm.look(f"setup-{name}")
+    assert gm.latin_words() <= NAMES, (name, gm.latin_words() - NAMES)
 
 
 def gives_the_forum(gm: Phone, forum: forums.Forum) -> None:
@@ -75,7 +79,7 @@ def gives_the_mail(gm: Phone, mail: mailpit.Mailpit) -> None:
         gm.fill(label, value)
     gm.fill("Пароль приложения", "wrong")
     gm.send(NEXT)
-    refused(gm, "535")
+    refused(gm, "не принял имя или пароль")
     look(gm, "mail")
     gm.fill("Пароль приложения", mailpit.PASSWORD)
     gm.send(NEXT)
@@ -131,7 +135,7 @@ def draws_the_map(gm: Phone, folder: Path) -> None:
     gm.page.set_input_files("#picture", folder / "log")
     gm.shows("#problem", "не удаётся прочитать как картинку")
     gm.page.set_input_files("#picture", os.environ.get("TURNWARDEN_PICTURE", HERE.parents[1] / "docs" / "map.png"))
-    gm.shows("#saving", "0 территорий")
+    gm.page.locator("#saving", has_text=re.compile(r"\b0 территорий")).wait_for()
     choose("крупный город")
     for x, y in [(0.15, 0.5), (0.4, 0.25), (0.45, 0.7), (0.72, 0.45)]:
         touch(x, y)
@@ -205,6 +209,9 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
             gm.send("Утвердить")
             wait_for("the results", lambda: any("Ход 1: итоги" in text for text in forum.posts("bot").values()))
             assert "321" in mail.wait("orks@example.org", "донесение за ход 1").text
+            for tab, name in [("Управление", "powers"), ("События", "house"), ("Планета", "public")]:
+                gm.follow(gm.page.get_by_role("link", name=tab).first)
+                look(gm, name)
     assert "# Адрес темы кампании." in (folder / "planet" / "config.toml").read_text()
 
 

@@ -36,6 +36,7 @@ struct Reply<'a> {
     groups: Vec<OwnGroup>,
     citadel: String,
     land: Vec<String>,
+    has_picture: bool,
     rules: &'a Ruleset,
     catalogue: Vec<&'a Description>,
 }
@@ -43,6 +44,7 @@ struct Reply<'a> {
 pub fn answer(tx: &Transaction, log: &Log, id: PlayerId, query: Query, label: &Label) -> Result<()> {
     let (world, player) = (tx.world(), &tx.game[id]);
     let battles = tx.game.battles.iter().filter(|battle| battle.role_of(id).is_some());
+    let last_report = tx.store.find_edition(Some(&player.army_id()), None)?.map(|(_, edition)| edition);
     let reply = Reply {
         query,
         turn: tx.stage.turn,
@@ -57,12 +59,12 @@ pub fn answer(tx: &Transaction, log: &Log, id: PlayerId, query: Query, label: &L
         groups: player.groups.iter().map(|group| OwnGroup::of(world, group)).collect(),
         citadel: world.map.name(player.citadel),
         land: tx.game.owned_by(id).map(|place| world.map.name(place)).collect(),
+        has_picture: last_report.is_some() && tx.campaign.settings.pictures,
         rules: world.rules,
         catalogue: player.catalogue.iter().map(AsRef::as_ref).collect(),
     };
     let to = tx.recipient(id);
     let language = tx.campaign.language_of(tx.store, &to)?;
-    let last_report = tx.store.find_edition(Some(&player.army_id()), None)?.map(|(_, edition)| edition);
     let document = tx.campaign.texts.render(language, LAYOUT, &reply)?;
     tx.outbox().send(
         label,

@@ -128,7 +128,7 @@ impl Parcel {
     }
 }
 
-/// Under a letter that names a command, for a GM who has no terminal.
+/// Under every letter to a GM who uses no commands, and for another under one that names a command.
 fn way_to_the_console(
     campaign: &Campaign,
     store: &Reader,
@@ -136,7 +136,7 @@ fn way_to_the_console(
     language: Language,
 ) -> Result<Option<Document>> {
     let address = campaign.settings.public_url.as_ref().map(ToString::to_string).or(store.console()?);
-    let address = address.filter(|_| letter.source().contains("`turnwarden "));
+    let address = address.filter(|_| !campaign.settings.gm.uses_commands || letter.source().contains("`turnwarden "));
     Ok(address.map(|address| campaign.texts.document(language, &phrase!("footer.console", address))).transpose()?)
 }
 

@@ -13,6 +13,7 @@ mod losses;
 mod mail_servers;
 mod map_editor;
 mod members;
+mod newcomers;
 mod ordeal;
 mod orders;
 mod player_page;

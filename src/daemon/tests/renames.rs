@@ -112,3 +112,19 @@ async fn a_computer_that_slept_through_the_deadline_says_so_once_and_catches_up(
     table.wait_minutes(60).await;
     assert_eq!(table.mails("gm", "asleep or off").len(), 1, "an outage is no sleep");
 }
+
+#[tokio::test]
+async fn a_post_that_waits_goes_out_under_the_campaigns_new_name() {
+    for (file, title) in [("map = 'city field city'", "Cinder: sign"), (CAMPAIGN, "Cinder: turn 1")] {
+        let mut table = Table::with(&format!("name = 'Ash*'\n{file}"), |_| ()).await;
+        table.rewrite("campaign.toml", "'Ash*'", "'Cinder'");
+        table.restart();
+        table.wait_minutes(1).await;
+        assert_eq!(
+            (table.posts_with(title).len(), table.posts_with("Ash").len()),
+            (1, 0),
+            "{:?}",
+            table.posts_with("")
+        );
+    }
+}

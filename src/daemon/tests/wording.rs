@@ -202,3 +202,28 @@ async fn a_code_that_comes_back_by_mail_is_told_where_to_go() {
     table.receive("From: new@example.org\nSubject: Re: code", "Here it is").await;
     table.mail("new", "must come from your forum account");
 }
+
+#[tokio::test]
+async fn a_draft_offers_approval_by_post_only_if_the_gms_account_is_known() {
+    for is_known in [true, false] {
+        let mut table = Table::new().await;
+        if !is_known {
+            table.rewrite("config.toml", "account_id", "# account_id");
+            table.restart();
+        }
+        table.pass_the_deadline().await;
+        assert_eq!(table.mail("gm", "awaits").contains("post this line"), is_known);
+    }
+}
+
+#[tokio::test]
+async fn answers_that_are_joined_keep_their_map() {
+    let mut table = Table::new().await;
+    for question in ["map", "status", "army", "prices"] {
+        table.board.send(GUARD, demo::DAEMON, question);
+    }
+    table.jump_to(table.now() + Span::from_mins(11));
+    while table.process.step_forum().await.is_none() {}
+    let waiting = table.read(Reader::waiting);
+    assert!(waiting.len() == 1 && waiting[0].message.content.edition().is_some());
+}

@@ -118,3 +118,14 @@ fn russian_numbers_take_the_right_form() {
         .map(|points| Texts::built_in().word(Language::RUSSIAN, &phrase!("part.points", points)));
     assert_eq!(said, ["1 очко", "2 очка", "5 очков", "11 очков", "21 очко", "112 очков", "1004 очка"]);
 }
+
+#[test]
+fn a_letter_names_a_command_only_to_a_gm_who_uses_them() {
+    let letters = ["notice.", "caution.", "advice.", "draft.", "roster.", "battle_receipt.", "footer.", "flaw."];
+    for language in Language::built_in() {
+        for (name, text) in catalogue::phrases(language.code()) {
+            let is_in_a_letter = letters.iter().any(|section| name.starts_with(section));
+            assert!(!is_in_a_letter || !text.contains("`turnwarden ") || text.contains("commands"), "{name}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Army lists: typed, exported as text by a list builder, or in a builder's own file.
 
 mod answers;
+mod army_name;
 mod exported;
 pub mod file;
 pub mod list;

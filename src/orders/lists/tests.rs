@@ -145,3 +145,35 @@ fn a_typed_list_past_its_limit_says_where_reading_stopped() {
     assert_eq!(list.units.len(), 2);
     assert!(matches!(mustering::questions(&list)[0], mustering::Question::Unread { line: 139 }));
 }
+
+#[test]
+fn a_title_above_the_list_is_the_armys_name_and_talk_is_not() {
+    let name = |above: &str| list_in(format!("{above}\nШтаб: Босс - 100\nВойска: 10 Парней - 90").as_bytes()).name;
+    for (above, expected) in [
+        ("Железные Черепа", "Железные Черепа"),
+        ("Всем привет!\n\n«Банда Горгуца»\nРаса: орки", "Банда Горгуца"),
+        ("Стальной Кулак (гвардия, 1500)", "Стальной Кулак"),
+        ("8-й Кадианский полк", "8-й Кадианский полк"),
+        ("Орки Кривого Клыка, 1500 очков", "Орки Кривого Клыка"),
+        ("The Ashen Host - Necrons", "The Ashen Host"),
+        ("Пепел\nНазвание: Зола", "Зола"),
+    ] {
+        assert_eq!(name(above).as_deref(), Some(expected), "{above}");
+    }
+    for above in [
+        "Всем привет",
+        "Записываюсь!",
+        "Мой ростер:",
+        "Орки",
+        "Имперская Гвардия, 1500",
+        "Ростер на 1500",
+        "Играю за тау",
+        "Наконец собрал банду",
+        "Характер:\nСуровый",
+        "Штаб",
+        "Here we go",
+        "Поздно, да?",
+    ] {
+        assert_eq!(name(above), None, "{above}");
+    }
+}

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::answers;
 use super::list::{ArmyList, Entry, ListedGroup};
 use super::vocabulary::{FIELDS, Field, ListWord, Vocabulary, WORDS, has_word};
+use super::{answers, army_name};
 use crate::orders::MAX_NAME_CHARS;
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings;
@@ -71,7 +71,10 @@ pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
     }
     let Reader { mut list, asides, .. } = reader;
     list.codex = list.codex.or_else(|| codex_among(vocabulary, &asides));
-    list.name = list.name.or_else(|| asides.iter().find_map(armys_name));
+    list.name = list.name.or_else(|| asides.iter().find_map(army_name::stated));
+    if list.name.is_none() {
+        list.name = army_name::in_title(vocabulary, &list, lines);
+    }
     asides.iter().for_each(|text| answers::take_aside(vocabulary, &mut list, text));
     list
 }
@@ -94,11 +97,6 @@ fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
         named.retain(|codex| codex != "Space Marines");
     }
     named.pop().filter(|_| named.is_empty())
-}
-
-fn armys_name(text: &Text) -> Option<String> {
-    let (at, _) = WORDS.all_in(&text.words).find(|&(_, word)| word == ListWord::Called)?;
-    Some(text.typed((at..text.words.len()).find_map(|at| text.quotation(at))?))
 }
 
 /// In «тактичка 180 + Рино 40» the second price is a unit's, and not wargear's.

@@ -34,6 +34,7 @@ pub enum ListWord {
     Agreement,
     Transport,
     Called,
+    Talk,
 }
 
 pub static FIELDS: LazyLock<Glossary<Field>> = LazyLock::new(|| Glossary::new(word_files::rows(&LISTS, "fields")));
@@ -64,6 +65,10 @@ impl<'a> Vocabulary<'a> {
 
     pub fn codex_in(&self, words: &[Word]) -> Option<String> {
         self.codices.all_in(words).next().map(|(_, codex)| codex)
+    }
+
+    pub fn is_only_a_codex(&self, words: &[Word]) -> bool {
+        self.codices.find(words).is_some_and(|(_, length)| length == words.len())
     }
 
     pub fn codices_in(&self, words: &[Word]) -> Vec<String> {

@@ -200,7 +200,7 @@ fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bo
     };
     let lines = wrapped(name);
     let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(1);
-    let size = (250.0 / longest as f64).clamp(9.0, 18.0).round();
+    let size = (250.0 / longest as f64).clamp(9.0, if layout.is_on_a_picture { 25.0 } else { 18.0 }).round();
     for (above, line) in lines.iter().rev().enumerate() {
         let at = shifted(layout.centre(place), 0.0, -21.0 - above as f64 * size);
         svg.text(at, size, &format!(r#"text-anchor="middle" stroke="{PAPER}"{edge}"#), line);
@@ -211,11 +211,13 @@ fn label(svg: &mut Svg, world: World, layout: &Layout, place: Place, crossed: bo
 fn titles(svg: &mut Svg, world: World, layout: &Layout) {
     let style =
         format!(r#"text-anchor="middle" font-weight="bold" stroke="{PAPER}" stroke-width="4" paint-order="stroke""#);
-    let foot = if layout.is_hexes { RADIUS - 14.0 } else { RADIUS + 14.0 };
+    // The room for a line, and the largest type.
+    let (width, largest) = if layout.is_on_a_picture { (280.0, 25.0) } else { (190.0, 15.0) };
+    let foot = if layout.is_hexes { RADIUS - 14.0 } else { RADIUS + largest - 1.0 };
     for place in world.map.places() {
         let lines = world.map.territory(place).title().map(wrapped).unwrap_or_default();
         let longest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(1);
-        let size = (190.0 / longest as f64).clamp(9.0, 15.0).round();
+        let size = (width / longest as f64).clamp(9.0, largest).round();
         for (below, line) in lines.iter().enumerate() {
             svg.text(shifted(layout.centre(place), 0.0, foot + below as f64 * size), size, &style, line);
         }

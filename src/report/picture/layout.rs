@@ -9,8 +9,8 @@ const HALF_HEIGHT: f64 = RADIUS * 0.866_025_403_784_438_6;
 const SPACING: f64 = RADIUS * 3.0;
 /// Beyond this, territories with no position of their own are set in rows.
 const MAX_ARRANGED: usize = 300;
-/// The least and the most that a picture's longer side is drawn at.
-const PICTURE_SIDE: (f64, f64) = (RADIUS * 24.0, RADIUS * 70.0);
+/// The least and the most that a picture's longer side is drawn at. At the least, names can be read on a phone.
+const PICTURE_SIDE: (f64, f64) = (RADIUS * 16.0, RADIUS * 70.0);
 
 pub type Point = (f64, f64);
 

@@ -149,6 +149,12 @@ pub struct PictureRules {
     pub inline: Option<String>,
 }
 
+impl PictureRules {
+    pub fn max_bytes(&self) -> usize {
+        self.max_kb.saturating_mul(1000)
+    }
+}
+
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MessageRules {
@@ -171,6 +177,9 @@ pub struct MessageRules {
     pub release: Option<Css>,
     pub delete: Option<DeleteRules>,
     pub max_chars: Option<usize>,
+    /// A file in a message is shown to its reader alone, so a player's own map may be attached.
+    #[serde(default)]
+    pub private_files: bool,
     pub send: FormRules,
 }
 

@@ -8,6 +8,7 @@ use super::page::Page;
 use super::paging::MAX_PAGES;
 use super::response::Response;
 use super::site::Site;
+use super::words::{Words, place_picture};
 use super::{posting, posts};
 use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
@@ -110,12 +111,21 @@ impl Forum {
         Ok(())
     }
 
-    pub async fn send_message(&mut self, account: &str, subject: &str, text: &str) -> Result<(), Fault> {
+    /// `instead` takes the picture's place if that cannot be attached.
+    pub async fn send_message(
+        &mut self,
+        account: &str,
+        subject: &str,
+        words: &Words<'_>,
+        instead: Option<&str>,
+    ) -> Result<(), Fault> {
         let site = self.site().await?;
         let rules = &rules_of(&site)?.send;
         let mut form = self.open_form(&site, rules, account).await?;
         rules.subject.iter().for_each(|field| form.set(field, subject));
-        form.set(&rules.text, text);
+        let attached = site.engine.picture.as_ref().zip(words.picture).filter(|(at, png)| form.attach(&at.field, png));
+        let in_its_place = attached.map_or(instead, |(picture, _)| picture.inline.as_deref());
+        form.set(&rules.text, &place_picture(words.text, words.opening, in_its_place));
         posting::classify(&self.http.submit(&form).await?, rules).map(drop)
     }
 }

@@ -8,13 +8,15 @@ use super::client::Forum;
 use super::fault::Failed;
 use super::messages::Inbox;
 use super::parts;
+use super::words::{Words, opening_of};
 use crate::campaign::Campaign;
 use crate::campaign::outbox::parcel::Parcel;
 use crate::campaign::outbox::trouble::{self, Urgency};
 use crate::campaign::venue::{Arrivals, Delivery, Extent};
 use crate::i18n::phrase;
 use crate::report::trouble::Topic;
-use crate::store::records::{Channel, Sender, Thread};
+use crate::store::records::{Channel, Content, Sender, Thread};
+use crate::text::markup::Markup;
 use crate::time::{Span, Time};
 
 /// Forums allow 75 to 120.
@@ -56,6 +58,14 @@ fn is_flooding(campaign: &Campaign, sender: &Sender, now: Time) -> Result<bool> 
         let since = (store.founded_at()? + FIRST_READ_WITHIN).max(now - Span::from_hours(24));
         Ok(store.count_messages_from(account, since)? > STRANGERS_MESSAGES_A_DAY)
     })
+}
+
+/// For a message that cannot carry its picture.
+fn way_to_the_map(campaign: &Campaign, markup: &Markup, parcel: &Parcel) -> Result<String> {
+    let is_a_players = parcel.picture.as_ref().is_some_and(|picture| picture.secrets.is_some());
+    let is_a_draft = matches!(parcel.outgoing.message.content, Content::Draft { .. });
+    let phrase = phrase!("footer.no_picture", is_a_draft, is_a_players, thread = campaign.settings.thread.as_str());
+    Ok(markup.write(&campaign.texts.document(parcel.language, &phrase)?.lines()).trim_end().to_owned())
 }
 
 impl Messenger {
@@ -106,13 +116,25 @@ impl Messenger {
     ) -> Result<Delivery, Failed> {
         let site = forum.site().await?;
         let limit = site.engine.messages.as_ref().and_then(|messages| messages.max_chars).unwrap_or(forum.post_limit());
-        let parts = parts::split(campaign, &site.engine.markup, &parcel.with_footer(), &parcel.outgoing.label, limit)?;
+        let markup = &site.engine.markup;
+        let has_a_map = parcel.picture.is_some() && campaign.settings.pictures;
+        let instead = has_a_map.then(|| way_to_the_map(campaign, markup, parcel)).transpose()?;
+        let limit = limit.saturating_sub(instead.as_ref().map_or(0, String::len));
+        let parts = parts::split(campaign, markup, &parcel.with_footer(), &parcel.outgoing.label, limit)?;
         let next = parcel.outgoing.parts_sent as usize;
         let Some(part) = parts.get(next) else { return Ok(Delivery::Done) };
         // Some forums cannot store an emoji, and some drop a message whose subject repeats the last one's.
         let title: String =
             parcel.document.title().chars().filter(|c| c.len_utf16() == 1).take(SUBJECT_CHARS).collect();
-        forum.send_message(account, &format!("{title} ({})", &part.reference[2..8]), &part.text).await?;
+        let subject = format!("{title} ({})", &part.reference[2..8]);
+        // It may be the picture that the forum refused, as when it has no room left for files.
+        let may_attach = next == 0 && parcel.outgoing.tries == 0;
+        let has_private_files = site.engine.messages.as_ref().is_some_and(|messages| messages.private_files);
+        let rules = site.engine.picture.as_ref().filter(|_| may_attach && has_private_files);
+        let picture = rules.and_then(|rules| campaign.png(parcel.picture.as_ref(), parcel.language, rules.max_bytes()));
+        let opening = opening_of(&parcel.document, markup);
+        let words = Words { text: &part.text, edit: None, picture: picture.as_deref(), opening: &opening };
+        forum.send_message(account, &subject, &words, instead.as_deref().filter(|_| next == 0)).await?;
         if next + 1 < parts.len() {
             return Ok(Delivery::PartSent);
         }

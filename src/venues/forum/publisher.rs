@@ -9,7 +9,7 @@ use url::Url;
 use super::client::Forum;
 use super::fault::{Failed, Fault};
 use super::parts::{self, Part};
-use super::words::{Sent, Words, place_picture};
+use super::words::{Sent, Words, opening_of, place_picture};
 use crate::campaign::Campaign;
 use crate::campaign::outbox::parcel::Parcel;
 use crate::campaign::outbox::trouble::{self, Urgency};
@@ -199,16 +199,13 @@ impl Attempt<'_> {
             .and_then(|one| site.join(&format!("stage-{}.png", one.stage)).ok()))
     }
 
-    /// What the document has above its map. Empty if it marks no place for one.
     fn opening(&self) -> String {
-        let [above, below] = self.parcel.document.around_the_picture();
-        let engine = self.forum.engine().filter(|_| !below.is_empty());
-        engine.map(|engine| engine.markup.write(&above).trim_end().to_owned()).unwrap_or_default()
+        self.forum.engine().map(|engine| opening_of(&self.parcel.document, &engine.markup)).unwrap_or_default()
     }
 
     fn picture(&self) -> Option<Vec<u8>> {
         let rules = self.forum.engine()?.picture.as_ref().filter(|_| self.with_picture)?;
-        self.campaign.png(self.parcel.picture.as_ref(), self.parcel.language, rules.max_kb.saturating_mul(1000))
+        self.campaign.png(self.parcel.picture.as_ref(), self.parcel.language, rules.max_bytes())
     }
 
     /// Where the forum has joined several of the daemon's posts, an edit must write them all.

@@ -1,5 +1,8 @@
 //! A text that is to be posted, and what came of it.
 
+use crate::text::document::Document;
+use crate::text::markup::Markup;
+
 #[derive(Debug, PartialEq)]
 pub enum Sent {
     /// With the post's id, where the forum gives it.
@@ -17,6 +20,12 @@ pub struct Words<'a> {
     pub picture: Option<&'a [u8]>,
     /// The start of the text, which the picture goes under.
     pub opening: &'a str,
+}
+
+/// What a document has above its map. Empty if it marks no place for one.
+pub(super) fn opening_of(document: &Document, markup: &Markup) -> String {
+    let [above, below] = document.around_the_picture();
+    if below.is_empty() { String::new() } else { markup.write(&above).trim_end().to_owned() }
 }
 
 /// Under the opening, or under the title of a text that does not begin with it.

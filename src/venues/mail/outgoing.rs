@@ -1,5 +1,6 @@
 //! Mail out: text plus HTML, by SMTP or into a folder.
 
+use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -160,7 +161,7 @@ fn write_into(folder: &Path, name: &str, message: &Message) -> std::io::Result<(
 
 fn undelivered(host: &str, recipient: &str, error: &lettre::transport::smtp::Error) -> Undelivered {
     match error.status().map(u16::from) {
-        Some(code) => blame(code, error.to_string(), recipient),
+        Some(code) => blame(code, error.source().map(ToString::to_string).unwrap_or_default(), recipient),
         None => Undelivered::Server(phrase!("mail.unreachable", host, problem = cause_of(error))),
     }
 }
@@ -174,8 +175,9 @@ fn blame(code: u16, said: String, recipient: &str) -> Undelivered {
     let is_senders = code == 554 || has(&["5.7.", "5.4.5", "5.1.7", "5.1.8", "sender", "spam", "sending limit"]);
     match code {
         501 | 550..=554 if is_senders && !is_recipients => Undelivered::Sender(said),
-        450 | 452 | 501 | 550..=554 => Undelivered::Address(phrase!("mail.server_says", said)),
-        _ => Undelivered::Server(phrase!("mail.server_says", said)),
+        450 | 452 | 501 | 550..=554 => Undelivered::Address(phrase!("mail.recipient_refused", code, said)),
+        534 | 535 => Undelivered::Server(phrase!("mail.login_rejected")),
+        _ => Undelivered::Server(phrase!("mail.refused", code, said)),
     }
 }
 

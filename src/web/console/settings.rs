@@ -15,6 +15,7 @@ use crate::files::source::Source;
 use crate::files::{private, ruleset, values};
 use crate::i18n::{Phrase, phrase};
 use crate::rules::ruleset::{Ruleset, Term};
+use crate::store::explain;
 use crate::time::Zone;
 use crate::web::deadline_form;
 use crate::web::fields::Fields;
@@ -173,6 +174,10 @@ fn save_config(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase
         if let Some(file) = file.filter(|_| fields.is_ticked(field)) {
             private::write(&source.beside(file.trim()), fields.text(field))?;
         }
+    }
+    if fields.is_ticked("new_forum_password") {
+        // Even the same password is tried again, since the GM may have unlocked the account.
+        site.campaign.store.write(|store| store.set_rejected_login(None)).map_err(|error| explain(&error))?;
     }
     if let Some(name) = name.filter(|name| name.as_str() != site.campaign.name) {
         let mut file = Editing::of(Source::read(&site.campaign.settings.campaign_file)?)?;

@@ -69,6 +69,7 @@ impl Answers {
         let example = comments::translated(&config::EXAMPLE.replace("# ruleset =", "ruleset ="), self.language);
         let mut config = Editing::of(Source::new(dir.join(CONFIG), &example))?;
         config.set("language", self.language.code());
+        config.set("gm.commands", false);
         config.set("forum.thread", values::web_address(&fields.required("thread_address")?)?.as_str());
         if steps < 2 || fields.text("account_choice") == "by_hand" {
             config.remove("forum.username");

@@ -148,3 +148,21 @@ async fn a_redirect_off_the_site_and_a_cut_page_are_faults() {
     );
     assert!(http.get(&site.join("agent").unwrap()).await.unwrap().html.html().contains("turnwarden/"));
 }
+
+#[tokio::test]
+async fn after_a_redirect_to_https_nothing_more_is_sent_by_http() {
+    let upgrade = async |headers: axum::http::HeaderMap| {
+        Redirect::permanent(&format!("https://{}/", headers["host"].to_str().unwrap()))
+    };
+    let router = axum::Router::new().route("/", get(upgrade)).route("/write", axum::routing::post(async || "<p>"));
+    let site: url::Url = crate::demo::serve(router, 0).await.unwrap().parse().unwrap();
+    let mut http = Http::new(&site, Duration::ZERO, None).unwrap();
+    let write = site.join("write").unwrap();
+    assert!(http.call(reqwest::Method::POST, &write, |request| request).await.is_ok());
+    // This server speaks no TLS, so a request that follows the upgrade fails to connect, and is not refused as foreign.
+    assert!(matches!(http.get(&site).await, Err(Fault::Unavailable { .. })));
+    assert!(matches!(
+        http.call(reqwest::Method::POST, &write, |request| request).await,
+        Err(Fault::Unavailable { .. })
+    ));
+}

@@ -199,3 +199,23 @@ async fn a_wall_a_captcha_and_a_login_that_does_not_take_are_reported_and_not_pr
         assert_eq!(sent_to(&asked, "POST /login.php").len(), passwords_sent);
     }
 }
+
+#[tokio::test]
+async fn a_message_carries_its_picture_if_the_form_takes_a_file() {
+    fn answer(line: &str, _: bool) -> Answer {
+        let file = if line.ends_with("u=7") { "<input type=file name=fileupload>" } else { "" };
+        let form = format!("<form id=postform action=/send>{file}</form>");
+        match line {
+            "POST /send" => Redirect::to("/ucp.php?i=pm&mode=view&p=3").into_response(),
+            _ => Html(format!("<body id=phpbb><a id=username_logged_in></a>{form}")).into_response(),
+        }
+    }
+    let (mut forum, asked) = forum("viewtopic.php?t=1", "", answer).await;
+    let words = Words { text: "Title\nText", picture: Some(b"png"), ..Words::default() };
+    for account in ["7", "8"] {
+        forum.send_message(account, "Turn 1", &words, Some("elsewhere")).await.unwrap();
+    }
+    let shown = |body: &String| ["image/png", "ATTACHMENT", "elsewhere"].map(|part| body.contains(part));
+    let sent: Vec<_> = sent_to(&asked, "POST /send").iter().map(shown).collect();
+    assert_eq!(sent, [[true, true, false], [false, false, true]]);
+}
