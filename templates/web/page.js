@@ -13,10 +13,10 @@ document.documentElement.classList.add("scripted");
   }
 
   /** @type {Intl.DateTimeFormatOptions} */
-  const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "shortGeneric" };
+  const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", timeZoneName: "shortOffset" };
   for (const time of document.querySelectorAll("time")) {
     time.title = time.textContent ?? "";
-    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, parts);
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, parts).replace("GMT", "UTC");
   }
 
   // The current turn may lie beyond the edge of its strip.
