@@ -157,7 +157,7 @@ impl Director {
                 && standing.private.is_empty()
                 && self.done.insert(format!("{account} private {stage}"))
             {
-                self.command(&GmCommand::Submit { player: snapshot.game[id].name.to_string(), text })?;
+                self.command(&GmCommand::Submit { player: snapshot.game[id].name.to_string(), text, adds: false })?;
             }
             if is_visitors {
                 let advice = if standing.public.is_empty() {

@@ -142,6 +142,8 @@ mod tests {
             [
                 "texts",
                 "choices",
+                "nick",
+                "has_orders",
                 "has_account, sends_letters",
                 "by",
                 "adjustments, news, opening, relations",

@@ -42,6 +42,13 @@ impl Writer {
         Ok(!self.all(sql, (sender.key(), last), |_| Ok(()))?.is_empty())
     }
 
+    /// They then go out before whatever is queued next.
+    pub fn hasten_receipts(&self, now: Time) -> Result<()> {
+        let sql = "UPDATE outbox SET cause = NULL, next_try = iif(tries = 0, min(next_try, ?), next_try)
+                   WHERE kind = ? AND NOT done";
+        self.run(sql, (At(now), Json(Kind::Receipt)))
+    }
+
     pub fn take_the_place_of(&self, merged: &Label, letters: &[&Outgoing], due: Time) -> Result<()> {
         let sql = "UPDATE outbox SET done = 1, error = NULL, message = NULL, cause = NULL WHERE label = ?";
         letters.iter().try_for_each(|letter| self.run(sql, [&letter.label.text]))?;

@@ -18,13 +18,14 @@ PHONE: ViewportSize = {"width": 360, "height": 700}
 DESKTOP: ViewportSize = {"width": 1280, "height": 800}
 
 
-def open_phone(browser: Browser, zone: str = "UTC", scripts: bool = True) -> Page:
+def open_phone(browser: Browser, zone: str = "UTC", scripts: bool = True, locale: str = "en-US") -> Page:
     context = browser.new_context(
         viewport=PHONE,
         device_scale_factor=2,
         has_touch=True,
         is_mobile=True,
         timezone_id=zone,
+        locale=locale,
         java_script_enabled=scripts,
         permissions=["clipboard-read", "clipboard-write"],
     )

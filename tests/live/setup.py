@@ -46,7 +46,6 @@ def look(gm: Phone, name: str) -> None:
 
 
 def gives_the_forum(gm: Phone, forum: forums.Forum) -> None:
-    gm.send("Русский")
     look(gm, "thread")
     for address, words in [("моя тема", "адрес"), (f"http://127.0.0.1:{free_port()}/", "не удаётся связаться")]:
         gm.fill("Адрес темы", address)
@@ -146,6 +145,9 @@ def draws_the_map(gm: Phone, folder: Path) -> None:
     for x, y in [(0.15, 0.5), (0.72, 0.45)]:
         touch(x, y)
     look(gm, "picture")
+    gm.follow(gm.page.get_by_role("link", name="Обзор"))
+    gm.shows(".attention", "Изменения карты не сохранены")
+    gm.follow(gm.page.get_by_role("link", name="Вернуться к карте"))
     gm.send("Сохранить карту")
     gm.shows("#saving", "4 территории. Кампания идёт на этой карте")
     gm.follow(gm.page.get_by_role("link", name="Обзор"))
@@ -185,7 +187,7 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
         with background(folder / "log", binary, "setup", "planet", "--no-browser", "--port", str(free_port()), env=env):
             link = wait_for("the link", lambda: re.search(r"http\S+", (folder / "log").read_text()))[0]
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
-            gm = Phone(open_phone(browser, "Europe/Moscow"), is_russian=True)
+            gm = Phone(open_phone(browser, "Europe/Moscow", locale="ru-RU"), is_russian=True)
             gm.page.context.set_default_timeout(30_000)
             gm.page.goto(link)
             turns_others_away(browser, gm, link)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::{battle_receipts, catch_up, queries, receipts};
+use super::{battle_receipts, catch_up, outlook, queries, receipts};
 use crate::campaign::inputs::dossier::side_of;
 use crate::campaign::inputs::log::Log;
 use crate::campaign::outbox::merging::caused_by;
@@ -90,7 +90,9 @@ fn answer_blocks_and_warnings(
     }
     let warning = submission.reading.warnings.iter().find(|warning| is_worth_telling(tx, log, submission, warning));
     let Some(warning) = warning.cloned() else { return Ok(()) };
-    let notice = Notice::NotRead { warning, turn: tx.turn_to_order() };
+    let sent = outlook::sent(tx, log, &tx.game[id].army_id());
+    let has_orders = !if submission.is_private() { sent.private } else { sent.public }.is_empty();
+    let notice = Notice::NotRead { warning, turn: tx.turn_to_order(), has_orders };
     tx.outbox().notify(&Label::notice("warning").and(submission.id), tx.recipient(id), &notice)
 }
 
@@ -154,7 +156,11 @@ fn answer_keeper(tx: &Transaction, log: &Log, submission: &Submission) -> Result
         }
     }
     let warning = submission.reading.warnings.iter().find(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
-    notices.extend(warning.cloned().map(|warning| Notice::NotRead { warning, turn: tx.turn_to_order() }));
+    notices.extend(warning.cloned().map(|warning| Notice::NotRead {
+        warning,
+        turn: tx.turn_to_order(),
+        has_orders: false,
+    }));
     let Some(notice) = notices.first().filter(|_| !submission.sender.gm) else { return Ok(()) };
     tx.outbox().notify(&Label::notice("warning").and(submission.id), Recipient::Garrisons, notice)
 }

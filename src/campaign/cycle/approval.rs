@@ -33,6 +33,8 @@ pub fn publish(tx: &mut Transaction, draft: Draft, reason: &Reason) -> Result<()
     catch_up::advance(tx)?;
     tx.store.cancel(Kind::Acknowledgement, ended.id)?;
     tx.store.cancel(Kind::Draft, draft.id)?;
+    // After the turn's report, a receipt would seem to contradict it.
+    tx.store.hasten_receipts(tx.now)?;
     for (id, edition) in tx.store.edition_ids_of(draft.id)?.into_iter().zip(tx.store.editions_of(draft.id)?) {
         let label = match edition.picture.reader() {
             Some(_) => Label::about(Kind::Report, ended.id),

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::campaign::outbox::parcel::undated;
 use crate::campaign::snapshot::Snapshot;
+use crate::i18n::phrase;
 use crate::report::draft::{Caution, DraftNote};
 use crate::rules::name::Name;
 use crate::store::records::{Draft, Edition};
@@ -46,6 +47,9 @@ pub fn since(snapshot: &Snapshot, earlier: &Draft, note: &DraftNote, editions: &
         campaign.texts.render(language, super::DRAFT_LAYOUT, &same)
     };
     let mut parts = vec![difference(&covering(&earlier.note)?, &covering(note)?)];
+    // It heads this part already.
+    let heading = campaign.texts.word(language, &phrase!("draft.cautions"));
+    parts[0].lines.retain(|line| line.text != heading);
     let before = snapshot.store.editions_of(earlier.id)?;
     for edition in editions {
         let reader = edition.picture.reader();

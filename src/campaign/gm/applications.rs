@@ -114,7 +114,8 @@ pub fn decline(tx: &Transaction, number: i64, reason: &Reason) -> Handled {
         &Entry::ApplicationDeclined { number },
         reason,
     )?;
-    let document = tx.campaign.texts.say(application.language, "notice", &Notice::Declined { reason: reason.given() });
+    let notice = Notice::Declined { nick: application.nick.clone(), reason: reason.given() };
+    let document = tx.campaign.texts.say(application.language, "notice", &notice);
     replies::reply(tx, &application, &Label::notice("declined").and(number), document.map_err(anyhow::Error::from)?)?;
     Ok(Changed(Answer::Declined))
 }

@@ -44,6 +44,8 @@ pub enum GmCommand {
     Submit {
         player: String,
         text: String,
+        /// The player's private orders stay, and these join them.
+        adds: bool,
     },
     AcceptLate {
         number: i64,

@@ -19,7 +19,7 @@ pub fn execute(tx: &mut Transaction, command: &GmCommand, reason: &Reason) -> Ha
         GmCommand::RollBack { turn, phase, confirmed } => stages::roll_back(tx, *turn, *phase, *confirmed, reason),
         GmCommand::Story { text } => stages::story(tx, text, reason),
         GmCommand::Posted => stages::posted(tx, reason),
-        GmCommand::Submit { player, text } => orders::submit(tx, player, text, reason),
+        GmCommand::Submit { player, text, adds } => orders::submit(tx, player, text, *adds, reason),
         GmCommand::AcceptLate { number } => orders::accept_late(tx, *number, reason),
         GmCommand::Settle { battle, how } => battles::settle(tx, battle, how, reason),
         GmCommand::DirectRetreat { player, group, territory } => {

@@ -3,19 +3,24 @@
 use super::lookup;
 use super::outcome::Outcome::Changed;
 use super::outcome::{Answer, Handled, Refusal};
-use crate::campaign::cycle::receipts;
+use crate::campaign::cycle::{outlook, receipts};
 use crate::campaign::intake::submissions;
 use crate::campaign::snapshot::Transaction;
-use crate::orders::blocks::Header;
+use crate::orders::blocks::{Header, Reading};
+use crate::report::receipt::Receipt;
 use crate::stage::Phase;
 use crate::store::records::{Action, Entry, Reason, Sender};
 
 /// It counts as a private one. Bare lines are taken for this turn's orders.
-pub fn submit(tx: &Transaction, player: &str, text: &str, reason: &Reason) -> Handled {
+pub fn submit(tx: &Transaction, player: &str, text: &str, adds: bool, reason: &Reason) -> Handled {
     let id = lookup::player(&tx.game, player)?;
     let player = tx.game[id].name.clone();
     let wanted = tx.first_unplayed_turn();
-    let reading = submissions::read_typed(wanted, text).ok_or(Refusal::NoOrders)?;
+    let mut reading = submissions::read_typed(wanted, text).ok_or(Refusal::NoOrders)?;
+    let army = tx.game[id].army_id();
+    if adds {
+        make_an_addition(&mut reading, &outlook::sent(tx, &tx.log()?, &army).private);
+    }
     let mut is_for_this_turn = false;
     for block in &reading.blocks {
         match &block.header {
@@ -28,9 +33,22 @@ pub fn submit(tx: &Transaction, player: &str, text: &str, reason: &Reason) -> Ha
         }
     }
     tx.note(&Entry::BlockEntered { player: player.clone() }, reason)?;
-    submissions::enter(tx, Sender::player(&tx.game[id].army_id(), &player), reading)?;
-    let receipt = receipts::standing(tx, &tx.log()?, id).filter(|_| is_for_this_turn);
+    let number = submissions::enter(tx, Sender::player(&army, &player), reading)?;
+    let log = tx.log()?;
+    let entered = log.submissions.iter().find(|one| one.id == number);
+    let entered = entered.filter(|_| is_for_this_turn && tx.stage.phase == Phase::Orders);
+    let receipt = entered.map(|entered| Receipt { by_gm: false, ..receipts::after(tx, &log, id, &[entered]) });
     Ok(Changed(receipt.map_or(Answer::Entered { player }, |receipt| Answer::Receipt(receipt.into()))))
+}
+
+/// A line that stands already is left out, so that pasting a whole post again buys nothing twice.
+fn make_an_addition(reading: &mut Reading, standing: &[String]) {
+    for block in &mut reading.blocks {
+        if let Header::Orders { plus, .. } = &mut block.header {
+            *plus = true;
+            block.lines.retain(|line| !standing.contains(line));
+        }
+    }
 }
 
 pub fn accept_late(tx: &Transaction, number: i64, reason: &Reason) -> Handled {

@@ -28,7 +28,11 @@ pub fn withdraw(tx: &Transaction, joining: i64, army: &Player, reason: &Reason) 
     };
     record_undo(tx, accepted, reason)?;
     if let Some(application) = applications::waiting(tx)?.iter().find(|one| one.receipt.number == *submission) {
-        let words = tx.campaign.texts.say(application.language, "notice", &Notice::Withdrawn);
+        let words = tx.campaign.texts.say(
+            application.language,
+            "notice",
+            &Notice::Withdrawn { nick: application.nick.clone() },
+        );
         let label = Label::notice("withdrawn").and(joining);
         replies::reply(tx, application, &label, words.map_err(anyhow::Error::from)?)?;
     }

@@ -5,20 +5,27 @@ use anyhow::Result;
 use super::budget::Excess;
 use super::skipped::{self, Skipped};
 use super::submissions;
-use crate::campaign::cycle::draft;
+use crate::campaign::cycle::{draft, receipts};
 use crate::campaign::snapshot::Transaction;
 use crate::i18n::phrase;
-use crate::orders::blocks::{Reading, Warning};
+use crate::orders::blocks::{self, Reading, Warning};
 use crate::orders::body::Body;
+use crate::orders::lines::Line;
+use crate::orders::sheet::{self, Standing};
 use crate::report::notice::Notice;
+use crate::rules::order::Order;
 use crate::store::records::{Label, Recipient, Submission};
 
+const LINES_SEARCHED: usize = 10;
 const FORWARDED_LINES: usize = 60;
 const FORWARDED_LINE_CHARS: usize = 1000;
 
 pub fn take(tx: &Transaction, mut new: Submission, body: &Body) -> Result<()> {
     new.reading.warnings.retain(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
-    if new.reading.is_empty() && new.sender.is_playing() {
+    if let Some(line) = first_order_in(tx, &new, body) {
+        new.reading.warnings.push(Warning::NoHeader { line });
+        pass_on_words(tx, &new, body)?;
+    } else if new.reading.is_empty() && new.sender.is_playing() {
         new.reading.warnings.push(Warning::NoBlock);
         pass_on_words(tx, &new, body)?;
     } else if new.reading.is_empty()
@@ -41,6 +48,15 @@ pub fn take(tx: &Transaction, mut new: Submission, body: &Body) -> Result<()> {
             skipped::show(tx, Skipped { occasion, channel, post: None, sender, body, cause })
         }
     }
+}
+
+/// In a message with no header. Only the map and the army show that «строю аванпост в Новой Кадии» is one.
+fn first_order_in(tx: &Transaction, message: &Submission, body: &Body) -> Option<String> {
+    let army = receipts::author_of(tx, message).filter(|_| message.reading.is_empty())?;
+    let lines = blocks::own_lines(body).into_iter().take(LINES_SEARCHED).collect();
+    let read = sheet::read(tx.world(), &tx.game[army], &Standing { public: Vec::new(), private: lines });
+    let is_an_order = |line: &Line<Order>| line.plain.is_some() && line.reading.is_ok();
+    read.into_iter().find(is_an_order).map(|line| line.text)
 }
 
 pub fn pass_on_words(tx: &Transaction, message: &Submission, body: &Body) -> Result<()> {

@@ -74,15 +74,16 @@ fn private_recipient(tx: &Transaction, application: &Application) -> Result<Opti
     Ok(has_messages.then(|| Recipient::Account(account.clone())).or(address))
 }
 
-/// A roster is answered the way that it came; in the thread, with one post for each applicant.
+/// A roster is answered the way that it came; in the thread, with one post for each applicant, and
+/// privately too, since an edit of that post is easily missed.
 /// Its address is only the applicant's word, unless the GM entered it.
 pub fn reply(tx: &Transaction, application: &Application, label: &Label, document: Document) -> Result<()> {
     let Application { account, language, receipt, channel, .. } = application;
-    let to = match (channel, account, &receipt.email) {
-        (Channel::Thread, Some(account), _) => {
-            return tx.outbox().post(&Label::new(Kind::Applicant, account), document);
-        }
-        (Channel::Gm, _, Some(email)) => Recipient::Address { name: receipt.name.to_string(), email: email.clone() },
+    if let (Channel::Thread, Some(account)) = (channel, account) {
+        tx.outbox().post(&Label::new(Kind::Applicant, account), document.clone())?;
+    }
+    let to = match (channel, &receipt.email) {
+        (Channel::Gm, Some(email)) => Recipient::Address { name: receipt.name.to_string(), email: email.clone() },
         _ => match private_recipient(tx, application)? {
             Some(to) => to,
             None => return Ok(()),

@@ -32,7 +32,7 @@ pub fn request(args: Args) -> Result<Request, Phrase> {
         Args::Approve { code } => GmCommand::Approve { code },
         Args::Reject { until } => GmCommand::Reject { until },
         Args::Story { file } => GmCommand::Story { text: text(file)? },
-        Args::Submit { player, file } => GmCommand::Submit { player, text: text(file)? },
+        Args::Submit { player, file } => GmCommand::Submit { player, text: text(file)?, adds: false },
         Args::AcceptLate { number } => GmCommand::AcceptLate { number },
         Args::Deadline { time, yes } => GmCommand::MoveDeadline { time, confirmed: yes },
         Args::Resolve { unread } => GmCommand::Resolve { unread },

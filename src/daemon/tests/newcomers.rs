@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 
+use super::visitor::texts_of;
 use super::*;
 
 const RUSSIAN_CAMPAIGN: &str = r#"
@@ -96,4 +97,40 @@ async fn a_password_that_is_entered_in_the_console_is_tried_even_if_it_was_rejec
     console.open("settings").await;
     console.fill("\"settings\"", &[("new_forum_password", "hunter2")]).await;
     assert!(table.read(Reader::rejected_login).is_none());
+}
+
+#[tokio::test]
+async fn a_forgotten_line_is_noticed_and_entering_it_keeps_the_players_other_orders() {
+    let mut table = Table::with(&format!("names = {{ B1 = 'Новая Кадия' }}\n{CAMPAIGN}"), |_| ()).await;
+    table.wait_minutes(1).await;
+    table.message(GUARD, "Orders for turn 1\nGhosts go to B1").await;
+    let forgotten = "Ещё забыл: строю аванпост в Новой Кадии.";
+    table.message(GUARD, forgotten).await;
+    assert!(table.mail("guard", "похожа на приказ").contains("Дополнение к заявке на 1 ход"));
+    table.pass_the_deadline().await;
+    assert!(table.mail("gm", "awaits").contains("аванпост в Новой Кадии"));
+
+    let mut console = table.console().await;
+    for _ in 0..2 {
+        console.open("draft").await;
+        console.fill("earlier_orders", &[("player", "Guard"), ("text", forgotten)]).await;
+        let said = texts_of(&console.page, "[role=status]");
+        assert!(said.contains("Ghosts B1") && said.matches("build outpost").count() == 1, "{said}");
+    }
+    console.open("draft").await;
+    let replacement = [("player", "Guard"), ("text", "hold"), ("earlier_orders", "replace")];
+    console.fill("earlier_orders", &replacement).await;
+    let said = texts_of(&console.page, "[role=status]");
+    assert!(said.contains("no longer stand") && said.contains("Ghosts go to B1"), "{said}");
+}
+
+#[tokio::test]
+async fn a_receipt_that_is_still_waiting_goes_before_the_turns_report() {
+    let mut table = Table::new().await;
+    table.pass_the_deadline().await;
+    let text = "move Hammer C1".into();
+    table.execute(&GmCommand::Submit { player: "Guard".into(), text, adds: true }).unwrap();
+    table.approve().await;
+    let mails = table.mails("guard", "");
+    assert!(mails[mails.len() - 2].contains("orders received"), "{mails:?}");
 }

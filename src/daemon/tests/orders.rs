@@ -118,7 +118,7 @@ async fn spectators_quotes_and_the_daemons_own_example_give_no_orders() {
 #[tokio::test]
 async fn private_orders_leave_no_trace_in_public_and_a_public_stealth_order_gets_a_warning() {
     let mut table = Table::new().await;
-    table.execute(&GmCommand::Submit { player: "Guard".into(), text: "move Ghosts B1".into() }).unwrap();
+    table.execute(&GmCommand::Submit { player: "Guard".into(), text: "move Ghosts B1".into(), adds: false }).unwrap();
     table.wait_minutes(11).await;
     assert!(table.posts_with("Turn 1.").is_empty() && !table.mail("guard", "Ghosts moves").contains("Anyone can read"));
     table.post(GUARD, "ORDERS 1\nhold Ghosts").await;

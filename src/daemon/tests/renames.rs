@@ -79,7 +79,8 @@ async fn a_joining_is_undone_until_it_is_announced_and_its_link_never_comes_back
     table.wait_minutes(11).await;
     let status = table.status();
     assert_eq!((status.players.len(), status.applications, status.outbox.len()), (0, 1, 0));
-    assert_eq!(table.posts_with("waiting again").len(), 1);
+    assert_eq!(table.posts_with("Spectator: the GM will look").len(), 1);
+    assert_eq!(table.messages_to(SPECTATOR, "the GM will look").len(), 1);
 
     table.accept_first_application("D1", Some("new@example.org")).unwrap();
     let joining = last_action(&table) - 1;

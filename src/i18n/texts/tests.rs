@@ -136,5 +136,8 @@ fn a_russian_deadline_names_its_zone_in_russian_where_there_is_a_name() {
         let globals = Globals { zone: crate::time::Zone::parse(name).unwrap(), ..Globals::default() };
         Texts::built_in().with_globals(globals).when(Language::RUSSIAN, Some(Time::UNIX_EPOCH))
     });
-    assert_eq!(said.map(|when| when.split_once(":00 ").unwrap().1.to_owned()), ["МСК", "по Екатеринбургу", "America/Lima"]);
+    assert_eq!(
+        said.map(|when| when.split_once(":00 ").unwrap().1.to_owned()),
+        ["МСК", "по Екатеринбургу", "America/Lima"]
+    );
 }

@@ -156,6 +156,7 @@ fn a_title_above_the_list_is_the_armys_name_and_talk_is_not() {
         ("8-й Кадианский полк", "8-й Кадианский полк"),
         ("Орки Кривого Клыка, 1500 очков", "Орки Кривого Клыка"),
         ("The Ashen Host - Necrons", "The Ashen Host"),
+        ("Армия: 8-й Кадианский полк\nРаса: гвардия", "8-й Кадианский полк"),
         ("Пепел\nНазвание: Зола", "Зола"),
     ] {
         assert_eq!(name(above).as_deref(), Some(expected), "{above}");
@@ -165,6 +166,7 @@ fn a_title_above_the_list_is_the_armys_name_and_talk_is_not() {
         "Записываюсь!",
         "Мой ростер:",
         "Орки",
+        "Армия: орки",
         "Имперская Гвардия, 1500",
         "Ростер на 1500",
         "Играю за тау",

@@ -115,6 +115,10 @@ impl Reader<'_> {
             Field::Codex => match self.vocabulary.codex_in(&text.words[length..]) {
                 Some(codex) => self.list.codex = Some(codex),
                 None if has_mark && self.vocabulary.rules.codices.is_empty() => self.list.codex = value,
+                // «Армия: 8-й полк»
+                None if has_mark && has_word(&text.words[..length], ListWord::Army) => {
+                    self.list.name = self.list.name.take().or(value)
+                }
                 None => return false,
             },
             Field::Email if line.contains('@') => self.list.email = answers::address_in(line),

@@ -35,6 +35,7 @@ pub enum ListWord {
     Transport,
     Called,
     Talk,
+    Army,
 }
 
 pub static FIELDS: LazyLock<Glossary<Field>> = LazyLock::new(|| Glossary::new(word_files::rows(&LISTS, "fields")));

@@ -233,7 +233,7 @@ mod tests {
 
     fn mail(name: &str) -> Mail {
         let document = Texts::built_in()
-            .say(Language::RUSSIAN, "notice", &Notice::Declined { reason: "<script>".into() })
+            .say(Language::RUSSIAN, "notice", &Notice::Declined { nick: "Kais".into(), reason: "<script>".into() })
             .unwrap();
         let id = "id1".into();
         let file_name = "one".into();

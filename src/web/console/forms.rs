@@ -100,7 +100,11 @@ impl Fields {
             "rollback" => self.rollback().ok_or_else(|| phrase!("form.garbled"))?,
             "story" => GmCommand::Story { text: self.source().text },
             "posted" => GmCommand::Posted,
-            "submit" => GmCommand::Submit { player: player()?, text: self.source().text },
+            "submit" => GmCommand::Submit {
+                player: player()?,
+                text: self.source().text,
+                adds: self.text("earlier_orders") == "keep",
+            },
             "accept-late" => GmCommand::AcceptLate { number: self.offered("number")? },
             "undo" => GmCommand::Undo { number: self.offered("number")? },
             "battle result" => settle(Settlement::Result { report: self.source().text })?,

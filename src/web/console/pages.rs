@@ -10,6 +10,7 @@ use crate::i18n::Phrase;
 use crate::web::fields::Fields;
 use crate::web::page::{Page, file};
 use crate::web::site::{Hosting, Site};
+use crate::web::workbench;
 
 /// So that no form or link can lead anywhere else.
 pub fn known_page(name: &str) -> &str {
@@ -70,6 +71,7 @@ pub fn show_page(
         "demo": matches!(site.hosting, Hosting::Demo),
         "thread": site.campaign.settings.thread,
         "said": said,
+        "has_unsaved_map": snapshot.progress.signing_up && workbench::has_unsaved_changes(&site.campaign),
         "story": log.story(),
         "refused": refused.as_ref().map(|Refused { fields, problem }| json!({
             "form": fields.text("form"),

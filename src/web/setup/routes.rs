@@ -109,7 +109,7 @@ async fn open(State(guide): State<Arc<Guide>>, headers: HeaderMap, Query(asked):
 fn follow_the_browser(guide: &Guide, headers: &HeaderMap) {
     let mut answers = guide.answers.lock().unwrap_or_else(PoisonError::into_inner);
     let preferred = headers.get(header::ACCEPT_LANGUAGE).and_then(|list| list.to_str().ok()?.get(..2));
-    if answers.typed.is_empty() && answers.language == Language::ENGLISH {
+    if answers.passed == 0 && answers.language == Language::ENGLISH {
         answers.language =
             Language::find(preferred.unwrap_or_default(), &Language::built_in()).unwrap_or(Language::ENGLISH);
     }

@@ -37,6 +37,10 @@ pub struct Workbench {
     backdrop: Option<(String, Backdrop)>,
 }
 
+pub fn has_unsaved_changes(campaign: &Campaign) -> bool {
+    campaign.settings.campaign_file.with_file_name(UNSAVED).exists()
+}
+
 impl Workbench {
     pub fn open(Snapshot { campaign, rules, .. }: &Snapshot, freedom: Freedom) -> Result<Self> {
         let Campaign { map, settings, .. } = campaign;

@@ -128,7 +128,7 @@ async fn phpbb_is_sent_a_picture_tag_that_it_does_not_renumber() {
 
 #[test]
 fn escapes_survive_forums_that_strip_zero_width_spaces() {
-    let notice = Notice::Declined { reason: "[img]x[/img]".into() };
+    let notice = Notice::Declined { nick: "Kais".into(), reason: "[img]x[/img]".into() };
     let document = Texts::built_in().say(Language::ENGLISH, "notice", &notice).unwrap();
     for name in ["xenforo", "punbb", "fluxbb"] {
         let stripped = Engine::named(name).unwrap().markup.write(&document.lines()).replace('\u{200b}', "");
