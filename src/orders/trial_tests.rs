@@ -23,7 +23,7 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Game;
 use crate::rules::state::Player;
 
-const MENDED_SETS: u32 = 47;
+const MENDED_SETS: u32 = 53;
 
 #[derive(Deserialize)]
 struct Set {
@@ -280,13 +280,15 @@ fn tally(name: &str) -> BTreeMap<(&'static str, Outcome), usize> {
     counts
 }
 
+fn total(counts: &BTreeMap<(&str, Outcome), usize>, wanted: Outcome) -> usize {
+    counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum()
+}
+
 #[test]
 fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
     (1..=MENDED_SETS).into_par_iter().for_each(|number| {
         let counts = tally(&format!("set{number}"));
-        let of = |wanted| {
-            counts.iter().filter(|((_, outcome), _)| *outcome == wanted).map(|(_, count)| count).sum::<usize>()
-        };
+        let of = |wanted| total(&counts, wanted);
         assert_eq!(of(Outcome::Misunderstood), 0, "set {number}");
         // Fewer of the later sets' refusals have been mended.
         let least = if number <= 18 { 115 } else { 110 };

@@ -3,11 +3,13 @@
 use super::lookup;
 use super::outcome::Outcome::Changed;
 use super::outcome::{Answer, Handled, Refusal};
-use crate::campaign::cycle::{outlook, receipts};
+use crate::campaign::cycle::receipts;
+use crate::campaign::inputs::log::{Log, orders_in};
 use crate::campaign::intake::submissions;
 use crate::campaign::snapshot::Transaction;
 use crate::orders::blocks::{Header, Reading};
 use crate::report::receipt::Receipt;
+use crate::rules::state::ArmyId;
 use crate::stage::Phase;
 use crate::store::records::{Action, Entry, Reason, Sender};
 
@@ -19,7 +21,7 @@ pub fn submit(tx: &Transaction, player: &str, text: &str, adds: bool, reason: &R
     let mut reading = submissions::read_typed(wanted, text).ok_or(Refusal::NoOrders)?;
     let army = tx.game[id].army_id();
     if adds {
-        make_an_addition(&mut reading, &outlook::sent(tx, &tx.log()?, &army).private);
+        make_an_addition(&mut reading, &tx.log()?, &army);
     }
     let mut is_for_this_turn = false;
     for block in &reading.blocks {
@@ -42,11 +44,12 @@ pub fn submit(tx: &Transaction, player: &str, text: &str, adds: bool, reason: &R
 }
 
 /// A line that stands already is left out, so that pasting a whole post again buys nothing twice.
-fn make_an_addition(reading: &mut Reading, standing: &[String]) {
+fn make_an_addition(reading: &mut Reading, log: &Log, army: &ArmyId) {
     for block in &mut reading.blocks {
-        if let Header::Orders { plus, .. } = &mut block.header {
+        if let Header::Orders { turn, plus } = &mut block.header {
+            let standing = orders_in(log.counting(), *turn).remove(army).unwrap_or_default();
             *plus = true;
-            block.lines.retain(|line| !standing.contains(line));
+            block.lines.retain(|line| !standing.private.contains(line));
         }
     }
 }

@@ -5,6 +5,7 @@ mod army_name;
 mod exported;
 pub mod file;
 pub mod list;
+mod long_entries;
 pub mod mustering;
 #[cfg(test)]
 mod tests;

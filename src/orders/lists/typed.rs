@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::list::{ArmyList, Entry, ListedGroup};
 use super::vocabulary::{FIELDS, Field, ListWord, Vocabulary, WORDS, has_word};
-use super::{answers, army_name};
+use super::{answers, army_name, long_entries};
 use crate::orders::MAX_NAME_CHARS;
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings;
@@ -58,12 +58,19 @@ pub fn read(vocabulary: &Vocabulary, lines: &[String]) -> ArmyList {
         joints_tried: 0,
     };
     let mut bytes = 0;
+    let mut joined_until = 0;
     for (number, line) in (1..).zip(lines) {
         bytes += line.len();
         if bytes > MAX_KILOBYTES << 10 {
             reader.list.unread_from = Some(number);
             break;
         }
+        if number <= joined_until {
+            continue;
+        }
+        let entry = long_entries::starting(vocabulary, &lines[number - 1..]);
+        joined_until = number + entry.as_ref().map_or(0, |(_, length)| length - 1);
+        let line = entry.as_ref().map_or(line, |(whole, _)| whole);
         let text = vocabulary.scan(line);
         if !reader.take_field(&text, line) && !reader.take_heading(&text) && !reader.take_group(&text, number) {
             reader.take_units(text, line, number);
@@ -86,7 +93,14 @@ fn codex_among(vocabulary: &Vocabulary, asides: &[Text]) -> Option<String> {
         let wish = senses.iter().position(|(_, sense)| *sense == Sense::Doubt);
         let choice = wish.and_then(|wish| senses[wish..].iter().rfind(|(_, sense)| *sense == Sense::But));
         let taken = text.words.iter().rposition(|word| Cue::Taken.is(word));
-        let named = |from: usize| vocabulary.codices_in(&text.words[from..]);
+        // «ХСМ, не демоны»
+        let end =
+            senses.iter().find(|&&(at, sense)| sense == Sense::Not && at > 0 && text.words[at - 1].is(Mark::Comma));
+        let end =
+            end.map(|&(at, _)| at).filter(|&at| vocabulary.codex_in(&text.words[..at]).is_some() && wish.is_none());
+        let named = |from: usize| {
+            vocabulary.codices_in(&text.words[from..end.filter(|&end| end > from).unwrap_or(text.words.len())])
+        };
         let instead = taken.map(named).filter(|instead| !instead.is_empty());
         instead.unwrap_or_else(|| named(choice.map_or(0, |&(at, _)| at)))
     };
@@ -288,6 +302,7 @@ impl Reader<'_> {
     fn take_unit(&mut self, text: &Text, words: Range<usize>, line: usize, slot: &mut Option<Slot>) {
         let mut sketch = Sketch::of(text, words.clone(), &[], self.setting());
         let own_slot = sketch.slot;
+        let start = words.start;
         let typed = &text.words[words];
         let is_question = typed.last().is_some_and(|last| last.is(Mark::Question));
         let name_words = sketch.name.split_whitespace().count();
@@ -369,7 +384,11 @@ impl Reader<'_> {
         }
         let is_added = is_added || self.is_a_transport(&sketch, typed, price);
         *slot = own_slot.or(is_added.then_some(Slot::None)).or(*slot);
-        sketch.slot_guessed |= slot.is_none() && self.is_heading_in_doubt;
+        // In «лорд 150 (штаб), 12 воинов 205 и…» each slot follows its units.
+        let follows_brackets = text.words[..start].iter().rfind(|word| !word.is_mark()).is_some_and(|word| {
+            word.bracketed && matches!(KEYWORDS.find(std::slice::from_ref(word)), Some((Keyword::Slot(_), _)))
+        });
+        sketch.slot_guessed |= slot.is_none() && self.is_heading_in_doubt || own_slot.is_none() && follows_brackets;
         sketch.slot = slot.or(self.heading);
         if sketch.slot == Some(Slot::None) && sketch.kind_guessed && sketch.figure(Figure::Models) <= Some(1) {
             sketch.details.kind = Some(UnitKind::Vehicle);

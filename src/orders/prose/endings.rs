@@ -15,7 +15,7 @@ fn ends_in(word: &str, endings: &str) -> bool {
 
 /// «Марусей» is, and «егерей» is not.
 pub fn is_instrumental(word: &str, is_single: bool) -> bool {
-    ends_in(word, "ами ями ом ем ой ыми ими") || is_single && word.ends_with("ей")
+    ends_in(word, "ами ями ом ем ой ым ыми ими") || is_single && word.ends_with("ей")
 }
 
 /// As «одним», «двумя» and «пятью» are.
@@ -31,13 +31,18 @@ pub fn is_a_verb(word: &str) -> bool {
 
 /// By the endings that no name has.
 pub fn is_surely_past(word: &str) -> bool {
-    ends_in(word, "али яли или ыли шли ыло лся лась лось лись")
+    ends_in(word, "али яли или ыли шли шло ыло лся лась лось лись")
 }
 
 pub fn is_past(word: &str) -> bool {
     is_surely_past(word)
         || ends_in(word, "ал ял ил ыл нул шел ала яла ила ыла нула шла")
-        || word.is_ascii() && ends_in(word, "ed went took built bought sent was were")
+        || word.is_ascii() && ends_in(word, "ed went took built bought sent was were blew")
+}
+
+/// As «расстреляв» is.
+pub fn is_a_gerund(word: &str) -> bool {
+    word.chars().count() > 5 && ends_in(word, "ав яв ив вшись")
 }
 
 pub fn is_first_person(verb: &str) -> bool {

@@ -16,7 +16,7 @@ use crate::orders::word_files::{self, COMMON};
 /// Free wording is looked for in this many lines of a message, which keeps the work on a huge one small.
 const LINES_SEARCHED: usize = 200;
 /// As in «Заявка 5-го полка на 3 ход».
-const OWN_WORDS: usize = 3;
+const OWN_WORDS: usize = 4;
 /// In words and marks, with room for a row of stars on each side.
 const LONGEST_HEADER: usize = 60;
 /// Further into a paragraph, a bare 5-10 is a range or a score.

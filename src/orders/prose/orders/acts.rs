@@ -187,7 +187,7 @@ impl Clause<'_> {
         (act == Some(Act::Move)
             || is_plain
                 && matches!(act, None | Some(Act::Add | Act::Take))
-                && (act.is_none() || self.has(Sense::Link(Link::From))))
+                && (act.is_none() || self.has(Sense::Link(Link::From)) || self.says(Cue::Gives)))
             && self.any(Item::is_rather_a_unit)
             && (self.items.iter().enumerate().any(is_target)
                 || self.says(Cue::Thither)

@@ -137,10 +137,12 @@ impl Clause<'_> {
     fn is_story_before(&self, after: &[Item]) -> bool {
         let is_figures = |item: &Item| item.is_place() || item.is_slot() || item.is_a_price();
         let opens_with = |is: fn(&Item) -> bool| after.iter().take(2).any(is);
-        self.unknown().count() > 1
-            && !self.any(is_figures)
-            && (!self.has_verb() && opens_with(|item| item.act().is_some())
-                || !self.has_name() && !self.has(Sense::Not) && opens_with(Item::is_building))
+        let appoints = !self.has_name() && opens_with(|item| matches!(item.act(), Some(Act::Hero | Act::Leader)));
+        appoints && self.unknown().count() > 0 && self.acts().all(|act| act == Act::Hold)
+            || self.unknown().count() > 1
+                && !self.any(is_figures)
+                && (!self.has_verb() && opens_with(|item| item.act().is_some())
+                    || !self.has_name() && !self.has(Sense::Not) && opens_with(Item::is_building))
     }
 
     /// «Объединяю фаланги: Вторую присоединяю к Первой»
@@ -187,6 +189,11 @@ impl Clause<'_> {
                 if last.act() == Some(Act::Hold) && self.items.len() == 2 && self.items[0].is_rather_a_group() =>
             {
                 rest[0].is_rather_a_group()
+            }
+            // "+2 pathfinders +3 drones"
+            Some(last) if last.is_unit() && self.any(|item| item.is_mark(Mark::Plus)) && self.has_number() => {
+                matches!(rest, [plus, count, unit, ..] if plus.is_mark(Mark::Plus) && count.is_number() && unit.is_unit())
+                    || self.ends_before(rest)
             }
             Some(_) => self.ends_before(rest),
             None => false,

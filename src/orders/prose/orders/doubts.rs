@@ -17,7 +17,9 @@ impl Clause<'_> {
 
     /// «…, остальное потом, если успею» is a condition on nothing that is said now.
     fn sets_a_condition(&self) -> bool {
-        self.says_openly(Sense::If) && (self.has_substance() || !self.has(Sense::Later) || self.unknown().count() == 0)
+        self.waits_for_something()
+            || self.says_openly(Sense::If)
+                && (self.has_substance() || !self.has(Sense::Later) || self.unknown().count() == 0)
     }
 
     /// Whether it holds anything that an order is made of.
@@ -34,7 +36,7 @@ impl Clause<'_> {
     /// «…, наверное» doubts the order before it, and «…, там вроде пусто» doubts only itself.
     fn spreads_a_doubt(&self) -> bool {
         let is_of_something_else = self.has(Sense::There) || self.unknown().count() > 1;
-        self.says_openly(Sense::Doubt) && (self.has_substance() || !is_of_something_else)
+        self.says_openly(Sense::Doubt) && !self.says(Cue::Reckon) && (self.has_substance() || !is_of_something_else)
     }
 
     /// «…Нет, не надо» takes back what went before it.
@@ -80,7 +82,7 @@ pub fn doubted(clauses: &[Clause]) -> Vec<bool> {
                 && !clause.has_substance()
                 && !clause.says(Cue::TheRest)
         };
-        let is_all_put_off = stretch.last().is_some_and(is_put_off);
+        let is_all_put_off = stretch.last().is_some_and(|last| is_put_off(last) || last.puts_off_the_rest());
         if let Some(before) = doubted.last_mut().filter(|_| is_all_put_off && stretch.len() == 1) {
             *before = true;
         }
@@ -89,7 +91,7 @@ pub fn doubted(clauses: &[Clause]) -> Vec<bool> {
         for clause in stretch {
             is_reached |= clause.says_openly(Sense::Later);
             let has_own = [Sense::If, Sense::Doubt, Sense::Later].into_iter().any(|sense| clause.has(sense));
-            doubted.push(is_reached || has_own && !clause.is_recruit());
+            doubted.push(is_reached || (has_own || clause.is_of_another_time()) && !clause.is_recruit());
         }
     }
     doubted

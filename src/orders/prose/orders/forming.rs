@@ -7,6 +7,7 @@ use super::items::{Act, Item, Link, Sense, What};
 use super::{Reader, Reading};
 use crate::orders::MAX_NAME_CHARS;
 use crate::orders::mistake::Mistake;
+use crate::orders::prose::codex;
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings;
 use crate::orders::words::Verb;
@@ -75,6 +76,17 @@ impl Reader<'_> {
             .unwrap_or(clause.items.len());
         let name = clause.new_name_in(&clause.items[..source]);
         let (Some(kind), Some(name)) = (kind, name) else { return Err(Mistake::WrongForm { verb: Verb::Form }) };
+        // «Из врат выходит новая группировка» has not named it yet.
+        if clause
+            .items
+            .iter()
+            .position(|item| item.words.start == name.start)
+            .is_some_and(|at| clause.link_to(at).is_some())
+            && !clause.text.is_capitalised(name.start)
+            && clause.text.words[name.start].quote.is_none()
+        {
+            return Err(Mistake::WrongForm { verb: Verb::Form });
+        }
         let group = new_name(&clause.text.typed(name.clone()))?;
         // «Из Снайперов и Следопытов формирую…»
         let is_taken_from =
@@ -128,6 +140,7 @@ impl Reader<'_> {
             places.extend(self.implied_site(clause, is_ordered));
         }
         let stray = clause.unknown().nth(if is_ordered { 4 } else { 0 }).or(clause.other_builder());
+        let stray = stray.or_else(|| self.other_people(clause));
         match (&building.what, stray) {
             _ if !is_ordered && clause.says(Cue::Exists) => Ok(Vec::new()),
             _ if places.is_empty() && (!is_ordered && (stray.is_some() || clause.items.len() > 2)) => Ok(Vec::new()),
@@ -142,6 +155,17 @@ impl Reader<'_> {
             }
             _ => Ok(Vec::new()),
         }
+    }
+
+    /// «Орки строят базу», from an army that is not theirs.
+    fn other_people<'c>(&self, clause: &'c Clause) -> Option<&'c Item> {
+        let verb = clause.items.iter().position(|item| item.act().is_some())?;
+        let mut strays = clause.items[..verb].iter().filter(|item| item.what == What::Unknown).peekable();
+        strays.peek()?;
+        let (codices, own) = (codex::glossary(self.world.rules), self.army?.codex.as_ref());
+        strays.find(|item| {
+            codices.find(&clause.text.words[item.words.start..]).is_some_and(|(named, _)| Some(&named) != own)
+        })
     }
 
     /// By a verb, or by naming what it costs.

@@ -154,6 +154,8 @@ impl Clause<'_> {
         self.any(|item| matches!(item.what, What::Name(_) | What::Sense(Sense::Kind(_))))
             && self.items.iter().all(is_bare)
             && !self.has_slot()
+            // «…, штурмам мельту 10 очков»
+            && !(self.names_a_price() && self.items.iter().filter(|item| item.is_name()).count() > 1)
             && !(0..self.items.len()).any(|at| self.items[at].is_group() && self.link_to(at) == Some(Link::To))
             && !self.any(|item| item.is_mark(Mark::Plus))
     }
@@ -202,7 +204,23 @@ impl Clause<'_> {
             && self.any(Item::is_rather_a_group)
             && !self.any(Item::is_place)
             && matches!(next.items[0].act(), Some(Act::Recruit | Act::Buy | Act::Take | Act::Add));
-        if lists_sites || excepts || awaits_its_verb || leads_to_a_recruit || self.is_completed_by(next) {
+        // «Перевести Василиск и огринов в Первый батальон»
+        let awaits_its_group = (self.does(Act::Transfer) || self.does(Act::Move))
+            && self.any(Item::is_rather_a_unit)
+            && !self.any(|item| item.is_rather_a_group() || item.is_place() || item.what == What::Unknown)
+            && !self.says(Cue::Thither)
+            && next.follows_and()
+            && next.begins_with_a_name()
+            && next.any(Item::is_rather_a_unit)
+            && next.any(Item::is_rather_a_group)
+            && !next.has_verb();
+        if lists_sites
+            || awaits_its_group
+            || excepts
+            || awaits_its_verb
+            || leads_to_a_recruit
+            || self.is_completed_by(next)
+        {
             return true;
         } else if self.has_slot() && (self.has_number() || next.has_number() && !self.any(Item::is_place)) {
             return self.is_described_by(next);

@@ -8,6 +8,7 @@ mod doubts;
 mod fallbacks;
 mod figures;
 mod forming;
+mod fragments;
 mod headings;
 mod items;
 mod joining;
@@ -15,6 +16,7 @@ mod movement;
 mod naming;
 mod recruits;
 mod regrouping;
+mod remoteness;
 mod rewording;
 mod subjects;
 mod sums;
@@ -247,13 +249,19 @@ impl<'a> Reader<'a> {
         let doubted = doubts::doubted(&clauses);
         let first = found.len();
         (self.last.act, self.last.has_marched) = (None, false);
+        let mut spans = Vec::new();
         for (clause, is_doubted) in clauses.iter_mut().zip(doubted).filter(|_| !is_question) {
+            let start = found.len();
             self.settle_names(clause);
             let reading = if clause.is_a_reason { Ok(Vec::new()) } else { self.read_clause(clause) };
             let reading = self.unless_hedged(clause, reading, is_conditional || is_doubted);
             let text = if is_conditional { typed.clone() } else { whole.text.typed(clause.words()) };
             self.record(clause, reading, text, found);
+            spans.push(start..found.len());
         }
+        let sentence: Vec<_> =
+            clauses.iter().zip(spans).map(|(clause, found)| fragments::Read { clause, found }).collect();
+        Self::refuse_the_incomplete(&sentence, found);
         if found.len() == first && whole.any(|item| !matches!(item.what, What::Mark(_))) {
             found.push(Found { text: typed, reading: Ok(Order::Remark) });
         }
@@ -267,6 +275,8 @@ impl<'a> Reader<'a> {
             Err(mistake) => {
                 self.last = Last::default();
                 self.note_names(clause);
+                // What was refused may have been a plan or a rival's march, so nothing is built «там».
+                self.last.place = None;
                 found.push(Found { text, reading: Err(mistake) });
             }
             Ok(orders) if orders.is_empty() => {
@@ -298,7 +308,10 @@ impl<'a> Reader<'a> {
         match (order, &self.last.order) {
             // «+2 байкера, это восполнение»
             (Replenish { unit, models: None }, Some(Replenish { unit: same, .. })) => unit == same,
-            (Hero { .. } | Leader { .. } | Hold { .. } | Upgrade { .. } | Disband { .. }, Some(last)) => order == last,
+            (
+                Replenish { .. } | Hero { .. } | Leader { .. } | Hold { .. } | Upgrade { .. } | Disband { .. },
+                Some(last),
+            ) => order == last,
             _ => false,
         }
     }

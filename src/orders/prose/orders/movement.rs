@@ -100,6 +100,13 @@ impl Reader<'_> {
         let (kind, position) = self.groups.get(&group).copied().unwrap_or((GroupKind::Line, None));
         let position = position.or(self.army.map(|army| army.citadel));
         let path = self.with_the_march_so_far(clause, &group, act, self.route(clause, position, verb)?);
+        if self.is_out_of_order(position, &path) || self.may_be_two_routes(clause, &path) {
+            return Err(Mistake::RouteOutOfOrder);
+        }
+        let is_implied = !clause.any(|item| item.is_group() && !item.is_part_of_a_name());
+        if is_implied && self.groups.len() > 1 && matches!(aim, Aim::Raid | Aim::Sabotage) && kind == GroupKind::Line {
+            return Err(self.needs_group(verb));
+        }
         let either = |one: Order, other: Order| Mistake::TwoReadings {
             choices: [one, other].iter().map(|order| plain::write(self.world, order)).collect(),
         };
@@ -163,6 +170,27 @@ impl Reader<'_> {
             }
             _ => moving(&path[usize::from(path.len() > 1 && Some(path[0]) == position)..], aim),
         }))
+    }
+
+    fn is_unbroken(&self, path: &[Place]) -> bool {
+        path.windows(2).all(|step| step[0] == step[1] || self.world.map.neighbours(step[0]).contains(&step[1]))
+    }
+
+    /// «На H2: сперва G3, затем H3» names its end first.
+    fn is_out_of_order(&self, position: Option<Place>, path: &[Place]) -> bool {
+        let from_the_start = |places: &[&[Place]]| self.is_unbroken(&[position.as_slice(), &places.concat()].concat());
+        path.len() > 1 && !from_the_start(&[path]) && from_the_start(&[&path[1..], &path[..1]])
+    }
+
+    /// «Луна на G3, шаг на E3» has a gap, and words in it that may name another group.
+    fn may_be_two_routes(&self, clause: &Clause, path: &[Place]) -> bool {
+        let last = clause.items.iter().rposition(Item::is_place).unwrap_or(0);
+        let first = clause.items.iter().position(Item::is_place).unwrap_or(0);
+        let is_continued = path.len() > clause.items.iter().filter(|item| item.is_place()).count();
+        let begins_anew = clause.items[first..last]
+            .windows(2)
+            .any(|pair| pair[0].is_mark(Mark::Comma) && (pair[1].act().is_some() || pair[1].what == What::Unknown));
+        (begins_anew || is_continued) && !self.is_unbroken(path)
     }
 
     /// «Тени идут на F5. Там диверсия» is one order.
@@ -240,6 +268,13 @@ impl Reader<'_> {
                 _ => {}
             }
             path.push(place);
+        }
+        // «Проберётся туда через E3» does not say where it ends.
+        let first = clause.items.iter().position(Item::is_place).unwrap_or(0);
+        let only_passes = clause.link_to(first) == Some(Link::Via) && path.len() == 1 && clause.says(Cue::Thither);
+        let goes_there = clause.has(Sense::There) && clause.has(Sense::Link(Link::Via)) && !clause.any(Item::is_group);
+        if only_passes || goes_there && target.is_some() {
+            return Err(Mistake::RouteOutOfOrder);
         }
         path.extend(target);
         path.dedup();

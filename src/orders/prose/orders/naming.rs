@@ -81,6 +81,13 @@ impl Reader<'_> {
         let is_a_joint = |item: &Item| !item.bracketed && (item.is(Sense::And) || item.is_mark(Mark::Comma));
         clause.items.split_mut(is_a_joint).for_each(narrow_by_each_other);
         for at in 0..clause.items.len() {
+            if clause.is_a_sergeant(at) || clause.begins_another_name(at) {
+                clause.items[at].what = What::Unknown;
+            }
+        }
+        // «Скауты (Молчальники) на C4»
+        clause.take_the_group_from_brackets();
+        for at in 0..clause.items.len() {
             if let Some(group) = self.likely_group(clause, &clause.items[at]) {
                 clause.items[at].what = group_called(&group);
             } else if clause.is_only_a_word(at) {
@@ -92,8 +99,9 @@ impl Reader<'_> {
     /// Of namesakes, the one that «сама фаланга» points back to, or the only one that is near the place.
     fn likely_group(&self, clause: &Clause, item: &Item) -> Option<Name> {
         let groups = Some(item.groups()).filter(|groups| groups.len() > 1 && !clause.has(Sense::All))?;
-        let was_joined = matches!(self.last.order, Some(Order::Recruit { .. } | Order::Transfer { .. }))
-            && clause.acts().any(Act::is_movement);
+        let was_joined =
+            matches!(self.last.order, Some(Order::Recruit { .. } | Order::Transfer { .. } | Order::Leader { .. }))
+                && clause.acts().any(Act::is_movement);
         if let Some(last) =
             self.last.group.as_ref().filter(|last| (clause.has(Sense::Pronoun) || was_joined) && groups.contains(last))
         {
@@ -127,6 +135,53 @@ fn narrow_by_each_other(part: &mut [Item]) {
 }
 
 impl Clause<'_> {
+    /// In «Марко докупаю кулак сержанту» and «ихнему нобу рубило», he is one of another unit's models.
+    fn is_a_sergeant(&self, at: usize) -> bool {
+        let item = &self.items[at];
+        let is_owned = at > 0 && self.is_cue(&self.items[at - 1], Cue::Their);
+        let names_another = self.any(|other| {
+            other.is_rather_a_unit() && other.units() != item.units() && other.words.start < item.words.start
+        });
+        item.is_unit()
+            && item.words.len() == 1
+            && Cue::Sergeant.is(&self.text.words[item.words.start])
+            && endings::is_singular(&self.text.words[item.words.start].key)
+            && !self.text.is_capitalised(item.words.start)
+            && self.any(Item::is_a_price)
+            && !self.has_slot()
+            && (is_owned || names_another && item.is_part_of_a_name())
+    }
+
+    /// «Воинство Солнца» is not the group Воинство Луны.
+    fn begins_another_name(&self, at: usize) -> bool {
+        let is_a_name = |next: &Item| {
+            next.what == What::Unknown && self.text.is_capitalised(next.words.start) && !self.is_quoted(next)
+        };
+        self.items.len() == 2
+            && self.items[at].is_part_of_a_name()
+            && self.items[at].is_rather_a_group()
+            && self.items.get(at + 1).is_some_and(is_a_name)
+    }
+
+    /// A group's name in brackets says which one the words before it mean, if those name no other.
+    fn take_the_group_from_brackets(&mut self) {
+        let is_named = |three: &[Item]| {
+            three[0].is_mark(Mark::Open) && three[1].is_rather_a_group() && three[2].is_mark(Mark::Close)
+        };
+        let Some(open) = self.items.windows(3).position(is_named) else { return };
+        let (before, after) = (&self.items[..open], &self.items[open + 3..]);
+        let is_a_gloss = (1..=3).contains(&before.len())
+            && !before
+                .iter()
+                .any(|item| item.act().is_some() || item.is_group() || item.is_unit() && !item.is_part_of_a_name())
+            && after.iter().any(Item::is_place)
+            && !after.iter().any(Item::is_name);
+        if is_a_gloss {
+            let group = Item { bracketed: false, ..self.items[open + 1].clone() };
+            self.items.splice(..open + 3, [group]);
+        }
+    }
+
     /// Whether a part of a name is an ordinary word here. In «Врайтлорду светлое копьё» the last one is wargear.
     fn is_only_a_word(&self, at: usize) -> bool {
         let item = &self.items[at];
@@ -165,6 +220,15 @@ impl Clause<'_> {
         match () {
             // "Repair all vehicles first"
             () if is_an_adverb => true,
+            // «Ему же беру терминаторскую броню за 25»
+            () if buys
+                && !mention.is_whole()
+                && self.says(Cue::Recipient)
+                && self.link_to(at).is_none()
+                && !self.text.is_capitalised(item.words.start) =>
+            {
+                true
+            }
             // «Ардбойзам клешню для ноба за 25»
             () if buys
                 && is_one_of_a_squad

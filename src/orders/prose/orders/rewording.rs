@@ -304,6 +304,10 @@ impl Clause<'_> {
                 && !self.has_slot()
         };
         Some(match act {
+            // «Выращиваю Тервигона: штаб, 180»
+            Act::Build | Act::Grow if self.is_recruit() && !self.has_building() => verb(Act::Recruit),
+            // «Дредноут отдаю технодесантникам в ремонт»
+            Act::Transfer if self.does(Act::Repair) && !self.any(Item::is_rather_a_group) => FILLER,
             Act::Grow if self.unknown().count() > 0 && self.any(Item::is_a_price) => verb(Act::Add),
             Act::Grow => verb(Act::Replenish),
             Act::Move | Act::Buy | Act::Add | Act::Take if self.makes_up_losses() => verb(Act::Replenish),
@@ -346,7 +350,9 @@ impl Clause<'_> {
         match self.items[at].what {
             // «Стража навстречу на H2» says where it goes.
             What::Sense(Sense::Vague) if is_next(Cue::Onto) => Some(FILLER),
-            What::Unknown if at > 0 && self.items[at - 1].is_group() && self.is_cue(&self.items[at], Cue::Flies) => {
+            What::Unknown | What::Keyword(_)
+                if at > 0 && self.items[at - 1].is_group() && self.is_cue(&self.items[at], Cue::Flies) =>
+            {
                 Some(What::Sense(Sense::Act(Act::Move)))
             }
             What::Building(_) if self.is_a_landmark(at) => Some(FILLER),
@@ -382,7 +388,8 @@ impl Clause<'_> {
         let is_a_size =
             |at: usize| matches!(self.items[at].what, What::Number(_)) && self.link_to(at) == Some(Link::UpTo);
         self.any(Item::is_rather_a_unit)
-            && self.has_number()
+            // In "a jump pack for 25", the only number is a price.
+            && self.items.iter().filter(|item| item.is_number()).count() > usize::from(self.says_a_price())
             && !self.has_slot()
             && !self.has(Sense::Experience)
             && !self.any(Item::is_place)

@@ -45,6 +45,18 @@ impl Reader<'_> {
             matches!(item.what, What::Unknown | What::Name(_))
                 || item.is(Sense::All) && !clause.has(Sense::Pronoun) && !clause.has(Sense::Group)
         });
+        // "It leaves H8 empty", "pull your bikes back to G2"
+        let is_of_another = clause.any(|item| matches!(item.what, What::Sense(Sense::Sum(_))) && act.is_none())
+            || clause.has(Sense::Foreign) && act == Some(Act::Move);
+        // A group that has only been joined is not what a bare «на C6» is said of.
+        let was_only_joined = matches!(self.last.order, Some(Order::Transfer { .. }))
+            && self.headed_by.is_none()
+            && act.is_none()
+            && !clause.has(Sense::Pronoun)
+            && !clause.follows_and();
+        if is_of_another || was_only_joined {
+            return None;
+        }
         let is_a_retreat = act == Some(Act::Fallback) && !clause.has_name();
         if has_other_subject && !is_a_retreat && !self.says_the_aim(clause, act)
             || act == Some(Act::Move) && clause.unknown().count() > 0

@@ -39,6 +39,20 @@ impl Reader<'_> {
         if targets.is_empty() {
             return self.without_a_unit(clause, act, verb, has_own_verb);
         }
+        // "Patch up the tank, 1 biker back"
+        let counts_a_squad = |target: &Target| {
+            target.count.is_some() && self.army_unit(&target.unit).is_some_and(|unit| !unit.is_vehicle())
+        };
+        if verb == Verb::Repair && targets.iter().any(counts_a_squad) {
+            return Err(Mistake::WrongForm { verb: Verb::Replenish });
+        }
+        // «По пять термагантам и горгульям»
+        if let Some(count) = clause.count_for_each().filter(|_| verb == Verb::Replenish) {
+            if let Some(but) = clause.items.iter().find(|item| item.is(Sense::But)) {
+                return Err(Self::unclear(clause, but, verb));
+            }
+            targets.iter_mut().for_each(|target| target.count = Some(count));
+        }
         let takes_text = matches!(verb, Verb::Equip | Verb::Unequip);
         let is_stray = |item: &&Item| match item.what {
             _ if item.bracketed || takes_text => false,
@@ -90,6 +104,8 @@ impl Reader<'_> {
             Some(Act::Replenish | Act::Restore) if has_own_verb || !names_wargear => Verb::Replenish,
             Some(Act::Disband) => Verb::Disband,
             Some(Act::Hero) => Verb::Hero,
+            // "A knife for the team leader, 5 pts"
+            Some(Act::Leader) if has_price && !is_plain => return Err(Mistake::WrongForm { verb: Verb::Equip }),
             // «Пусть теперь стаю ведут руны»
             Some(Act::Leader)
                 if clause.says(Cue::Leads)
@@ -207,6 +223,8 @@ impl Reader<'_> {
             },
             // «Распускаю двух гретчинов» is not the whole unit.
             _ if count.is_some() && verb != Verb::Repair => return Err(Mistake::WrongForm { verb }),
+            // «…, 150 списал» is said of points.
+            Verb::Disband if price.is_some() && !clause.has_name() => return Err(Mistake::WrongForm { verb }),
             Verb::Repair => Order::Repair { unit },
             Verb::Disband => Order::Disband { unit },
             Verb::Hero => Order::Hero { unit },
@@ -258,7 +276,9 @@ impl Reader<'_> {
                 && clause.unknown().count() == 0
                 && (!clause.has_name() || act == Some(Act::Leader))
                 && !clause.has(Sense::All)
-            || self.goes_on_equipping(clause);
+            || self.goes_on_equipping(clause)
+            // «Герой — Босс, стартовый навык Живучий»
+            || matches!(self.last.order, Some(Order::Hero { .. })) && clause.does(Act::Upgrade) && !clause.has_name();
         if let Some(unit) = self.last.unit.clone().filter(|unit| targets.is_empty() && refers_back && !is_gone(unit)) {
             targets.push(figures(clause, 0..clause.items.len(), unit, act));
         }
@@ -286,10 +306,13 @@ impl Reader<'_> {
             .iter()
             .take_while(|item| !clause.is_cue(item, Cue::Relative))
             .skip_while(|item| !item.is(Sense::All))
+            .take_while(|item| !matches!(item.what, What::Mark(Mark::Colon | Mark::Dash)))
             .any(|item| item.what == What::Unknown && !item.bracketed);
         let is_for_all = match clause.has(Sense::All)
             || clause.says(Cue::Losses) && strays.is_empty() && !clause.has_number()
         {
+            // "Replacing both" is said of two models, and «все чинят технику» of other players.
+            true if clause.says(Cue::Both) && !is_for_vehicles || clause.is_said_of_everyone() => false,
             true if !has_own_verb => strays.is_empty() && !clause.has(Sense::Link(Link::To)) && !clause.is_of_sums(),
             true => !is_qualified && strays.len() <= STRAY_WORDS || is_for_vehicles && strays.len() == 1,
             false => is_for_vehicles && strays.len() <= 1,
@@ -363,6 +386,15 @@ impl Reader<'_> {
             .enumerate()
             .filter_map(|(at, item)| if let What::Upgrade(id, _) = &item.what { Some((at, id)) } else { None })
             .collect();
+        // "A power fist for the champion (25)": no upgrade has a price.
+        let is_levelled = clause.any(|item| item.is_mark(Mark::Dash) || item.is_mark(Mark::Colon));
+        if clause.any(Item::is_a_price)
+            && !is_levelled
+            && !clause.has(Sense::Experience)
+            && upgrades.iter().any(|&(at, _)| clause.is_cue(&clause.items[at], Cue::Sergeant))
+        {
+            return Err(Mistake::WrongForm { verb: Verb::Equip });
+        }
         let targets = self.targets(clause, act.or(Some(Act::Upgrade)), true)?;
         let takes_detail = |id: &str| self.world.rules.upgrades.get(id).is_some_and(|row| row.detail);
         let allowed =
@@ -393,6 +425,29 @@ impl Act {
 impl Clause<'_> {
     pub(super) fn is_of_sums(&self) -> bool {
         self.any(|item| matches!(item.what, What::Sense(Sense::Sum(_) | Sense::Total)))
+    }
+
+    /// Its only number, if that stands before or after all the units and is said to be for each.
+    fn count_for_each(&self) -> Option<u32> {
+        let [(at, What::Number(count))] = self
+            .items
+            .iter()
+            .map(|item| &item.what)
+            .enumerate()
+            .filter(|(at, _)| self.items[*at].is_number())
+            .collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let says_each = self.items[at.saturating_sub(1)..].iter().take(4).any(|item| self.is_cue(item, Cue::Each));
+        let is_outside_the_list =
+            [&self.items[..at], &self.items[at..]].iter().any(|side| !side.iter().any(Item::is_unit));
+        (says_each && is_outside_the_list).then_some(*count)
+    }
+
+    fn is_said_of_everyone(&self) -> bool {
+        let key = |at: usize| self.items.get(at).map_or("", |item| self.text.words[item.words.start].key.as_str());
+        key(0) == "все" && (key(1).ends_with("ят") || key(1).ends_with("ют"))
     }
 
     fn names_wargear(&self) -> bool {

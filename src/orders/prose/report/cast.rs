@@ -114,30 +114,61 @@ impl Clause<'_> {
         }
     }
 
-    /// Russian may put the object first. Where the endings do not tell, a list of one side's losses does, and outside
-    /// a list the subject comes first.
-    fn is_object_first(&self, first: usize, second: usize, verb: usize, listed: Option<Role>) -> bool {
-        let fit = |subject, object| (self.may_be_the_subject(subject), self.may_be_the_object(object));
+    /// Russian may put the object first, so the endings must show which is which, or else a list of one side's losses.
+    /// Failing both, only the plain order of subject, verb and object is trusted. None if it could be either.
+    fn is_object_first(&self, first: usize, second: usize, verb: usize, listed: Option<Role>) -> Option<bool> {
+        let fits = |subject, object| self.may_be_the_subject(subject) && self.may_be_the_object(object);
         let is_listed = |at| self.likeliest(at).map(|unit| unit.role) == listed;
+        // «…копий: их перебил Vanguard» has one object too many.
+        let is_an_object = |at: usize| {
+            self.items[at].is(Sense::Pronoun)
+                && !self.items.get(at + 1).is_some_and(Item::is_unit)
+                && !self.word(at).key.is_ascii()
+        };
+        // «Драконам удалось взорвать…»
+        let is_an_infinitive = ["ть", "чь", "ти"].iter().any(|ending| self.word(verb).key.ends_with(ending));
         match () {
-            () if self.word(verb).key.is_ascii() || self.follows_a_number(second) => false,
-            () if self.follows_a_number(first) || self.is_agent(second) && !self.is_agent(first) => true,
-            () if self.is_agent(first) && !self.is_agent(second) && self.may_be_the_object(second) => false,
-            () if fit(first, second) == fit(second, first) => is_listed(first) && !is_listed(second),
-            () => fit(second, first) > fit(first, second),
+            () if self.word(verb).key.is_ascii() => Some(false),
+            () if (first..self.items.len()).any(is_an_object) && !self.has(Sense::Whole) => None,
+            () if self.follows_a_number(second) => Some(false),
+            () if self.follows_a_number(first) => Some(true),
+            () if is_an_infinitive && !self.is_uninflected(first) && self.is_dative(first) => Some(false),
+            // «Стая закусила библиарием», but «Предатор сжёг драконами».
+            () if self.is_agent(second) && self.says(Cue::FeedsOn) => Some(false),
+            () if self.is_agent(second) && !self.is_agent(first) => self.may_be_the_object(first).then_some(true),
+            () if self.is_agent(first) && !self.is_agent(second) && self.may_be_the_object(second) => Some(false),
+            () if fits(first, second) != fits(second, first) => Some(fits(second, first)),
+            () if listed.is_some() && is_listed(first) != is_listed(second) => Some(is_listed(first)),
+            // Where neither fits, a nickname may have hidden a case, or both may be spelt as on the sheet.
+            () if !fits(first, second) => match [first, second].map(|at| self.has_a_subjects_ending(at, verb)) {
+                [true, true] => self.is_in_the_plain_order(first, verb, second).then_some(false),
+                [false, false] => {
+                    (self.is_uninflected(first) != self.is_uninflected(second)).then(|| self.is_uninflected(second))
+                }
+                [_, is_the_second] => Some(is_the_second),
+            },
+            () => self.is_in_the_plain_order(first, verb, second).then_some(false),
         }
     }
 
-    /// In «багги взорвал Экзорцист» only the second shows that it agrees with the verb.
-    fn is_either_way_round(&self, first: usize, second: usize) -> bool {
-        let shows_it = |at: usize| endings::of_subject(&self.word(at).key).is_some();
-        let fits_both = |at: usize| self.may_be_the_subject(at) && self.may_be_the_object(at);
-        let is_an_unbending_vehicle = !shows_it(first) && self.likeliest(first).is_some_and(|unit| unit.is_vehicle);
-        is_an_unbending_vehicle
-            && self.word(first).key.ends_with(['и', 'о'])
-            && shows_it(second)
-            && fits_both(first)
-            && fits_both(second)
+    pub fn is_dative(&self, at: usize) -> bool {
+        let (word, name) = (&self.word(at).key, self.likeliest(at).map_or("", |unit| unit.name.as_str()));
+        let is_feminine = name.split(' ').any(|own| own.trim_end_matches(['»', '"']).ends_with(['а', 'я', 'a']));
+        !self.is_uninflected(at) && endings::is_dative(word) && !(is_feminine && word.ends_with(['у', 'ю']))
+    }
+
+    fn has_a_subjects_ending(&self, at: usize, verb: usize) -> bool {
+        let key = &self.word(at).key;
+        let agrees =
+            endings::of_subject(key).zip(endings::of_verb(&self.word(verb).key)).is_some_and(|(own, verb)| own == verb);
+        agrees && endings::is_nominative(key, key)
+    }
+
+    /// «Багги взорвал Экзорцист» and «вагон мне взорвал демолишер» only look so.
+    fn is_in_the_plain_order(&self, first: usize, verb: usize, second: usize) -> bool {
+        let key = &self.word(first).key;
+        let is_unbending = endings::of_subject(key).is_none() && key.ends_with('и');
+        first < verb && verb < second && !is_unbending && !self.says(Cue::Object)
     }
 
     /// `listed` is the side whose losses are being listed. None if the clause has no one reading.
@@ -149,7 +180,10 @@ impl Clause<'_> {
         let is_active = match verb {
             Some(Sense::Killed | Sense::Damages) => !self.has(Sense::By) || !is_english,
             Some(Sense::KilledOrDied | Sense::Damaged) => {
-                units.iter().any(|&at| is_after_the_verb(at) && !self.is_the_cause(at))
+                // "Defiler tore it open"
+                let has_a_pronoun =
+                    verb_at.and_then(|verb| self.items.get(verb + 1)).is_some_and(|next| next.is(Sense::Pronoun));
+                (has_a_pronoun || units.iter().any(|&at| is_after_the_verb(at) && !self.is_the_cause(at)))
                     && !self.has(Sense::By)
                     && is_english
             }
@@ -171,9 +205,8 @@ impl Clause<'_> {
                 cast(None, Some(only))
             }
             (&[only], _) => cast(Some(only), None),
-            (&[first, second], true) if listed.is_none() && self.is_either_way_round(first, second) => None,
             (&[first, second], true) => {
-                pair(!self.is_object_first(first, second, verb_at.unwrap_or(0), listed), first, second)
+                pair(!self.is_object_first(first, second, verb_at.unwrap_or(0), listed)?, first, second)
             }
             (&[first, second], false) if verb.is_none() && self.is_agent(second) => pair(false, first, second),
             (&[first, second], false)

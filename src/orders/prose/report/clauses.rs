@@ -76,6 +76,10 @@ impl Clause<'_> {
         self.text.words.get(self.words().end)
     }
 
+    pub fn opens_brackets(&self) -> bool {
+        self.word_after().is_some_and(|next| next.is(Mark::Open))
+    }
+
     pub fn says(&self, cue: Cue) -> bool {
         self.any(|item| !item.is_unit() && cue.is_in(&self.text.words[item.words.clone()]))
     }
@@ -153,6 +157,14 @@ impl Clause<'_> {
                 What::Sense(Sense::Not) if is_no_more => Sense::Filler,
                 // «…без единого убитого»
                 What::Sense(Sense::Died | Sense::KilledOrDied) if is_denied && verbs > 1 => Sense::Filler,
+                // "Vorgath defeated Sehmet"
+                What::Sense(Sense::Beaten)
+                    if is_between_sides
+                        && self.word(at).key == "defeated"
+                        && self.items.get(at + 1).is_some_and(|next| next.side().is_some()) =>
+                {
+                    Sense::Won
+                }
                 // «7 живы»
                 What::Sense(Sense::Unharmed) if has_numbers && verbs == 0 && self.items[at].words.len() == 1 => {
                     Sense::Remain
@@ -220,6 +232,14 @@ pub fn of<'a>(text: &'a Text, items: &[Item]) -> Vec<Clause<'a>> {
     for (at, item) in items.iter().enumerate() {
         let so_far = &items[start..at];
         let parts = match item.what {
+            // «Лутазы после этого сбежали»
+            What::Sense(Sense::And)
+                if item.words.len() > 1
+                    && matches!(so_far, [unit] if unit.is_unit())
+                    && items.get(at + 1).is_some_and(Item::is_harm) =>
+            {
+                false
+            }
             What::Mark(Mark::Comma | Mark::Stop | Mark::Open | Mark::Close) | What::Sense(Sense::And | Sense::But) => {
                 true
             }

@@ -2,11 +2,12 @@
 
 use super::cast::Cast;
 use super::clauses::Clause;
-use super::items::{Fighter, Item, Sense, What};
+use super::items::{Fighter, Item, SENSES, Sense, What};
 use super::ledger::Count;
 use super::{Reader, Reading};
 use crate::orders::mistake::Mistake;
 use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
 use crate::orders::prose::mentions::Mention;
 use crate::orders::prose::scan::Mark;
 use crate::rules::battle::report::{Claim, Harm};
@@ -35,6 +36,47 @@ impl Clause<'_> {
         };
         (0..self.items.len()).any(is_agent)
             || is_active && (self.says(Cue::They) || self.unknown() > 0 && self.items[0].is_unit())
+    }
+
+    /// Whether its words give cause to doubt who the victim is.
+    fn may_mean_another(&self, cast: &Cast, has_a_killer: bool) -> bool {
+        let is_one_word = self.position(Item::is_harm).is_some_and(|verb| self.items[verb].words.len() == 1);
+        let is_in_russian = self.position(Item::is_harm).is_some_and(|verb| !self.word(verb).key.is_ascii());
+        let has_a_pronoun = |at: usize| {
+            self.items[at].is(Sense::Pronoun)
+                && !self.items.get(at + 1).is_some_and(Item::is_unit)
+                && !self.word(at).key.is_ascii()
+        };
+        let pronouns = (0..self.items.len()).filter(|&at| has_a_pronoun(at)).count();
+        match cast.victim {
+            // «Рейдеру отстрелили копьё», «сбитый "Упрямым"»
+            Some(at) => {
+                let is_governed = at > 0 && Cue::Preposition.is(self.word(at - 1));
+                let is_no_object = self.has(Sense::Killed) && is_one_word && !self.has(Sense::Part) && self.is_dative(at)
+                        || self.has(Sense::Died) && !is_governed && self.is_agent(at)
+                    // «…и разбился после залпа гарпии»
+                    || self.has(Sense::Died) && self.has(Sense::Circumstance) && !self.is_uninflected(at) && self.follows_and();
+                // «…их догнали и добили Assault Marines»
+                let may_act =
+                    has_a_killer && is_in_russian && self.word(at).key.is_ascii() && self.may_be_the_subject(at);
+                cast.killer.is_none()
+                    && self.numbers().is_empty()
+                    && (is_no_object || may_act && self.follows_an_object())
+            }
+            // «…и те их вырезали», «…за что та её и сбила»
+            None => {
+                cast.is_active
+                    && cast.killer.is_none()
+                    && has_a_killer
+                    && (pronouns > 1 || pronouns == 0 && self.follows_an_object())
+            }
+        }
+    }
+
+    /// «…её и сбила» and «их догнали и добили» are cut at the "and", after their pronoun.
+    fn follows_an_object(&self) -> bool {
+        let before = &self.text.words[self.words().start.saturating_sub(3)..self.words().start];
+        self.follows_and() && SENSES.all_in(before).any(|(_, sense)| sense == Sense::Pronoun)
     }
 
     /// Whether the verb stands before the unit, so that a list of units may follow it.
@@ -67,6 +109,8 @@ impl Reader {
     fn harm(&mut self, clause: &Clause) -> Reading {
         if self.tells_of_the_dead_again(clause) {
             return Ok(Vec::new());
+        } else if clause.denies_the_unit() {
+            return Err(clause.unclear());
         } else if clause.denies_harm() {
             self.note_unharmed(clause);
             return Ok(Vec::new());
@@ -80,6 +124,9 @@ impl Reader {
         let verb = clause.verb().or(self.carried_verb(clause));
         let cast = self.cast(clause, verb).ok_or_else(|| clause.unclear())?;
         let (victim, killer) = self.parties(clause, &cast)?;
+        if clause.may_mean_another(&cast, killer.is_some()) {
+            return Err(clause.unclear());
+        }
         let mut harm = self.amount(clause, verb, &cast, &victim).ok_or_else(|| clause.unclear())?;
         // «Предатор уничтожен, его подбили драконы»
         let names_its_killer = self.last.destroyed && killer.is_some() && self.last.victim.as_ref() == Some(&victim);
@@ -114,7 +161,11 @@ impl Reader {
             && !clause.has(Sense::By)
             && !clause.says(Cue::Cause)
             && !clause.begins_a_sentence();
-        self.last.destroyed && (counts_them || says_how)
+        // «Охотники: 1 (убитый)»
+        let says_what_is_counted = self.last.has_lost
+            && clause.is_aside()
+            && matches!(&clause.items[..], [only] if only.is(Sense::Died) && endings::is_adjective(&clause.word(0).key));
+        self.last.destroyed && (counts_them || says_how) || says_what_is_counted
     }
 
     /// By a verb, by a count, or by going on with the verb before it.
@@ -126,7 +177,7 @@ impl Reader {
             && clause.items.windows(2).any(|pair| pair[0].number().is_some() && pair[1].what == What::Unknown);
         match clause.numbers()[..] {
             // "…and half the Bloodletters (6)"
-            [] if clause.says(Cue::Half) && self.is_described_after(clause) => false,
+            [] if clause.says(Cue::Half) && clause.opens_brackets() && self.is_described_after(clause) => false,
             _ if clause.says_harm() => true,
             // «Жнецы сожгли байкеров, Врайтлорд — багги»
             [] => {
@@ -136,7 +187,9 @@ impl Reader {
                     && clause.has_mark(Mark::Dash)
             }
             // In «3/5 (двое убиты)» the brackets say which figure is which.
-            [_, _] if clause.has_mark(Mark::Slash) && self.is_described_after(clause) => false,
+            [_, _] if clause.has_mark(Mark::Slash) && clause.opens_brackets() && self.is_described_after(clause) => {
+                false
+            }
             // «Хавокам +3» is experience.
             _ if clause
                 .items
@@ -192,8 +245,8 @@ impl Reader {
     }
 
     fn cast(&self, clause: &Clause, verb: Option<Sense>) -> Option<Cast> {
-        let in_a_list =
-            self.section.and_then(|section| section.side.or(self.last.victim.as_ref().map(|last| last.role)));
+        let last_side = self.last.victim.as_ref().map(|last| last.role);
+        let in_a_list = self.section.and_then(|section| section.side.or(last_side.filter(|_| section.is_of_losses)));
         let mut cast = clause.cast(verb, in_a_list)?;
         let Some(only) = cast.victim.filter(|_| cast.killer.is_none() && clause.any(Item::is_harm)) else {
             return Some(cast);
@@ -313,6 +366,13 @@ impl Reader {
             cast.victim.is_some_and(|at| !clause.may_be_the_subject(at) || clause.is_led_by_its_verb(Some(at)));
         match (verb, &clause.numbers()[..]) {
             (_, []) if clause.says(Cue::Half) => return None,
+            // "…wiped out by the Raptors at the cost of two"
+            (_, [_, ..]) if cast.killer.is_some() && clause.has(Lost) && verb != Some(Lost) => return None,
+            // «20-8=12», «без одной пушки», and a bare «Мандрагоры 0», which may be what is left.
+            (_, [_, ..]) if clause.has_mark(Mark::Equals) || clause.has(Part) && !has_own_verb => return None,
+            (None, [0]) if !is_of_losses => return None,
+            // «Мстителей теперь шестеро»
+            (None, [_]) if clause.says(Cue::Now) && clause.unknown() == 0 => return None,
             (Some(Damaged | Damages), [] | [1]) => harm.damaged = true,
             (Some(Damaged | Damages), _) => return None,
             (Some(Remain), &[left]) => harm.lost = victim.models.checked_sub(left)?,

@@ -1,6 +1,7 @@
 //! Reads a battle report that is worded freely. What it cannot account for is refused, since a loss that was passed
 //! over would stand as no loss.
 
+mod audit;
 mod cast;
 mod clauses;
 mod harm;
@@ -202,17 +203,27 @@ impl Reader {
                 && (clause.word_after().is_some_and(|next| next.is(Mark::Colon)) || clause.begins_a_sentence())
         };
         let tells_of_harm = whole.any(Item::is_harm);
+        let mut sentence = Vec::new();
+        let mut is_refused = false;
         for clause in clauses::of(whole.text, &whole.items)
             .into_iter()
             .take_while(|clause| tells_of_harm || !heads_no_losses(clause))
         {
             match self.read_clause(&clause) {
                 Ok(claims) => {
-                    found.extend(claims.into_iter().map(|claim| (clause.typed(), Ok(Statement::Claim(claim)))))
+                    found.extend(claims.iter().map(|claim| (clause.typed(), Ok(Statement::Claim(claim.clone())))));
+                    let is_passed_over =
+                        claims.is_empty() && self.label(&clause).is_none() && !self.last.is_undescribed;
+                    sentence.push(audit::Read { clause, claims, is_passed_over });
                 }
-                Err(mistake) => found.push((clause.typed(), Err(mistake))),
+                Err(mistake) => {
+                    is_refused = true;
+                    found.push((clause.typed(), Err(mistake)));
+                }
             }
         }
+        let doubtful = self.doubtful(&sentence).filter(|_| !is_refused);
+        found.extend(doubtful.map(|clause| (clause.typed(), Err(clause.unclear()))));
     }
 
     fn read_clause(&mut self, clause: &Clause) -> Reading {

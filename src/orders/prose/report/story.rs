@@ -40,6 +40,16 @@ impl Clause<'_> {
                 || !has_harm && (self.has(Sense::Unharmed) || self.has(Sense::Remain)))
     }
 
+    /// "No Screamers" and «от поджигал остались одни баллоны» may mean that none is left.
+    pub fn denies_the_unit(&self) -> bool {
+        let is_left_of_it = self.has(Sense::Remain)
+            && self.numbers().is_empty()
+            && self.unknown() > 0
+            && self.units().first().is_some_and(|&at| at > 0 && Cue::Cause.is(self.word(at - 1)));
+        is_left_of_it
+            || matches!(&self.items[..], [no, unit] if no.is(Sense::Not) && unit.is_unit() && self.word(0).key == "no")
+    }
+
     /// In «ни в чём не повинная Химера сгорела» a unit parts "not" from the verb, and something else is denied.
     fn is_negated(&self) -> bool {
         let (Some(not), verb) = (self.position(|item| item.is(Sense::Not)), self.position(Item::is_harm)) else {
@@ -60,7 +70,15 @@ impl Clause<'_> {
         let is_a_working = self.has_mark(Mark::Equals) || self.has_mark(Mark::Times);
         match self.verb() {
             _ if self.any(Item::is_unit) => false,
-            _ if is_a_working || is_a_score => true,
+            _ if is_a_working
+                || is_a_score
+                || self.says(Cue::Dice)
+                    && self.is_general()
+                    && !self.has(Sense::Pronoun)
+                    && self.begins_a_sentence() =>
+            {
+                true
+            }
             _ if !self.is_general() || self.has(Sense::Whole) => false,
             // «Павшим вечная память», «меня расстреляли с дистанции»
             Some(_) if self.has(Sense::Deed) && self.unknown() <= 1 && !self.has(Sense::Pronoun) && !follows_a_unit => {

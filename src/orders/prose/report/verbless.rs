@@ -84,8 +84,8 @@ impl Reader {
     fn listed(&mut self, clause: &Clause, at: usize) -> Reading {
         let killed_by = self.last.killer.as_ref().map(|killer| killer.role.other());
         let unit = self.fighter(clause, at, killed_by.or(self.likely_side()))?;
-        let opens_brackets = clause.word_after().is_some_and(|next| next.is(Mark::Open));
-        let is_described_next = (opens_brackets || self.last.verb.is_none()) && self.is_described_after(clause);
+        let is_described_next =
+            (clause.opens_brackets() || self.last.verb.is_none()) && self.is_described_after(clause);
         let harm = self.shared_harm(clause, &unit, is_described_next);
         let is_lost = harm.as_ref().is_some_and(|harm| harm.destroyed);
         let killer = self.last.killer.take().filter(|killer| killer.role != unit.role && is_lost);

@@ -1,0 +1,64 @@
+//! Tells what is said of another time, so that it is not obeyed now.
+
+use super::clauses::Clause;
+use super::items::{Act, Item, Link, Sense, What};
+use crate::orders::prose::cues::Cue;
+use crate::orders::prose::endings;
+use crate::orders::prose::scan::Form;
+
+impl Clause<'_> {
+    pub(super) fn is_of_another_time(&self) -> bool {
+        self.is_of_the_past() || self.names_another_turn() || self.is_a_plan()
+    }
+
+    /// «Мек всю ночь бегал по H1», «тогда всё ушло на ремонт Химеры». A plain «купил Химеру» is an order.
+    fn is_of_the_past(&self) -> bool {
+        let is_past = |item: &Item| {
+            let key = &self.text.words[item.words.start].key;
+            match item.what {
+                _ if item.bracketed || key.is_ascii() => false,
+                What::Unknown => endings::is_surely_past(key) && !self.text.is_capitalised(item.words.start),
+                What::Sense(Sense::Act(Act::Move)) => endings::is_past(key) && self.unknown().count() > 0,
+                _ => false,
+            }
+        };
+        // What stands before a colon or a dash may be story that leads up to the order.
+        let verb = self.items.iter().rposition(|item| item.act().is_some()).unwrap_or(0);
+        let start = self.items[..verb].iter().rposition(|item| matches!(item.what, What::Mark(_))).unwrap_or(0);
+        // «Сервиторы начали возводить», «заслужили улучшение»
+        let leads_up = |item: &Item| self.is_cue(item, Cue::LeadsUp);
+        self.items[start..=verb].iter().any(|item| is_past(item) && !leads_up(item))
+    }
+
+    /// «К восьмому», «на тринадцатый ход»
+    fn names_another_turn(&self) -> bool {
+        self.items.windows(2).any(|pair| {
+            let (link, at) = (&self.text.words[pair[0].words.start].key, pair[1].words.start);
+            let is_of_a_turn = self.text.words.get(at + 1).is_some_and(|next| next.key.starts_with("ход"));
+            matches!(self.text.words[at].form, Form::Ordinal(2..))
+                && pair[0].is(Sense::Link(Link::To))
+                && !pair[1].is_name()
+                && (is_of_a_turn || link == "к")
+        })
+    }
+
+    /// «Им потом возьму…», «как подрастёт, пойдёт…»
+    fn is_a_plan(&self) -> bool {
+        let start = self.words().start;
+        let before = &self.text.words[start.saturating_sub(3)..start];
+        let own = &self.text.words[self.words()];
+        (Cue::Afterwards.is_in(before) || Cue::Afterwards.is_in(own)) && Cue::Future.is_in(own)
+    }
+
+    /// «…, переезжает на следующий ход» is said of what stands before it.
+    pub(super) fn puts_off_the_rest(&self) -> bool {
+        self.is_cue(&self.items[0], Cue::PutOff) && !self.any(Item::is_place)
+    }
+
+    /// «Как подрастёт, …»
+    pub(super) fn waits_for_something(&self) -> bool {
+        matches!(&self.items[..], [how, verb] if Cue::AsSoonAs.begins(&self.text.words[how.words.start..])
+            && verb.what == What::Unknown
+            && endings::is_third_person_singular(&self.text.words[verb.words.start].key))
+    }
+}
