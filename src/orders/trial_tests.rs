@@ -23,7 +23,10 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Game;
 use crate::rules::state::Player;
 
-const MENDED_SETS: u32 = 53;
+const MENDED_SETS: u32 = 57;
+const HARD_SETS: u32 = 11;
+/// In the hard sets, all told.
+const STILL_MISUNDERSTOOD: usize = 19;
 
 #[derive(Deserialize)]
 struct Set {
@@ -294,6 +297,13 @@ fn nothing_is_misunderstood_in_the_sets_that_the_reader_was_mended_on() {
         let least = if number <= 18 { 115 } else { 110 };
         assert!(of(Outcome::Understood) >= least, "set {number}: {counts:?}");
     });
+}
+
+#[test]
+fn no_more_is_misunderstood_in_the_hard_sets_than_was() {
+    let misunderstood = |number| total(&tally(&format!("hard{number}")), Outcome::Misunderstood);
+    let found: usize = (1..=HARD_SETS).into_par_iter().map(misunderstood).sum();
+    assert!(found <= STILL_MISUNDERSTOOD, "{found}");
 }
 
 /// `TRIAL=set5 cargo test measure_a_trial -- --ignored --nocapture`

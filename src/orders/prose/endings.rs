@@ -53,6 +53,15 @@ pub fn is_third_person_singular(verb: &str) -> bool {
     ends_in(verb, "ет ит")
 }
 
+/// Of a verb that is not in the past.
+pub fn is_third_person(verb: &str) -> bool {
+    ends_in(verb, "ет ит ут ют ат ят тся")
+}
+
+pub fn is_an_infinitive(verb: &str) -> bool {
+    ends_in(verb, "ть ться йти сти зти чь")
+}
+
 pub fn is_adjective(word: &str) -> bool {
     ends_in(word, "ый ий ой ая яя ое ее ые ие ую юю ым им ых их ыми ими ого его ому ему ей ья ью")
 }

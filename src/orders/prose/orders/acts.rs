@@ -86,6 +86,10 @@ impl Reader<'_> {
             }
             Some(Act::Transfer | Act::Merge) if own.is_some() && !clause.is_route() => self.regroup(clause, act),
             _ if !clause.any(Item::is_place) && clause.is_transfer(own) => self.regroup(clause, Some(Act::Transfer)),
+            // "The Cadets have graduated, move them to Dawn Cadre"
+            Some(Act::Move) if self.last.is_of_the_unit && clause.sends_them_to_a_group() => {
+                self.regroup(clause, Some(Act::Transfer))
+            }
             _ if own.is_some_and(Act::is_movement) || clause.is_route() || clause.sends_thither() => {
                 self.order_groups(clause, own.or(self.heading_for(clause)))
             }
@@ -166,6 +170,14 @@ impl Clause<'_> {
                 .filter(|item| !item.bracketed)
                 .filter_map(Item::act)
                 .all(|act| act.is_movement() || matches!(act, Act::Take | Act::Transfer))
+    }
+
+    fn sends_them_to_a_group(&self) -> bool {
+        let is_joined = |at: usize| self.items[at].is_rather_a_group() && self.link_to(at) == Some(Link::To);
+        self.has(Sense::Pronoun)
+            && !self.any(Item::is_place)
+            && self.unknown().count() == 0
+            && (0..self.items.len()).any(is_joined)
     }
 
     /// «Гонщики туда же»

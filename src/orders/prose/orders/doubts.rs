@@ -74,6 +74,7 @@ pub fn is_conditional(clauses: &[Clause]) -> bool {
 /// For each clause, whether a guess or another time reaches it.
 pub fn doubted(clauses: &[Clause]) -> Vec<bool> {
     let mut doubted = Vec::new();
+    let is_said_to_another = |clause: &Clause| clauses[0].is_an_address() && !clause.has_name();
     for stretch in clauses.chunk_by(|one, other| one.turns == other.turns) {
         // «Орда на B1, но позже»
         let is_put_off = |clause: &Clause| {
@@ -89,9 +90,14 @@ pub fn doubted(clauses: &[Clause]) -> Vec<bool> {
         let mut is_reached =
             is_all_put_off || stretch.iter().any(|clause| clause.spreads_a_doubt() || clause.sets_a_condition());
         for clause in stretch {
+            if let Some(before) = doubted.last_mut().filter(|_| clause.describes_the_last()) {
+                *before = true;
+            }
             is_reached |= clause.says_openly(Sense::Later);
             let has_own = [Sense::If, Sense::Doubt, Sense::Later].into_iter().any(|sense| clause.has(sense));
-            doubted.push(is_reached || (has_own || clause.is_of_another_time()) && !clause.is_recruit());
+            doubted.push(
+                is_reached || (has_own || clause.is_remote() || is_said_to_another(clause)) && !clause.is_recruit(),
+            );
         }
     }
     doubted

@@ -1,7 +1,7 @@
 //! An order is refused if a piece of it may have been cut off as a clause of its own, and not understood.
 
 use super::clauses::Clause;
-use super::items::{Item, Sense, What};
+use super::items::{Act, Item, Sense, What};
 use super::{Found, Reader};
 use crate::orders::mistake::Mistake;
 use crate::orders::words::Verb;
@@ -54,13 +54,24 @@ impl Reader<'_> {
                 {
                     (next, one)
                 }
+                // «На E3 идёт рой, а на его место, на F3, садится Саранча»
+                () if is_lost(next)
+                    && next.clause.any(Item::is_rather_a_group)
+                    && next.clause.does(Act::Move)
+                    && !next.clause.any(Item::is_place)
+                    && one.clause.has(Sense::But) =>
+                {
+                    (next, one)
+                }
                 () => continue,
             };
             let typed = fragment.clause.text.typed(fragment.clause.words());
             for one in &mut found[whole.found.clone()] {
                 let verb = match one.reading {
                     Ok(Order::Equip { .. }) => Verb::Equip,
-                    Ok(Order::Move { .. }) if fragment.clause.any(Item::is_place) => Verb::Move,
+                    Ok(Order::Move { .. }) if fragment.clause.any(|item| item.is_place() || item.is_group()) => {
+                        Verb::Move
+                    }
                     _ => continue,
                 };
                 one.reading = Err(Mistake::Unclear { typed: typed.clone(), verb });

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::clauses::Clause;
-use super::items::{Act, Item, Sense, What};
+use super::items::{Act, Item, Link, Sense, What};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::scan::Mark;
 use crate::orders::words::VERBS;
@@ -24,7 +24,10 @@ impl Reader<'_> {
         let has_colon = line.items.last().is_some_and(|last| last.is_mark(Mark::Colon));
         let section = line.items.iter().find_map(act_of);
         let is_a_title = |item: &Item| item.bracketed || matches!(item.what, What::Sense(Sense::Kind(_)));
-        let buys = |item: &Item| matches!(item.act(), Some(Act::Recruit | Act::Buy | Act::Add | Act::Take));
+        let buys = |item: &Item| {
+            matches!(item.act(), Some(Act::Recruit | Act::Buy | Act::Add | Act::Take))
+                || item.act() == Some(Act::Replenish) && has_colon && line.has(Sense::Link(Link::To))
+        };
         let names: Vec<&Item> =
             line.items.iter().filter(|item| !is_empty(item) && !is_a_title(item) && !buys(item)).collect();
         if let [name] = &names[..]

@@ -151,11 +151,13 @@ impl Clause<'_> {
                         )
                 )
         };
+        // «…, штурмам мельту 10 очков»
+        let buys_wargear = self.items.windows(2).any(|pair| pair.iter().all(Item::is_name) && self.is_dative(&pair[0]))
+            && self.any(Item::is_a_price);
         self.any(|item| matches!(item.what, What::Name(_) | What::Sense(Sense::Kind(_))))
             && self.items.iter().all(is_bare)
+            && !buys_wargear
             && !self.has_slot()
-            // «…, штурмам мельту 10 очков»
-            && !(self.names_a_price() && self.items.iter().filter(|item| item.is_name()).count() > 1)
             && !(0..self.items.len()).any(|at| self.items[at].is_group() && self.link_to(at) == Some(Link::To))
             && !self.any(|item| item.is_mark(Mark::Plus))
     }

@@ -227,7 +227,8 @@ impl Reader<'_> {
                 }
                 What::Sense(Sense::Pronoun | Sense::There)
                     if verb != Verb::Hold
-                        && clause.is_cue(item, Cue::Thither)
+                        && (clause.is_cue(item, Cue::Thither)
+                            || verb == Verb::Attack && at + 1 == clause.items.len())
                         && !clause.any(Item::is_place)
                         && clause.any(Item::is_group) =>
                 {

@@ -8,7 +8,7 @@ use super::items::{Act, Item, Link, Sense, What};
 use super::{Reader, Reading};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings;
-use crate::orders::prose::scan::Mark;
+use crate::orders::prose::scan::{Form, Mark};
 use crate::orders::prose::sketch::{Setting, Sketch};
 use crate::orders::words::{Figure, Verb};
 use crate::rules::name::{Name, stems};
@@ -102,6 +102,15 @@ impl Reader<'_> {
         if let Some(called) = called {
             sketch.name = clause.text.typed(called);
         }
+        // "Add a second troops squad - Squad Brigid"
+        let is_a_name = |text: &String| text.starts_with(char::is_uppercase);
+        let is_no_name = |item: &Item| {
+            let is_an_ordinal = matches!(clause.text.words[item.words.start].form, Form::Ordinal(_));
+            (is_an_ordinal || matches!(item.what, What::Sense(_))) && clause.typed(item) == sketch.name
+        };
+        if !is_a_name(&sketch.name) && clause.any(is_no_name) && sketch.details.wargear.first().is_some_and(is_a_name) {
+            sketch.name = sketch.details.wargear.remove(0);
+        }
         let copies = sketch.copies as usize;
         let is_only_named = sketch.slot.is_none()
             && sketch.figure(Figure::Points).is_none()
@@ -175,6 +184,13 @@ impl Clause<'_> {
         let story = verb.or(items.iter().position(|item| item.act().is_some())).or(is_led.then_some(0));
         let colon = story
             .and_then(|from| (from..items.len()).find(|&at| items[at].is_mark(Mark::Colon) && !items[at].bracketed));
+        // «Пробуждаю Третью когорту: 10 воинов» has named it before the colon.
+        let is_named = |colon: usize| {
+            verb.is_some_and(|verb| {
+                (verb + 1..colon).any(|at| is_text(at) && self.text.is_capitalised(items[at].words.start))
+            })
+        };
+        let colon = colon.filter(|&colon| !(is_named(colon) && items.get(colon + 1).is_some_and(Item::is_number)));
         // «На сдачу 3 кана», «выползают 20 гаунтов»
         let is_a_verb = |at: usize| {
             !items[at].is_name()

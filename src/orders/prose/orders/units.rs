@@ -376,9 +376,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn upgrade(&self, clause: &Clause, act: Option<Act>) -> Reading {
-        let is_chosen = matches!(act, Some(Act::Upgrade | Act::Take | Act::Buy | Act::Add))
-            || clause.any(Item::is_unit)
-                && clause.any(|item| matches!(item.what, What::Upgrade(..)) && clause.is_quoted(item));
+        let is_quoted = clause.any(Item::is_unit)
+            && clause.any(|item| matches!(item.what, What::Upgrade(..)) && clause.is_quoted(item));
+        let is_chosen = is_quoted || matches!(act, Some(Act::Upgrade | Act::Take | Act::Buy | Act::Add));
         let strays = clause.unknown().count();
         let upgrades: Vec<(usize, &String)> = clause
             .items
@@ -397,8 +397,8 @@ impl Reader<'_> {
         }
         let targets = self.targets(clause, act.or(Some(Act::Upgrade)), true)?;
         let takes_detail = |id: &str| self.world.rules.upgrades.get(id).is_some_and(|row| row.detail);
-        let allowed =
-            if is_chosen { STRAY_WORDS } else { 0 } + usize::from(upgrades.iter().any(|(_, id)| takes_detail(id))) * 2;
+        let allowed = if is_chosen { STRAY_WORDS + 2 * usize::from(is_quoted) } else { 0 }
+            + usize::from(upgrades.iter().any(|(_, id)| takes_detail(id))) * 2;
         let ([target], true) = (&targets[..], strays <= allowed) else {
             let is_story = !is_chosen && (strays > 1 || strays == 0 && targets.is_empty() && clause.items.len() > 2);
             return if is_story { Ok(Vec::new()) } else { Err(Mistake::WrongForm { verb: Verb::Upgrade }) };

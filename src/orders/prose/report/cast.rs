@@ -126,7 +126,7 @@ impl Clause<'_> {
                 && !self.word(at).key.is_ascii()
         };
         // «Драконам удалось взорвать…»
-        let is_an_infinitive = ["ть", "чь", "ти"].iter().any(|ending| self.word(verb).key.ends_with(ending));
+        let is_an_infinitive = endings::is_an_infinitive(&self.word(verb).key);
         match () {
             () if self.word(verb).key.is_ascii() => Some(false),
             () if (first..self.items.len()).any(is_an_object) && !self.has(Sense::Whole) => None,
@@ -134,8 +134,7 @@ impl Clause<'_> {
             () if self.follows_a_number(first) => Some(true),
             () if is_an_infinitive && !self.is_uninflected(first) && self.is_dative(first) => Some(false),
             // «Стая закусила библиарием», but «Предатор сжёг драконами».
-            () if self.is_agent(second) && self.says(Cue::FeedsOn) => Some(false),
-            () if self.is_agent(second) && !self.is_agent(first) => self.may_be_the_object(first).then_some(true),
+            () if self.is_agent(second) && !self.is_agent(first) => Some(self.may_be_the_object(first)),
             () if self.is_agent(first) && !self.is_agent(second) && self.may_be_the_object(second) => Some(false),
             () if fits(first, second) != fits(second, first) => Some(fits(second, first)),
             () if listed.is_some() && is_listed(first) != is_listed(second) => Some(is_listed(first)),
@@ -167,7 +166,9 @@ impl Clause<'_> {
     /// «Багги взорвал Экзорцист» and «вагон мне взорвал демолишер» only look so.
     fn is_in_the_plain_order(&self, first: usize, verb: usize, second: usize) -> bool {
         let key = &self.word(first).key;
-        let is_unbending = endings::of_subject(key).is_none() && key.ends_with('и');
+        let is_unbending = key.ends_with(['и', 'о'])
+            && endings::of_subject(key).is_none()
+            && !self.likeliest(first).is_some_and(Fighter::is_a_person);
         first < verb && verb < second && !is_unbending && !self.says(Cue::Object)
     }
 
@@ -205,6 +206,8 @@ impl Clause<'_> {
                 cast(None, Some(only))
             }
             (&[only], _) => cast(Some(only), None),
+            // «Дуэль Барки с Веномом закончилась гибелью…»
+            ([_, _], false) if self.says(Cue::Death) && !self.has(Sense::By) => None,
             (&[first, second], true) => {
                 pair(!self.is_object_first(first, second, verb_at.unwrap_or(0), listed)?, first, second)
             }

@@ -136,6 +136,12 @@ impl Clause<'_> {
                     self.items[at].what = What::Unknown;
                     continue;
                 }
+                // «Спидер лишился мультимельты»
+                What::Sense(Sense::Weapon)
+                    if !has_numbers && !has_two_units && at > 0 && self.items[at - 1].is(Sense::Lost) =>
+                {
+                    Sense::Part
+                }
                 What::Sense(Sense::Weapon) => Sense::Filler,
                 // «Торвальд одолел Лорда»
                 What::Sense(Sense::Won)
@@ -233,7 +239,7 @@ pub fn of<'a>(text: &'a Text, items: &[Item]) -> Vec<Clause<'a>> {
         let so_far = &items[start..at];
         let parts = match item.what {
             // «Лутазы после этого сбежали»
-            What::Sense(Sense::And)
+            What::Sense(Sense::And | Sense::But)
                 if item.words.len() > 1
                     && matches!(so_far, [unit] if unit.is_unit())
                     && items.get(at + 1).is_some_and(Item::is_harm) =>

@@ -261,7 +261,11 @@ impl Reader {
             // «Ещё двоих добил Хеллхаунд»
             [_, ..] => may_act && clause.says(Cue::Finishing),
             // «Огрины целиком, убиты Маршалом»
-            [] if !cast.is_active => clause.is_agent(only) && verb != Some(Sense::Lost),
+            [] if !cast.is_active => {
+                // «Спидер (сбит Crisis Team)»: a Latin name shows no case.
+                let is_unbending = clause.is_aside() && is_in_russian && clause.word(only).key.is_ascii() && only > 0;
+                (clause.is_agent(only) || is_unbending) && verb != Some(Sense::Lost)
+            }
             // «Огрины уничтожены, убил Маршал»
             [] => {
                 let is_terse = self.last.assailant.is_none() && clause.is_uninflected(only) && clause.items.len() == 2;
@@ -364,7 +368,14 @@ impl Reader {
             clause.has_mark(Mark::Arrow) || self.section.is_some_and(|section| section.before_and_after);
         let is_the_object =
             cast.victim.is_some_and(|at| !clause.may_be_the_subject(at) || clause.is_led_by_its_verb(Some(at)));
+        // «Ковчег отделался…» has lost something, where «Ковчег потерян» is lost.
+        let is_the_loser = cast.victim.is_some_and(|at| clause.may_be_the_subject(at))
+            && clause
+                .position(|item| item.is(Lost))
+                .is_some_and(|at| !clause.word(at).key.is_ascii() && endings::is_past(&clause.word(at).key));
         match (verb, &clause.numbers()[..]) {
+            // "…limped home with a broken gun"
+            (None, []) if harm.fled && clause.has(Part) => return None,
             (_, []) if clause.says(Cue::Half) => return None,
             // "…wiped out by the Raptors at the cost of two"
             (_, [_, ..]) if cast.killer.is_some() && clause.has(Lost) && verb != Some(Lost) => return None,
@@ -396,7 +407,8 @@ impl Reader {
             }
             (Some(Died | Killed | KilledOrDied), []) if has_own_verb || cast.killer.is_some() => harm.destroyed = true,
             (Some(Lost | Minus), [])
-                if clause.has(Whole) || victim.models == 1 && (is_the_object || clause.unknown() == 0) =>
+                if clause.has(Whole)
+                    || victim.models == 1 && (is_the_object || clause.unknown() == 0 && !is_the_loser) =>
             {
                 harm.destroyed = true
             }

@@ -203,6 +203,13 @@ impl Reader {
                 && (clause.word_after().is_some_and(|next| next.is(Mark::Colon)) || clause.begins_a_sentence())
         };
         let tells_of_harm = whole.any(Item::is_harm);
+        // «Авангарду и Байкерам по 3 опыта»
+        if !tells_of_harm
+            && whole.says(Cue::Harmless)
+            && whole.units().first().is_some_and(|&at| at == 0 && whole.is_dative(at))
+        {
+            return;
+        }
         let mut sentence = Vec::new();
         let mut is_refused = false;
         for clause in clauses::of(whole.text, &whole.items)

@@ -79,6 +79,13 @@ impl Clause<'_> {
             {
                 true
             }
+            // «Утешает одно: …»
+            None if self.unknown() > 0
+                && self.begins_a_sentence()
+                && self.word_after().is_some_and(|next| next.is(Mark::Colon)) =>
+            {
+                true
+            }
             _ if !self.is_general() || self.has(Sense::Whole) => false,
             // «Павшим вечная память», «меня расстреляли с дистанции»
             Some(_) if self.has(Sense::Deed) && self.unknown() <= 1 && !self.has(Sense::Pronoun) && !follows_a_unit => {

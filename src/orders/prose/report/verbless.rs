@@ -125,7 +125,12 @@ impl Reader {
             Some(Damaged | Damages) if unit.is_vehicle => Some(Harm { damaged: true, ..Harm::default() }),
             Some(Fled) => Some(Harm { fled: true, ..Harm::default() }),
             Some(Absent) => Some(Harm { absent: true, ..Harm::default() }),
-            _ if clause.unknown() == 0 && clause.has(Whole) => destroyed,
+            _ if clause.unknown() == 0
+                && clause.has(Whole)
+                && !(clause.says(Cue::Both) && clause.word_after().is_some_and(|next| Cue::And.is(next))) =>
+            {
+                destroyed
+            }
             _ if is_listed_as_lost && unit.models == 1 && !is_described_next => destroyed,
             _ => None,
         }
