@@ -23,10 +23,10 @@ use crate::rules::ruleset::Ruleset;
 use crate::rules::state::Game;
 use crate::rules::state::Player;
 
-const MENDED_SETS: u32 = 57;
-const HARD_SETS: u32 = 11;
+const MENDED_SETS: u32 = 61;
+const HARD_SETS: u32 = 14;
 /// In the hard sets, all told.
-const STILL_MISUNDERSTOOD: usize = 19;
+const STILL_MISUNDERSTOOD: usize = 39;
 
 #[derive(Deserialize)]
 struct Set {

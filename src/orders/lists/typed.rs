@@ -338,7 +338,7 @@ impl Reader<'_> {
             && !is_spelt_out
             && (says_total
                 || price >= LEAST_TOTAL && (self.heading.is_none() || name_words == 0 || sketch.models_guessed)
-                || is_a_sum(&self.list.units) && sketch.models_guessed
+                || is_a_sum(&self.list.units) && (sketch.models_guessed || price >= LEAST_TOTAL)
                 || is_a_sum(&self.list.units[group_start..]) && name_words == 0)
         {
             return self.take_total(typed, price, says_total || name_words == 0, group_start);
@@ -392,6 +392,15 @@ impl Reader<'_> {
         sketch.slot = slot.or(self.heading);
         if sketch.slot == Some(Slot::None) && sketch.kind_guessed && sketch.figure(Figure::Models) <= Some(1) {
             sketch.details.kind = Some(UnitKind::Vehicle);
+        }
+        // «11 бойзов + ноб»
+        let adds_a_leader = sketch
+            .addition
+            .as_ref()
+            .is_some_and(|added| matches!(&Text::of(added).words[..], [word] if Cue::Sergeant.is(word)));
+        if let Some(models) = sketch.figure(Figure::Models).filter(|_| adds_a_leader && !sketch.models_guessed) {
+            sketch.details.figures.insert(Figure::Models, models + 1);
+            sketch.models_guessed = true;
         }
         let copies = sketch.copies as usize;
         let entry = Entry { group: self.list.groups.len().checked_sub(1), ..Entry::new(sketch, line) };

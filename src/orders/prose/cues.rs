@@ -68,6 +68,7 @@ pub enum Cue {
     Initiative,
     Finishing,
     Transport,
+    Except,
     Death,
     Opinion,
     Now,

@@ -137,7 +137,8 @@ impl Clause<'_> {
     fn is_story_before(&self, after: &[Item]) -> bool {
         let is_figures = |item: &Item| item.is_place() || item.is_slot() || item.is_a_price();
         let opens_with = |is: fn(&Item) -> bool| after.iter().take(2).any(is);
-        let appoints = !self.has_name() && opens_with(|item| matches!(item.act(), Some(Act::Hero | Act::Leader)));
+        let appoints = !self.any(|item| item.is_name() && self.text.is_capitalised(item.words.start))
+            && opens_with(|item| matches!(item.act(), Some(Act::Hero | Act::Leader)));
         appoints && self.unknown().count() > 0 && self.acts().all(|act| act == Act::Hold)
             || self.unknown().count() > 1
                 && !self.any(is_figures)

@@ -24,7 +24,7 @@ pub fn new_name(typed: &str) -> Result<Name, Mistake> {
 impl Clause<'_> {
     /// A word which shows that it may be somebody else who builds: «Клюев строит», «ты построил», «прикрывает стройку».
     fn other_builder(&self) -> Option<&Item> {
-        let verb = self.items.iter().position(|item| item.act() == Some(Act::Build))?;
+        let verb = self.items.iter().position(|item| item.act() == Some(Act::Build) || self.is_cue(item, Cue::Puts))?;
         let key = |item: &Item| &self.text.words[item.words.start].key;
         let strays: Vec<&Item> = self.items[..verb].iter().filter(|item| item.what == What::Unknown).collect();
         let is_said_of_one =

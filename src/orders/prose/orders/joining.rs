@@ -84,6 +84,8 @@ fn goes_on(this: &Clause, fragment: &Fragment, later: &[Fragment]) -> bool {
     match () {
         () if this.is_a_reason || next.is_a_reason || next.has(Sense::Later) && next.says(Cue::TheRest) => false,
         () if next.is_cue(&next.items[0], Cue::Better) && !this.has_name() && !this.has_verb() => false,
+        // «Присоединяю Бритв к Кабалу, и всей толпой на F4»
+        () if this.does(Act::Merge) && fragment.follows(Sense::And) && next.is_only_places() => false,
         () if this.is_only_places() && next.ends_with_its_group() => next.items.iter().take(2).any(Item::is_place),
         () if this.ends_with_its_group() && next.is_only_places() && leads_to_a_group() => false,
         () => is_next_step || this.is_continued_by(next),

@@ -279,6 +279,10 @@ impl Reader<'_> {
         }
         path.extend(target);
         path.dedup();
+        // «На F7: D7, E7, F7» names its end twice.
+        if path.len() > 2 && path.first() == path.last() && path.first().copied() != position {
+            path.remove(0);
+        }
         // «На D7 через E7: F8, E8, E7, D7» gives the route twice.
         let start = path.iter().rposition(|&place| Some(place) == position).unwrap_or(0);
         if path[..start].iter().all(|place| path[start + 1..].contains(place)) {

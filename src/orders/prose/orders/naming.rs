@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::clauses::Clause;
-use super::items::{Act, Item, Link, Sense, Thing, What};
+use super::items::{Act, Item, Link, SENSES, Sense, Thing, What};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings;
 use crate::orders::prose::mentions::Mention;
@@ -83,6 +83,8 @@ impl Reader<'_> {
         for at in 0..clause.items.len() {
             if clause.is_a_sergeant(at) || clause.begins_another_name(at) {
                 clause.items[at].what = What::Unknown;
+            } else if let Some(verb) = clause.verb_in_a_name(at) {
+                clause.items[at].what = What::Sense(verb);
             }
         }
         // «Скауты (Молчальники) на C4»
@@ -150,6 +152,17 @@ impl Clause<'_> {
             && self.any(Item::is_a_price)
             && !self.has_slot()
             && (is_owned || names_another && item.is_part_of_a_name())
+    }
+
+    /// Between a group and a place, «атака» is not the unit Атак-байк.
+    fn verb_in_a_name(&self, at: usize) -> Option<Sense> {
+        let item = &self.items[at];
+        let stands_as_one = item.is_part_of_a_name()
+            && self.items[..at].iter().any(Item::is_rather_a_group)
+            && self.items[at..].iter().any(Item::is_place)
+            && !self.has_verb();
+        let (sense, _) = SENSES.find(&self.text.words[item.words.clone()]).filter(|_| stands_as_one)?;
+        matches!(sense, Sense::Act(act) if act.is_movement()).then_some(sense)
     }
 
     /// «Воинство Солнца» is not the group Воинство Луны.

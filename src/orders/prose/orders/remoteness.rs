@@ -57,7 +57,7 @@ impl Clause<'_> {
         self.items[start..=verb].iter().any(|item| is_past(item) && !leads_up(item))
     }
 
-    /// «К восьмому», «на тринадцатый ход»
+    /// «К восьмому», «на седьмом», «на тринадцатый ход»
     fn names_another_turn(&self) -> bool {
         self.items.windows(2).any(|pair| {
             let (link, at) = (&self.text.words[pair[0].words.start].key, pair[1].words.start);
@@ -65,7 +65,7 @@ impl Clause<'_> {
             matches!(self.text.words[at].form, Form::Ordinal(2..))
                 && pair[0].is(Sense::Link(Link::To))
                 && !pair[1].is_name()
-                && (is_of_a_turn || link == "к")
+                && (is_of_a_turn || link == "к" || link == "на" && self.text.words[at].key.ends_with("ом"))
         })
     }
 

@@ -49,7 +49,8 @@ pub fn sentence(whole: &mut Clause) {
         pass_over_the_replaced(text, stretch);
         announce_a_group(text, stretch, gives_a_name);
         pass_over_a_site(stretch);
-        if !has_slot {
+        // "Squad Lucia +4 sisters" raises no unit, whatever the rest of its sentence does.
+        if !has_slot || matches!(stretch, [unit, plus, ..] if unit.is_rather_a_unit() && plus.is_mark(Mark::Plus)) {
             count_men(text, stretch);
         }
     }
@@ -96,7 +97,9 @@ fn take_command(text: &Text, stretch: &mut [Item]) {
     if stretch.iter().any(Item::is_unit)
         && !stretch.iter().any(Item::is_a_units_price)
         && !does(stretch, |act| matches!(act, Act::Recruit | Act::Buy))
-        && stretch.iter().any(|item| is_cue(text, item, Cue::Command) && !item.bracketed)
+        && stretch
+            .iter()
+            .any(|item| is_cue(text, item, Cue::Command) && !item.bracketed && item.act() != Some(Act::Hero))
     {
         for item in stretch {
             if is_cue(text, item, Cue::Command) {

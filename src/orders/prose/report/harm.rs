@@ -109,7 +109,9 @@ impl Reader {
     fn harm(&mut self, clause: &Clause) -> Reading {
         if self.tells_of_the_dead_again(clause) {
             return Ok(Vec::new());
-        } else if clause.denies_the_unit() {
+        } else if clause.denies_the_unit()
+            || clause.says(Cue::Except) && clause.any(Item::is_harm) && clause.has(Sense::Whole)
+        {
             return Err(clause.unclear());
         } else if clause.denies_harm() {
             self.note_unharmed(clause);

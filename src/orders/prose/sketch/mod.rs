@@ -197,7 +197,15 @@ impl Reader<'_> {
                 })
                 .map(|(spot, _)| (spot, Slot::Troops))
         };
-        let chosen = alone.or_else(in_a_name).copied().or_else(infantry);
+        // Under any heading, "HQ Warboss" and "Elite 4 Nobz" give their own.
+        let opening = || {
+            slots.first().filter(|&&(spot, slot)| {
+                spot == (0, 0)
+                    && (slot == Slot::Hq && self.typed(&self.parts[0].pieces[..1]).len() <= 4
+                        || matches!(self.next_to(spot, 1), Some(What::Number(..=MOST_MODELS))))
+            })
+        };
+        let chosen = alone.or_else(in_a_name).or_else(opening).copied().or_else(infantry);
         for &((part, at), slot) in slots.iter().filter(|&&other| Some(other) != chosen) {
             let follows_a_quote =
                 at > 0 && self.text.words[self.parts[part].pieces[at - 1].words.start].quote.is_some();
