@@ -11,6 +11,7 @@ const LEAST_PRICE: u32 = 35;
 
 /// The entry that these lines begin with, as one line, and how many it took.
 pub fn starting(vocabulary: &Vocabulary, lines: &[String]) -> Option<(String, usize)> {
+    lines.first().filter(|line| line.contains(':'))?;
     let is_only_a_price = |line: &String| {
         let words = if line.len() <= 30 { vocabulary.scan(line).words } else { Vec::new() };
         let is_labelled = |rest| matches!(KEYWORDS.find(rest), Some((Keyword::Figure(Figure::Points), _)));

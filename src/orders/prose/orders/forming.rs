@@ -162,7 +162,8 @@ impl Reader<'_> {
         let verb = clause.items.iter().position(|item| item.act().is_some())?;
         let mut strays = clause.items[..verb].iter().filter(|item| item.what == What::Unknown).peekable();
         strays.peek()?;
-        let (codices, own) = (codex::glossary(self.world.rules), self.army?.codex.as_ref());
+        let (codices, own) =
+            (self.codices.get_or_init(|| codex::glossary(self.world.rules)), self.army?.codex.as_ref());
         strays.find(|item| {
             codices.find(&clause.text.words[item.words.start..]).is_some_and(|(named, _)| Some(&named) != own)
         })

@@ -1,8 +1,8 @@
 //! An order is refused if a piece of it may have been cut off as a clause of its own, and not understood.
 
+use super::Found;
 use super::clauses::Clause;
 use super::items::{Act, Item, Sense, What};
-use super::{Found, Reader};
 use crate::orders::mistake::Mistake;
 use crate::orders::words::Verb;
 use crate::rules::order::Order;
@@ -26,56 +26,50 @@ impl Clause<'_> {
 
     /// «…и цепной кулак 5»
     fn only_prices(&self) -> bool {
-        self.follows_and() && !self.has_verb() && self.any(Item::is_a_price) && !self.has_slot() && !self.has_building()
+        let is_of_another_thing =
+            self.has_slot() || self.has_building() || self.any(|item| matches!(item.what, What::Sense(Sense::Sum(_))));
+        self.follows_and() && !self.has_verb() && self.any(Item::is_a_price) && !is_of_another_thing
+    }
+
+    /// «На E3 идёт рой, а на его место, на F3, садится Саранча»
+    fn has_left_its_place_in(&self, before: &Self) -> bool {
+        self.any(Item::is_rather_a_group) && self.does(Act::Move) && !self.any(Item::is_place) && before.has(Sense::But)
     }
 }
 
-impl Reader<'_> {
-    pub(super) fn refuse_the_incomplete(sentence: &[Read], found: &mut [Found]) {
-        for pair in sentence.windows(2) {
-            let [one, next] = pair else { continue };
-            let orders = |read: &Read, is: fn(&Order) -> bool| {
-                found[read.found.clone()].iter().flat_map(|one| &one.reading).any(is)
+pub fn refuse_the_incomplete(sentence: &[Read], found: &mut [Found]) {
+    for pair in sentence.windows(2) {
+        let Some((fragment, whole)) = fragment_in(&pair[0], &pair[1], found) else { continue };
+        let typed = fragment.text.typed(fragment.words());
+        for one in &mut found[whole.found.clone()] {
+            let verb = match one.reading {
+                Ok(Order::Equip { .. }) => Verb::Equip,
+                Ok(Order::Move { .. }) if fragment.any(|item| item.is_place() || item.is_group()) => Verb::Move,
+                _ => continue,
             };
-            let is_lost = |read: &Read| !orders(read, |order| !order.is_idle());
-            let (fragment, whole) = match () {
-                () if is_lost(one) && one.clause.only_names() && next.clause.follows_and() => (one, next),
-                () if is_lost(next)
-                    && next.clause.only_prices()
-                    && !next.clause.any(|item| matches!(item.what, What::Sense(Sense::Sum(_)))) =>
-                {
-                    (next, one)
-                }
-                // "…, and it gets there over G6"
-                () if !next.clause.any(Item::is_group)
-                    && found[next.found.clone()]
-                        .iter()
-                        .any(|one| matches!(one.reading, Err(Mistake::RouteOutOfOrder))) =>
-                {
-                    (next, one)
-                }
-                // «На E3 идёт рой, а на его место, на F3, садится Саранча»
-                () if is_lost(next)
-                    && next.clause.any(Item::is_rather_a_group)
-                    && next.clause.does(Act::Move)
-                    && !next.clause.any(Item::is_place)
-                    && one.clause.has(Sense::But) =>
-                {
-                    (next, one)
-                }
-                () => continue,
-            };
-            let typed = fragment.clause.text.typed(fragment.clause.words());
-            for one in &mut found[whole.found.clone()] {
-                let verb = match one.reading {
-                    Ok(Order::Equip { .. }) => Verb::Equip,
-                    Ok(Order::Move { .. }) if fragment.clause.any(|item| item.is_place() || item.is_group()) => {
-                        Verb::Move
-                    }
-                    _ => continue,
-                };
-                one.reading = Err(Mistake::Unclear { typed: typed.clone(), verb });
-            }
+            one.reading = Err(Mistake::Unclear { typed: typed.clone(), verb });
         }
+    }
+}
+
+/// Of two neighbours, the one that is a piece of the other, and that other.
+fn fragment_in<'r, 'c>(
+    one: &'r Read<'c>,
+    next: &'r Read<'c>,
+    found: &[Found],
+) -> Option<(&'c Clause<'c>, &'r Read<'c>)> {
+    let readings = |read: &Read| found[read.found.clone()].iter().map(|one| &one.reading);
+    let is_lost = |read: &Read| readings(read).flatten().all(Order::is_idle);
+    // "…, and it gets there over G6"
+    let mends_the_route = !next.clause.any(Item::is_group)
+        && readings(next).any(|reading| matches!(reading, Err(Mistake::RouteOutOfOrder)));
+    if is_lost(one) && one.clause.only_names() && next.clause.follows_and() {
+        Some((one.clause, next))
+    } else if mends_the_route
+        || is_lost(next) && (next.clause.only_prices() || next.clause.has_left_its_place_in(one.clause))
+    {
+        Some((next.clause, one))
+    } else {
+        None
     }
 }

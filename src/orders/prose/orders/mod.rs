@@ -21,7 +21,9 @@ mod rewording;
 mod subjects;
 mod sums;
 mod units;
+mod upgrades;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use clauses::Clause;
@@ -29,6 +31,7 @@ pub use items::{Act, SENSES, Sense, is_coordinate};
 use items::{Item, Tagger, Thing, What};
 
 use super::cues::Cue;
+use super::glossary::Glossary;
 use super::item::words_of;
 use super::scan::{Mark, Slang, Text};
 use crate::orders::mistake::Mistake;
@@ -60,6 +63,8 @@ pub struct Reader<'a> {
     army: Option<&'a Player>,
     slang: Slang,
     tagger: Tagger<'a>,
+    /// It is seldom needed.
+    codices: OnceCell<Glossary<String>>,
     /// The army's groups and those that the block forms, each with its kind and where it stands.
     groups: HashMap<Name, (GroupKind, Option<Place>)>,
     /// The group that each unit is in, after the transfers so far.
@@ -115,6 +120,7 @@ impl<'a> Reader<'a> {
             army,
             slang: Slang::new(&world.rules.slang),
             tagger: Tagger::new(world),
+            codices: OnceCell::new(),
             groups: HashMap::new(),
             homes: HashMap::new(),
             moved: HashSet::new(),
@@ -261,7 +267,7 @@ impl<'a> Reader<'a> {
         }
         let sentence: Vec<_> =
             clauses.iter().zip(spans).map(|(clause, found)| fragments::Read { clause, found }).collect();
-        Self::refuse_the_incomplete(&sentence, found);
+        fragments::refuse_the_incomplete(&sentence, found);
         if found.len() == first && whole.any(|item| !matches!(item.what, What::Mark(_))) {
             found.push(Found { text: typed, reading: Ok(Order::Remark) });
         }

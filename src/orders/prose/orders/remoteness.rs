@@ -32,14 +32,14 @@ impl Clause<'_> {
     /// «Грызь, …» opens a sentence that is said to another player.
     pub(super) fn is_an_address(&self) -> bool {
         let is_called = self.text.words.get(self.words().end).is_some_and(|next| next.is(Mark::Comma));
-        is_called
-            && matches!(&self.items[..], [name] if name.what == What::Unknown && self.text.is_capitalised(name.words.start))
+        let is_a_name = |item: &Item| item.what == What::Unknown && self.text.is_capitalised(item.words.start);
+        is_called && matches!(&self.items[..], [name] if is_a_name(name))
     }
 
     /// «Мек всю ночь бегал по H1», «тогда всё ушло на ремонт Химеры». A plain «купил Химеру» is an order.
     fn is_of_the_past(&self) -> bool {
         let is_past = |item: &Item| {
-            let key = &self.text.words[item.words.start].key;
+            let key = self.key(item);
             match item.what {
                 _ if item.bracketed || key.is_ascii() => false,
                 What::Unknown => endings::is_surely_past(key) && !self.text.is_capitalised(item.words.start),
@@ -69,7 +69,7 @@ impl Clause<'_> {
         })
     }
 
-    /// «Им потом возьму…», «как подрастёт, пойдёт…»
+    /// «Им потом возьму…»
     fn is_a_plan(&self) -> bool {
         let start = self.words().start;
         let before = &self.text.words[start.saturating_sub(3)..start];

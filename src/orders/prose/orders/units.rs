@@ -1,4 +1,4 @@
-//! Clauses about the units that an army has: replenishing, repair, wargear, upgrades, heroes and leaders.
+//! Clauses about the units that an army has: replenishing, repair, wargear, heroes and leaders.
 
 use super::clauses::Clause;
 use super::figures::{Target, figures, is_wargear, wargear};
@@ -16,7 +16,7 @@ use crate::rules::order::Order;
 use crate::rules::unit::Unit;
 
 /// With more words than this that mean nothing, a clause is story.
-const STRAY_WORDS: usize = 2;
+pub const STRAY_WORDS: usize = 2;
 const WARGEAR_WORDS: usize = 8;
 
 impl Reader<'_> {
@@ -233,7 +233,12 @@ impl Reader<'_> {
     }
 
     /// The units that the clause names, or else the one that the line has been speaking of.
-    fn targets(&self, clause: &Clause, act: Option<Act>, has_own_verb: bool) -> Result<Vec<Target>, Mistake> {
+    pub(super) fn targets(
+        &self,
+        clause: &Clause,
+        act: Option<Act>,
+        has_own_verb: bool,
+    ) -> Result<Vec<Target>, Mistake> {
         let mut targets = Vec::new();
         let lists = clause.items.iter().filter(|item| item.is_unit() && !item.is_rather_a_group()).count() > 1;
         let mut start = 0;
@@ -373,43 +378,6 @@ impl Reader<'_> {
             Some(stray) => Err(Self::unclear(clause, stray, verb)),
             None => Ok(Vec::new()),
         }
-    }
-
-    pub(super) fn upgrade(&self, clause: &Clause, act: Option<Act>) -> Reading {
-        let is_quoted = clause.any(Item::is_unit)
-            && clause.any(|item| matches!(item.what, What::Upgrade(..)) && clause.is_quoted(item));
-        let is_chosen = is_quoted || matches!(act, Some(Act::Upgrade | Act::Take | Act::Buy | Act::Add));
-        let strays = clause.unknown().count();
-        let upgrades: Vec<(usize, &String)> = clause
-            .items
-            .iter()
-            .enumerate()
-            .filter_map(|(at, item)| if let What::Upgrade(id, _) = &item.what { Some((at, id)) } else { None })
-            .collect();
-        // "A power fist for the champion (25)": no upgrade has a price.
-        let is_levelled = clause.any(|item| item.is_mark(Mark::Dash) || item.is_mark(Mark::Colon));
-        if clause.any(Item::is_a_price)
-            && !is_levelled
-            && !clause.has(Sense::Experience)
-            && upgrades.iter().any(|&(at, _)| clause.is_cue(&clause.items[at], Cue::Sergeant))
-        {
-            return Err(Mistake::WrongForm { verb: Verb::Equip });
-        }
-        let targets = self.targets(clause, act.or(Some(Act::Upgrade)), true)?;
-        let takes_detail = |id: &str| self.world.rules.upgrades.get(id).is_some_and(|row| row.detail);
-        let allowed = if is_chosen { STRAY_WORDS + 2 * usize::from(is_quoted) } else { 0 }
-            + usize::from(upgrades.iter().any(|(_, id)| takes_detail(id))) * 2;
-        let ([target], true) = (&targets[..], strays <= allowed) else {
-            let is_story = !is_chosen && (strays > 1 || strays == 0 && targets.is_empty() && clause.items.len() > 2);
-            return if is_story { Ok(Vec::new()) } else { Err(Mistake::WrongForm { verb: Verb::Upgrade }) };
-        };
-        let order = |(at, id): (usize, &String)| {
-            let detail = clause.items[at + 1..].iter().filter(|item| item.what == What::Unknown && takes_detail(id));
-            let detail = Some(detail.map(|item| clause.typed(item)).collect::<Vec<_>>().join(" "))
-                .filter(|detail| !detail.is_empty());
-            Order::Upgrade { unit: target.unit.clone(), upgrade: id.clone(), detail }
-        };
-        Ok(upgrades.into_iter().map(order).collect())
     }
 }
 

@@ -28,8 +28,10 @@ impl Read<'_> {
     }
 
     fn names_a_killer_of(&self, victim: impl Fn(Role, &Name) -> bool) -> bool {
-        let is_one = |claim: &Claim| matches!(claim, Claim::Unit { role, unit, harm, .. } if harm.by.is_some() && victim(*role, unit));
-        self.claims.iter().any(is_one)
+        self.claims.iter().any(|claim| match claim {
+            Claim::Unit { role, unit, harm, .. } => harm.by.is_some() && victim(*role, unit),
+            _ => false,
+        })
     }
 }
 

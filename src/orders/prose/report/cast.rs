@@ -1,7 +1,7 @@
 //! Who did what to whom in a clause, by the verb's voice, the cases and the order of the words.
 
 use super::clauses::Clause;
-use super::items::{Fighter, Item, Sense, What};
+use super::items::{Fighter, Item, SENSES, Sense, What};
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::endings::{self, Agreement};
 use crate::orders::prose::scan::{Text, Word};
@@ -119,17 +119,12 @@ impl Clause<'_> {
     fn is_object_first(&self, first: usize, second: usize, verb: usize, listed: Option<Role>) -> Option<bool> {
         let fits = |subject, object| self.may_be_the_subject(subject) && self.may_be_the_object(object);
         let is_listed = |at| self.likeliest(at).map(|unit| unit.role) == listed;
-        // «…копий: их перебил Vanguard» has one object too many.
-        let is_an_object = |at: usize| {
-            self.items[at].is(Sense::Pronoun)
-                && !self.items.get(at + 1).is_some_and(Item::is_unit)
-                && !self.word(at).key.is_ascii()
-        };
         // «Драконам удалось взорвать…»
         let is_an_infinitive = endings::is_an_infinitive(&self.word(verb).key);
         match () {
             () if self.word(verb).key.is_ascii() => Some(false),
-            () if (first..self.items.len()).any(is_an_object) && !self.has(Sense::Whole) => None,
+            // «…копий: их перебил Vanguard» has one object too many.
+            () if (first..self.items.len()).any(|at| self.is_a_lone_pronoun(at)) && !self.has(Sense::Whole) => None,
             () if self.follows_a_number(second) => Some(false),
             () if self.follows_a_number(first) => Some(true),
             () if is_an_infinitive && !self.is_uninflected(first) && self.is_dative(first) => Some(false),
@@ -227,6 +222,50 @@ impl Clause<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A Russian pronoun that stands for a unit, as «его» does in «его сожгли» and does not in «его Рино».
+    fn is_a_lone_pronoun(&self, at: usize) -> bool {
+        self.items[at].is(Sense::Pronoun)
+            && !self.items.get(at + 1).is_some_and(Item::is_unit)
+            && !self.word(at).key.is_ascii()
+    }
+
+    /// Whether its words give cause to doubt who the victim is. `has_a_killer` counts one from an earlier clause.
+    pub fn may_mean_another(&self, cast: &Cast, has_a_killer: bool) -> bool {
+        let pronouns = (0..self.items.len()).filter(|&at| self.is_a_lone_pronoun(at)).count();
+        match cast.victim {
+            _ if cast.killer.is_some() => false,
+            Some(at) => {
+                self.numbers().is_empty()
+                    && (self.is_in_no_victims_case(at) || has_a_killer && self.may_be_the_killer(at))
+            }
+            // «…и те их вырезали», «…за что та её и сбила»
+            None => cast.is_active && has_a_killer && (pronouns > 1 || pronouns == 0 && self.follows_an_object()),
+        }
+    }
+
+    fn is_in_no_victims_case(&self, at: usize) -> bool {
+        let is_one_word = self.position(Item::is_harm).is_some_and(|verb| self.items[verb].words.len() == 1);
+        // «Рейдеру отстрелили копьё»
+        let is_dative = self.has(Sense::Killed) && is_one_word && !self.has(Sense::Part) && self.is_dative(at);
+        // «…сбитый "Упрямым"»
+        let is_instrumental = !(at > 0 && Cue::Preposition.is(self.word(at - 1))) && self.is_agent(at);
+        // «…и разбился после залпа гарпии»
+        let is_in_a_phrase = self.has(Sense::Circumstance) && !self.is_uninflected(at) && self.follows_and();
+        is_dative || self.has(Sense::Died) && (is_instrumental || is_in_a_phrase)
+    }
+
+    /// «…их догнали и добили Assault Marines»
+    fn may_be_the_killer(&self, at: usize) -> bool {
+        let is_in_russian = self.position(Item::is_harm).is_some_and(|verb| !self.word(verb).key.is_ascii());
+        is_in_russian && self.word(at).key.is_ascii() && self.may_be_the_subject(at) && self.follows_an_object()
+    }
+
+    /// «…её и сбила» and «их догнали и добили» are cut at the "and", after their pronoun.
+    fn follows_an_object(&self) -> bool {
+        let before = &self.text.words[self.words().start.saturating_sub(3)..self.words().start];
+        self.follows_and() && SENSES.all_in(before).any(|(_, sense)| sense == Sense::Pronoun)
     }
 
     /// Of several verbs of harm, the one that says most.

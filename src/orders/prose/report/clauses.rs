@@ -117,7 +117,10 @@ impl Clause<'_> {
         let sides: Vec<Role> = self.items.iter().filter_map(Item::side).collect();
         let is_between_sides =
             matches!(sides[..], [one, other] if one != other) && self.is_general() && self.unknown() == 0;
-        let is_no_more = matches!(&self.items[usize::from(self.items[0].side().is_some())..], [unit, next, _] if unit.is_unit() && Cue::NoMore.begins(&self.text.words[next.words.start..]));
+        let is_no_more = match &self.items[usize::from(self.items[0].side().is_some())..] {
+            [unit, next, _] => unit.is_unit() && Cue::NoMore.begins(&self.text.words[next.words.start..]),
+            _ => false,
+        };
         for at in 0..self.items.len() {
             let counts_weapons = self.items.get(at + 1).is_some_and(|next| next.is(Sense::Weapon));
             let is_a_means = endings::is_an_instrumental_number(&self.word(at).key)

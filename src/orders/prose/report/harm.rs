@@ -2,7 +2,7 @@
 
 use super::cast::Cast;
 use super::clauses::Clause;
-use super::items::{Fighter, Item, SENSES, Sense, What};
+use super::items::{Fighter, Item, Sense, What};
 use super::ledger::Count;
 use super::{Reader, Reading};
 use crate::orders::mistake::Mistake;
@@ -36,47 +36,6 @@ impl Clause<'_> {
         };
         (0..self.items.len()).any(is_agent)
             || is_active && (self.says(Cue::They) || self.unknown() > 0 && self.items[0].is_unit())
-    }
-
-    /// Whether its words give cause to doubt who the victim is.
-    fn may_mean_another(&self, cast: &Cast, has_a_killer: bool) -> bool {
-        let is_one_word = self.position(Item::is_harm).is_some_and(|verb| self.items[verb].words.len() == 1);
-        let is_in_russian = self.position(Item::is_harm).is_some_and(|verb| !self.word(verb).key.is_ascii());
-        let has_a_pronoun = |at: usize| {
-            self.items[at].is(Sense::Pronoun)
-                && !self.items.get(at + 1).is_some_and(Item::is_unit)
-                && !self.word(at).key.is_ascii()
-        };
-        let pronouns = (0..self.items.len()).filter(|&at| has_a_pronoun(at)).count();
-        match cast.victim {
-            // «Рейдеру отстрелили копьё», «сбитый "Упрямым"»
-            Some(at) => {
-                let is_governed = at > 0 && Cue::Preposition.is(self.word(at - 1));
-                let is_no_object = self.has(Sense::Killed) && is_one_word && !self.has(Sense::Part) && self.is_dative(at)
-                        || self.has(Sense::Died) && !is_governed && self.is_agent(at)
-                    // «…и разбился после залпа гарпии»
-                    || self.has(Sense::Died) && self.has(Sense::Circumstance) && !self.is_uninflected(at) && self.follows_and();
-                // «…их догнали и добили Assault Marines»
-                let may_act =
-                    has_a_killer && is_in_russian && self.word(at).key.is_ascii() && self.may_be_the_subject(at);
-                cast.killer.is_none()
-                    && self.numbers().is_empty()
-                    && (is_no_object || may_act && self.follows_an_object())
-            }
-            // «…и те их вырезали», «…за что та её и сбила»
-            None => {
-                cast.is_active
-                    && cast.killer.is_none()
-                    && has_a_killer
-                    && (pronouns > 1 || pronouns == 0 && self.follows_an_object())
-            }
-        }
-    }
-
-    /// «…её и сбила» and «их догнали и добили» are cut at the "and", after their pronoun.
-    fn follows_an_object(&self) -> bool {
-        let before = &self.text.words[self.words().start.saturating_sub(3)..self.words().start];
-        self.follows_and() && SENSES.all_in(before).any(|(_, sense)| sense == Sense::Pronoun)
     }
 
     /// Whether the verb stands before the unit, so that a list of units may follow it.
