@@ -30,8 +30,8 @@ LIST = """Раса: Орки
 Войска: 10 Стрелков - 200
 Герой — Босс, улучшение Чемпион."""
 # Of services, protocols and formats, and the test's own nicks and first post.
-NAMES = set("English Gmail Mail ru Let Encrypt SMTP IMAP JSON ros rosz UTC turnwarden".split())
-NAMES |= set("gm bot guard orks The campaign begins".split())
+NAMES = {"English", "Gmail", "Mail", "ru", "Let", "Encrypt", "SMTP", "IMAP", "JSON", "ros", "rosz", "UTC", "turnwarden"}
+NAMES |= {"gm", "bot", "guard", "orks", "The", "campaign", "begins"}
 NEXT = "Проверить и продолжить"
 
 
