@@ -9,6 +9,7 @@ It needs chromium on the PATH, and installs Playwright with pip. All traffic is 
 from __future__ import annotations
 
 import json
+import re
 import shutil
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +27,12 @@ if TYPE_CHECKING:
     from playwright.sync_api import Browser, Route
 
 ZONE = "Asia/Novosibirsk"
+# The tabletop's own rules and characteristics keep their English names, as do formats and what the test itself names.
+NAMES = """
+WS, BS, Counter-attack, Fearless, Furious Charge, Instant Death, Move Through Cover, Preferred Enemy, Scouts, Shaken,
+Slow and Purposeful, Stubborn, Stunned, Tank Hunters, assault, rapid fire, JSON, ros, rosz, UTC, eldar,
+Guard, Anvil, Hammer, Lancers, Reserve, Second Wave, Levy, Lord, Major, Militia, Pikes, Rifles, Truck, flamer
+"""
 
 
 @dataclass
@@ -45,6 +52,13 @@ class Table:
         wait_for("the reports", lambda: len(mails(self.folder, "report")) == reports + 2)
 
 
+def look(me: Phone, name: str) -> None:
+    me.look(name)
+    if me.is_russian:
+        english = me.latin_words() - set(re.findall("[A-Za-z]+", NAMES))
+        assert not english, (name, english)
+
+
 def reads_what_is_owed(me: Phone, table: Table) -> None:
     me.shows(".owed", "your orders are needed|ждём ваших приказов")
     deadline = datetime.fromisoformat(table.ask("status")["deadline"])
@@ -52,7 +66,7 @@ def reads_what_is_owed(me: Phone, table: Table) -> None:
     with me.page.expect_download() as download:
         me.tap(me.page.get_by_role("link", name=me.word("add to calendar|в календарь")))
     assert f"DTSTART:{deadline:%Y%m%dT%H%M%SZ}" in Path(download.value.path()).read_text()
-    me.look("start")
+    look(me, "start")
 
 
 def pinches(me: Phone) -> None:
@@ -71,15 +85,15 @@ def orders_on_the_map(me: Phone) -> None:
     me.touch("C2|E2")
     me.shows("#place", "income|доход")
     assert me.page.locator(".in-reach").count() == 6
-    me.look("reach")
+    look(me, "reach")
     me.touch("D1")
     me.touch("C2|E2")
     me.touch("D2")
     assert me.page.locator(".route").count() == 1 and "D1" not in me.text(), "a new route replaces the old"
-    me.look("route")
+    look(me, "route")
     me.touch("C3|E3")
     me.press("Hammer: fall back here|Орда: отступать сюда")
-    me.look("build")
+    look(me, "build")
     outpost = me.button("Build: outpost|Строить: аванпост")
     assert "150" in outpost.inner_text()
     me.double_tap(outpost)
@@ -106,9 +120,9 @@ def orders_by_keyboard(me: Phone) -> None:
 
 def looks_after_the_army(me: Phone, folder: Path) -> None:
     me.tab("army")
-    me.look("army")
+    look(me, "army")
     me.press("Rifles|Парни", "#army")
-    me.look("unit")
+    look(me, "unit")
     me.press("Replenish 3 models|Восполнить 3 модели")
     me.tap(me.page.locator(".upgrade[value^=add]").first)
     me.settle()
@@ -137,14 +151,14 @@ def looks_after_the_army(me: Phone, folder: Path) -> None:
     for _ in range(2):
         me.press("Cooks|Повара", "#forming")
     assert not me.button("Form the group|Готово, создать").count(), "it has no HQ yet"
-    me.look("forming")
+    look(me, "forming")
     me.unfold("Describe a new unit|Описать новый отряд")
     me.fill("Name|Название", "Captain Grey|Мек Гайка")
     me.page.select_option("[name=slot]", "hq")
     me.fill("Points|Очки", "120")
     me.fill("Wargear|Снаряжение", "sword, pistol|клешня, пистолет")
     me.tap(me.page.get_by_label(me.word("character|персонаж")))
-    me.look("recruit")
+    look(me, "recruit")
     me.press("Recruit it|Нанять отряд")
     me.press("Form the group|Готово, создать")
     me.press("Mortars|Пушки", "#army")
@@ -174,17 +188,17 @@ def types_copies_and_sends(me: Phone) -> None:
     me.page.reload()
     me.page.locator(".route").nth(routes).wait_for(state="attached")
     me.tab("orders")
-    me.look("orders")
+    look(me, "orders")
     me.press("Remove: fly away|Убрать: строить базу")
     me.unfold("post them in the thread|опубликовать их в теме")
     me.shows("#thread-block .mistake", "Ghosts|Тени")
     me.press("Copy|Скопировать")
     assert me.page.evaluate("navigator.clipboard.readText()").startswith(me.word("ORDERS 1\n|ПРИКАЗЫ 1\n"))
-    me.look("copy")
+    look(me, "copy")
     me.send("Send privately|Отправить тайно")
     me.shows(".said", "Received.|Принято.")
     me.shows(".owed", "your orders are in|приказы получены")
-    me.look("sent")
+    look(me, "sent")
 
 
 def finds_it_in_the_report(me: Phone, folder: Path) -> None:
@@ -211,16 +225,16 @@ def fights(one: Phone, other: Phone, number: str, unit: str) -> None:
     one.page.reload()
     one.unfold("Both sides' units|Отряды обеих сторон", card)
     one.shows(f"{card} details", unit)
-    one.look("sheet")
+    look(one, "sheet")
     one.tap(one.page.locator(card).get_by_label(one.word("Guard|Орки"), exact=True))
     one.page.fill(f"{row} input", "4")
-    one.look("report")
+    look(one, "report")
     one.send("Send the report|Отправить отчёт", card)
     one.shows(".owed", "waiting for the other side|ждём ответа соперника")
 
     other.page.reload()
     other.shows(".owed", "confirm the report|подтвердите отчёт")
-    other.look("confirm")
+    look(other, "confirm")
     other.unfold("Dispute it|Оспорить", card)
     other.fill("What is wrong|Что в отчёте не так", "I lost two|потерял двоих")
     other.send("Send to the GM|Передать мастеру", card)
@@ -232,7 +246,7 @@ def fights(one: Phone, other: Phone, number: str, unit: str) -> None:
 
     one.page.reload()
     assert one.page.locator(".differs").count() == 1 and unit in one.page.inner_text(".differs")
-    one.look("differences")
+    look(one, "differences")
     one.send("Confirm their report|Подтвердить отчёт соперника", card)
     one.shows(f"{card} .tag.good", "agreed|согласован")
 
@@ -244,11 +258,11 @@ def looks_things_up(me: Phone) -> None:
     for heading, text in [("Ledger|Казна по ходам", "900"), ("Rules in force|Действующие правила", "500–2999")]:
         me.unfold(heading)
         me.shows("details[open]", text)
-    me.look("more")
+    look(me, "more")
     me.page.set_viewport_size({"width": 1280, "height": 800})
     me.page.reload()
     me.press("Reserve|Склад", "#place")
-    me.look("desktop")
+    look(me, "desktop")
 
 
 def sends_with_no_script(browser: Browser, link: str) -> None:
@@ -264,7 +278,7 @@ def sends_with_no_script(browser: Browser, link: str) -> None:
 def signs_up(me: Phone, nick: str, site: str, forum: forums.Forum, table: Table) -> None:
     before = table.ask("status")["applications"]
     me.page.goto(site)
-    me.look("public")
+    look(me, "public")
     me.tap(me.page.get_by_role("link", name=me.word("Sign up|Подать заявку")).first)
     me.fill("Your name on the forum|Ваш ник", nick)
     me.page.set_input_files("[data-list]", table.folder / "campaign.db")
@@ -277,9 +291,9 @@ def signs_up(me: Phone, nick: str, site: str, forum: forums.Forum, table: Table)
     me.page.select_option("[name=hero_upgrade]", index=1)
     me.send("Check the list|Проверить список")
     me.shows("#receipt", "Seer|Провидец")
-    me.look("join")
+    look(me, "join")
     me.send("Apply with this list|Подать этот список")
-    me.look("code")
+    look(me, "code")
     assert table.ask("status")["applications"] == before, "the code opens nothing by itself"
     forum.reply(nick, f"{me.word('My code|Мой код')}: {me.page.inner_text('#code')}")
     wait_for("the application", lambda: table.ask("status")["applications"] > before)
