@@ -17,8 +17,7 @@ use crate::report::notice::Notice;
 use crate::rules::dice::Key;
 use crate::rules::ruleset::{Revision, Ruleset};
 use crate::stage::Phase;
-use crate::store::records::{Charter, Entry, Keys, Label, Progress, Reason, Stage};
-use crate::store::records::{Content, Message};
+use crate::store::records::{Charter, Content, Entry, Keys, Label, Message, Progress, Reason, Stage};
 use crate::store::{Store, Writer, backup};
 use crate::time::Time;
 

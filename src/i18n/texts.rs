@@ -58,9 +58,18 @@ impl Texts {
 
     /// All that makes these texts differ from the built-in ones.
     pub fn particulars(&self) -> impl Serialize {
-        let Globals { campaign, zone, private_orders, reads_replies, knows_gms_account, public_url, .. } =
-            &self.globals;
-        let switches = (private_orders, reads_replies, knows_gms_account, self.globals.hides_commands);
+        let Globals {
+            campaign,
+            zone,
+            private_orders,
+            reads_replies,
+            knows_gms_account,
+            public_url,
+            in_console: _,
+            hides_commands,
+            example_places: _,
+        } = &self.globals;
+        let switches = (private_orders, reads_replies, knows_gms_account, hides_commands);
         (campaign, zone.to_string(), switches, public_url, &self.overrides)
     }
 

@@ -22,11 +22,9 @@ const FORWARDED_LINE_CHARS: usize = 1000;
 
 pub fn take(tx: &Transaction, mut new: Submission, body: &Body) -> Result<()> {
     new.reading.warnings.retain(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
-    if let Some(line) = first_order_in(tx, &new, body) {
-        new.reading.warnings.push(Warning::NoHeader { line });
-        pass_on_words(tx, &new, body)?;
-    } else if new.reading.is_empty() && new.sender.is_playing() {
-        new.reading.warnings.push(Warning::NoBlock);
+    if new.reading.is_empty() && new.sender.is_playing() {
+        let warning = first_order_in(tx, &new, body).map_or(Warning::NoBlock, |line| Warning::NoHeader { line });
+        new.reading.warnings.push(warning);
         pass_on_words(tx, &new, body)?;
     } else if new.reading.is_empty()
         && new.sender.gm
@@ -52,7 +50,7 @@ pub fn take(tx: &Transaction, mut new: Submission, body: &Body) -> Result<()> {
 
 /// In a message with no header. Only the map and the army show that «строю аванпост в Новой Кадии» is one.
 fn first_order_in(tx: &Transaction, message: &Submission, body: &Body) -> Option<String> {
-    let army = receipts::author_of(tx, message).filter(|_| message.reading.is_empty())?;
+    let army = receipts::author_of(tx, message)?;
     let lines = blocks::own_lines(body).into_iter().take(LINES_SEARCHED).collect();
     let read = sheet::read(tx.world(), &tx.game[army], &Standing { public: Vec::new(), private: lines });
     let is_an_order = |line: &Line<Order>| line.plain.is_some() && line.reading.is_ok();

@@ -18,17 +18,17 @@ pub fn starting(vocabulary: &Vocabulary, lines: &[String]) -> Option<(String, us
         matches!(&words[..], [price, rest @ ..] if price.number().is_some() && rest.len() == 1 && is_labelled(rest))
     };
     let last = 1 + lines.iter().take(MOST_LINES).skip(1).position(is_only_a_price)?;
-    let texts: Vec<_> = lines[..last].iter().map(|line| vocabulary.scan(line).words).collect();
+    let texts: Vec<_> = lines[..last].iter().map(|line| vocabulary.scan(line)).collect();
+    let first = &texts[0];
     let has_a_slot = |words: &[_]| matches!(KEYWORDS.find(words), Some((Keyword::Slot(_), _)));
-    let colon = texts[0].iter().position(|word| word.is(Mark::Colon)).filter(|&at| at + 1 < texts[0].len())?;
-    let is_one_entry = has_a_slot(&texts[0])
-        && !texts[1..].iter().any(|words| words.is_empty() || has_a_slot(words))
-        && !texts.iter().flatten().any(|word| word.number() >= Some(LEAST_PRICE));
+    let colon = first.words.iter().position(|word| word.is(Mark::Colon)).filter(|&at| at + 1 < first.words.len())?;
+    let is_one_entry = has_a_slot(&first.words)
+        && !texts[1..].iter().any(|text| text.words.is_empty() || has_a_slot(&text.words))
+        && !texts.iter().flat_map(|text| &text.words).any(|word| word.number() >= Some(LEAST_PRICE));
     if !is_one_entry {
         return None;
     }
     // The 2 of "Troops 2:" is no size.
-    let first = vocabulary.scan(&lines[0]);
     let head = format!("{}: {}", first.typed(0..1), first.from(colon + 1));
     let head = if first.words[colon - 1].number().is_some() && colon == 2 { &head } else { &lines[0] };
     let whole = [head].into_iter().chain(&lines[1..=last]).map(|line| line.trim()).collect::<Vec<_>>().join(", ");

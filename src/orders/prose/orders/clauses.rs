@@ -36,6 +36,11 @@ impl<'a> Clause<'a> {
         self.text.words[..self.words().start].last().is_some_and(|word| Cue::And.is(word))
     }
 
+    /// Of the item's first word.
+    pub fn key(&self, item: &Item) -> &str {
+        &self.text.words[item.words.start].key
+    }
+
     pub fn is_dative(&self, item: &Item) -> bool {
         self.text.words[item.words.clone()].iter().any(|word| endings::is_dative(&word.key))
     }

@@ -62,8 +62,7 @@ fn extent(clauses: &[Clause], at: usize) -> Option<(usize, usize)> {
     if let Some(before) = earlier.filter(|&before| clauses[before].any(Item::is_place)) {
         return Some((before, at));
     }
-    let has_come =
-        |item: &Item| item.is(Sense::Defeat) && endings::is_past(&clauses[at].text.words[item.words.start].key);
+    let has_come = |item: &Item| item.is(Sense::Defeat) && endings::is_past(clauses[at].key(item));
     let is_supposed = clauses[..=at].iter().any(|clause| clause.says(Cue::InCase) || clause.has(Sense::If))
         || !clauses[at].says(Cue::After)
             && !clauses[at].any(has_come)

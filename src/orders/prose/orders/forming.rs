@@ -25,15 +25,14 @@ impl Clause<'_> {
     /// A word which shows that it may be somebody else who builds: «Клюев строит», «ты построил», «прикрывает стройку».
     fn other_builder(&self) -> Option<&Item> {
         let verb = self.items.iter().position(|item| item.act() == Some(Act::Build) || self.is_cue(item, Cue::Puts))?;
-        let key = |item: &Item| &self.text.words[item.words.start].key;
         let strays: Vec<&Item> = self.items[..verb].iter().filter(|item| item.what == What::Unknown).collect();
-        let is_said_of_one =
-            endings::is_past(key(&self.items[verb])) || endings::is_third_person_singular(key(&self.items[verb]));
+        let is_said_of_one = endings::is_past(self.key(&self.items[verb]))
+            || endings::is_third_person_singular(self.key(&self.items[verb]));
         let is_a_name =
             |item: &&Item| is_said_of_one && strays.len() == 1 && self.text.is_capitalised(item.words.start);
         let foreign = self.items[..verb].iter().find(|item| item.is(Sense::Foreign));
         foreign.or(strays.iter().copied().find(|item| {
-            is_a_name(item) || endings::is_third_person_singular(key(item)) && endings::is_a_verb(key(item))
+            is_a_name(item) || endings::is_third_person_singular(self.key(item)) && endings::is_a_verb(self.key(item))
         }))
     }
 

@@ -3,6 +3,7 @@
 use super::Reader;
 use super::clauses::Clause;
 use super::items::{Act, Item, Link, Sense, What};
+use super::recruits::buys;
 use crate::orders::prose::cues::Cue;
 use crate::orders::prose::scan::Mark;
 use crate::orders::words::VERBS;
@@ -25,8 +26,7 @@ impl Reader<'_> {
         let section = line.items.iter().find_map(act_of);
         let is_a_title = |item: &Item| item.bracketed || matches!(item.what, What::Sense(Sense::Kind(_)));
         let buys = |item: &Item| {
-            matches!(item.act(), Some(Act::Recruit | Act::Buy | Act::Add | Act::Take))
-                || item.act() == Some(Act::Replenish) && has_colon && line.has(Sense::Link(Link::To))
+            buys(item) || item.act() == Some(Act::Replenish) && has_colon && line.has(Sense::Link(Link::To))
         };
         let names: Vec<&Item> =
             line.items.iter().filter(|item| !is_empty(item) && !is_a_title(item) && !buys(item)).collect();

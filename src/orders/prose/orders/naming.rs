@@ -147,7 +147,7 @@ impl Clause<'_> {
         item.is_unit()
             && item.words.len() == 1
             && Cue::Sergeant.is(&self.text.words[item.words.start])
-            && endings::is_singular(&self.text.words[item.words.start].key)
+            && endings::is_singular(self.key(item))
             && !self.text.is_capitalised(item.words.start)
             && self.any(Item::is_a_price)
             && !self.has_slot()
@@ -216,9 +216,8 @@ impl Clause<'_> {
         let ends_a_march = self.items[..at].iter().any(Item::is_place)
             && self.any(|other| other.is_rather_a_group() && other.words != item.words)
             && !self.items[at..].iter().any(Item::is_place);
-        let is_one_of_a_squad = !mention.uninflected
-            && !self.text.is_capitalised(item.words.start)
-            && endings::is_singular(&self.text.words[item.words.start].key);
+        let is_one_of_a_squad =
+            !mention.uninflected && !self.text.is_capitalised(item.words.start) && endings::is_singular(self.key(item));
         let word = &self.text.words[item.words.start];
         let is_an_adverb = matches!(word.form, Form::Ordinal(1))
             && word.key.is_ascii()

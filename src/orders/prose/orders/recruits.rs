@@ -17,7 +17,7 @@ use crate::rules::order::{Order, Recruit};
 /// A larger number before a name is a price.
 const MOST_COUNTED: u32 = 30;
 
-fn buys(item: &Item) -> bool {
+pub fn buys(item: &Item) -> bool {
     matches!(item.act(), Some(Act::Recruit | Act::Buy | Act::Add | Act::Take))
 }
 

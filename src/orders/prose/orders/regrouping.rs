@@ -33,7 +33,7 @@ impl Reader<'_> {
     pub(super) fn regroup(&self, clause: &Clause, act: Option<Act>) -> Reading {
         let verb = if act == Some(Act::Merge) { Verb::Merge } else { Verb::Transfer };
         // «…идут на соединение: первая на C3» orders marches.
-        let is_a_march = clause.does(Act::Move) && clause.any(Item::is_place) && clause.has(Sense::And);
+        let is_a_march = clause.does(Act::Move) && clause.has(Sense::And);
         if let Some(place) = clause.items.iter().find(|item| item.is_place() && is_a_march && act == Some(Act::Merge)) {
             return Err(Self::unclear(clause, place, verb));
         }

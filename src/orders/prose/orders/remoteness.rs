@@ -11,10 +11,6 @@ impl Clause<'_> {
         self.is_of_the_past() || self.names_another_turn() || self.is_a_plan() || self.is_only_spoken_of()
     }
 
-    fn key(&self, item: &Item) -> &str {
-        &self.text.words[item.words.start].key
-    }
-
     /// In «грозится уйти на H7» and «восполнять их дороже», an unknown word says what is thought of the order.
     fn is_only_spoken_of(&self) -> bool {
         let verbs: Vec<&Item> = self.items.iter().filter(|item| item.act().is_some() && !item.bracketed).collect();

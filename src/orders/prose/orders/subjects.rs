@@ -116,7 +116,7 @@ impl Reader<'_> {
 impl Clause<'_> {
     /// Whether a word before a part of a name may be the rest of another name, as in «Синяя орда». A verb is not.
     fn may_qualify(&self, item: &Item) -> bool {
-        let key = &self.text.words[item.words.start].key;
+        let key = self.key(item);
         key.is_ascii() || is_adjective(key) || self.text.is_capitalised(item.words.start) && item.words.start > 0
     }
 

@@ -138,7 +138,7 @@ impl Reader<'_> {
             }
             None if clause.says(Cue::Dice) || clause.tells_of_its_unit() => return Ok(None),
             // «Ведьмы обошлись в 120 очков»
-            None if clause.unknown().any(|item| endings::is_surely_past(&clause.text.words[item.words.start].key)) => {
+            None if clause.unknown().any(|item| endings::is_surely_past(clause.key(item))) => {
                 return Ok(None);
             }
             _ if has_price && names_wargear => Verb::Equip,
@@ -397,14 +397,8 @@ impl Clause<'_> {
 
     /// Its only number, if that stands before or after all the units and is said to be for each.
     fn count_for_each(&self) -> Option<u32> {
-        let [(at, What::Number(count))] = self
-            .items
-            .iter()
-            .map(|item| &item.what)
-            .enumerate()
-            .filter(|(at, _)| self.items[*at].is_number())
-            .collect::<Vec<_>>()[..]
-        else {
+        let mut numbers = self.items.iter().enumerate().filter(|(_, item)| item.is_number());
+        let (Some((at, Item { what: What::Number(count), .. })), None) = (numbers.next(), numbers.next()) else {
             return None;
         };
         let says_each = self.items[at.saturating_sub(1)..].iter().take(4).any(|item| self.is_cue(item, Cue::Each));
@@ -414,7 +408,7 @@ impl Clause<'_> {
     }
 
     fn is_said_of_everyone(&self) -> bool {
-        let key = |at: usize| self.items.get(at).map_or("", |item| self.text.words[item.words.start].key.as_str());
+        let key = |at: usize| self.items.get(at).map_or("", |item| self.key(item));
         key(0) == "все" && (key(1).ends_with("ят") || key(1).ends_with("ют"))
     }
 
@@ -448,7 +442,7 @@ impl Clause<'_> {
         let is_marked = |item: &Item| {
             matches!(item.what, What::Keyword(Keyword::Figure(_)) | What::Mark(Mark::Plus | Mark::Colon | Mark::Dash))
         };
-        let is_past = |item: &Item| endings::is_past(&self.text.words[item.words.start].key);
+        let is_past = |item: &Item| endings::is_past(self.key(item));
         self.items[0].mention().is_some_and(|name| name.uninflected && !self.is_dative(&self.items[0]))
             && self.unknown().any(is_past)
             && !self.says_a_price()

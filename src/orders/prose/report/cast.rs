@@ -127,7 +127,7 @@ impl Clause<'_> {
             () if (first..self.items.len()).any(|at| self.is_a_lone_pronoun(at)) && !self.has(Sense::Whole) => None,
             () if self.follows_a_number(second) => Some(false),
             () if self.follows_a_number(first) => Some(true),
-            () if is_an_infinitive && !self.is_uninflected(first) && self.is_dative(first) => Some(false),
+            () if is_an_infinitive && self.is_dative(first) => Some(false),
             // «Стая закусила библиарием», but «Предатор сжёг драконами».
             () if self.is_agent(second) && !self.is_agent(first) => Some(self.may_be_the_object(first)),
             () if self.is_agent(first) && !self.is_agent(second) && self.may_be_the_object(second) => Some(false),
