@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 DOUBLE_TAP_SECONDS = 0.45
 PHONE: ViewportSize = {"width": 360, "height": 700}
 DESKTOP: ViewportSize = {"width": 1280, "height": 800}
+# Codes are drawn at random from digits and the capitals other than I, L and O.
+CODE_WITH_NO_DIGIT = r"\b[A-HJKMNP-Z]{4,}\b"
 
 
 def open_phone(browser: Browser, zone: str = "UTC", scripts: bool = True, locale: str = "en-US") -> Page:
@@ -164,4 +166,4 @@ class Phone:
                 return [...parts, ...[...document.querySelectorAll('[placeholder]')].map(e => e.placeholder)].join(' ');
             }"""
         )
-        return set(re.findall("[A-Za-z]{2,}", re.sub(r"\S*[/@\d]\S*", " ", text)))
+        return set(re.findall("[A-Za-z]{2,}", re.sub(rf"\S*[/@\d]\S*|{CODE_WITH_NO_DIGIT}", " ", text)))
