@@ -66,6 +66,12 @@
       const parts = new DOMParser().parseFromString(html, "text/html");
       if (box && command) box.value = /** @type {HTMLTextAreaElement} */ (parts.getElementById("orders")).value;
       show(parts);
+      // The text may have arrived although the page that said so did not.
+      const { sentVersion } = find("#state").dataset;
+      if (box && sentVersion) {
+        box.dataset.sent = box.value;
+        field("version").value = sentVersion;
+      }
       keepText();
     });
     queue = asking;

@@ -201,6 +201,28 @@ def types_copies_and_sends(me: Phone) -> None:
     look(me, "sent")
 
 
+def loses_the_answer(me: Phone) -> None:
+    """The orders arrive, but the connection drops before the page that says so."""
+
+    def drop(route: Route) -> None:
+        route.fetch(max_redirects=0)
+        route.fulfill(status=504, body="no answer")
+
+    link, before = me.page.url, me.text()
+    me.page.fill("#orders", before.replace(me.word("Reserve goes to B2|Склад идёт на F2"), ""))
+    me.page.route(link, drop, times=1)
+    me.send("Send privately|Отправить тайно")
+    me.page.goto(link)
+    me.settle()
+    assert me.text() != before
+    assert me.page.locator("#unsent").is_hidden()
+    me.tab("orders")
+    me.page.fill("#orders", before)
+    assert me.page.locator("#unsent").is_visible()
+    me.send("Send privately|Отправить тайно")
+    me.shows(".said", "Received.|Принято.")
+
+
 def finds_it_in_the_report(me: Phone, folder: Path) -> None:
     report = mails(folder, me.word("guard-report|орки-report"))[-1][0]
     assert "✗" not in report and report.count("✓") == 19, report
@@ -322,6 +344,7 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
             looks_after_the_army(me, folder)
             sees_the_newest_verdict(me)
             types_copies_and_sends(me)
+            loses_the_answer(me)
         table.finish_stage()
         for me in players:
             finds_it_in_the_report(me, folder)

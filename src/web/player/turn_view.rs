@@ -7,6 +7,7 @@ use super::editor::Editor;
 use super::{records, writing};
 use crate::campaign::Snapshot;
 use crate::campaign::cycle::receipts;
+use crate::campaign::intake::order_box;
 use crate::report::affairs::Relation;
 use crate::report::army::OwnGroup;
 use crate::report::lines::OrdersView;
@@ -40,6 +41,8 @@ pub fn of(site: &Site, snapshot: &Snapshot, editor: &Editor, fields: &Fields) ->
     let chosen = sheet.army().group(&Name::new(&focus.group)).filter(|_| view.is_open);
     let in_reach = chosen.map(|group| sheet.reach(group)).unwrap_or_default();
     let is_form_done = editor.problem.is_none() && fields.is_ticked("do");
+    let sent = &outlook.sent.private;
+    let is_sent = obstacle.is_none() && !sent.is_empty() && sheet.standing.private == *sent;
     Ok(json!({
         "id": outlook.id,
         "turn": outlook.game.turn,
@@ -50,6 +53,7 @@ pub fn of(site: &Site, snapshot: &Snapshot, editor: &Editor, fields: &Fields) ->
         "obstacle": obstacle.map(|obstacle| page.word(obstacle)),
         "problem": editor.problem.clone().map(|problem| page.word(problem)),
         "text": editor.text,
+        "sent_version": is_sent.then(|| order_box::version(sent)),
         "focus": focus,
         "forming_lines": editor.forming.join("\n"),
         "typed": if is_form_done { json!({}) } else { json!(fields.typed()) },
