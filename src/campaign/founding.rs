@@ -170,7 +170,8 @@ fn take_rules(tx: &mut Transaction, rules: &Ruleset) -> Result<()> {
     }
     tx.store.set_rules_from(from, rules)?;
     tx.note(&Entry::RulesChanged { turn: from }, &Reason::NONE)?;
-    tx.reload()
+    tx.reload()?;
+    draft::review_figures(tx)
 }
 
 fn row_in_use_but_not_in<'a>(Snapshot { campaign, game, .. }: &'a Snapshot, rules: &Ruleset) -> Option<&'a String> {

@@ -50,7 +50,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     }
     let listener = is_new.then(|| guide(context, args, &dir)).transpose()?;
     // The log is in English, and whoever starts the program this way has the console.
-    run::host(context, &config, listener, tracing::Level::WARN, |campaign, address| {
+    run::host(context, &config, listener, tracing::Level::ERROR, |campaign, address| {
         if !is_new {
             open_console(args, campaign, address)?;
         }

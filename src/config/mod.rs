@@ -22,6 +22,7 @@ use crate::files::source::{Loose, Source};
 use crate::files::templates;
 use crate::files::values::{account, email};
 use crate::i18n::{Globals, Language, Phrase, Texts, phrase};
+use crate::time::Time;
 use crate::venues::forum::ForumVenue;
 use crate::venues::forum::client::Forum;
 use crate::venues::forum::settings::ForumConfig;
@@ -130,8 +131,8 @@ impl Config {
     }
 
     /// The thread's is first. `heartbeat` is called at each request to it.
-    pub fn venues(&self, campaign: &Campaign, heartbeat: fn()) -> anyhow::Result<Vec<Box<dyn Venue>>> {
-        let mut venues: Vec<Box<dyn Venue>> = vec![Box::new(ForumVenue::new(&self.forum, campaign, heartbeat)?)];
+    pub fn venues(&self, campaign: &Campaign, heartbeat: fn(), now: Time) -> anyhow::Result<Vec<Box<dyn Venue>>> {
+        let mut venues: Vec<Box<dyn Venue>> = vec![Box::new(ForumVenue::new(&self.forum, campaign, heartbeat, now)?)];
         venues.extend(self.mail_sender()?.into_iter().chain(self.mailbox()?));
         Ok(venues)
     }

@@ -44,7 +44,8 @@ impl Daemon {
         let alarm = Arc::new(Alarm::new(campaign.clone(), clock.clone(), config.mail_sender()?));
         let runner =
             |(index, venue)| Runner::new(Worker::Venue(index), venue, campaign.clone(), clock.clone(), alarm.clone());
-        let runners = config.venues(campaign, presence::heartbeat)?.into_iter().enumerate().map(runner).collect();
+        let runners =
+            config.venues(campaign, presence::heartbeat, clock())?.into_iter().enumerate().map(runner).collect();
         let drafter = Drafter::new(campaign.clone(), clock.clone(), alarm.clone());
         Ok(Self { campaign: campaign.clone(), runners, drafter, alarm, clock })
     }

@@ -368,19 +368,3 @@ fn is_report_line(tokens: &[Token]) -> bool {
     ANSWERS.prefix(tokens).is_some()
         || (1..tokens.len()).any(|at| LOSSES.prefix(&tokens[at..]).is_some_and(|(_, rest)| rest.len() <= 4))
 }
-
-/// A message's subject counts as its first line where that names the turn, and the text itself has no header.
-pub fn under_subject(subject: &str, mut body: Body) -> Body {
-    let is_a_header = || match &read(&Body::plain(&format!("{subject}\nhold"))).blocks[..] {
-        [Block { header: Header::Orders { .. }, lines }] => lines == &["hold"],
-        _ => false,
-    };
-    let lacks_one = |reading: Reading| {
-        reading.blocks.is_empty() && reading.warnings.iter().any(|warning| matches!(warning, Warning::NoHeader { .. }))
-    };
-    // An answer keeps the subject of what it answers.
-    if !subject.contains(':') && is_a_header() && lacks_one(read(&body)) {
-        body.0.insert(0, super::body::Passage::Prose(subject.to_owned()));
-    }
-    body
-}

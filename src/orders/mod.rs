@@ -25,6 +25,7 @@ mod rereading;
 pub mod roster;
 pub mod sheet;
 mod statement;
+pub mod subjects;
 #[cfg(test)]
 mod tests;
 mod tokens;

@@ -20,7 +20,7 @@ pub fn write(world: World, order: &Order) -> Bilingual {
     Bilingual { en, ru }
 }
 
-/// A garrison's unit, with its losses.
+/// With its losses and experience.
 pub fn write_unit(world: World, unit: &Unit) -> Bilingual {
     let [en, ru] = [false, true].map(|russian| {
         let writer = Writer { world, russian };
@@ -28,6 +28,7 @@ pub fn write_unit(world: World, unit: &Unit) -> Bilingual {
             writer.description(&Description { name: unit.name.clone(), ..(*unit.description).clone() }, world.rules),
         ];
         words.extend((unit.lost > 0).then(|| format!("{} {}", writer.word(&FIGURES, Figure::Lost), unit.lost)));
+        words.extend((unit.xp > 0).then(|| format!("{} {}", writer.word(&FIGURES, Figure::Xp), unit.xp)));
         words.extend(match unit.condition {
             Condition::Ok => None,
             Condition::Damaged => Some(writer.word(&TRAITS, Trait::Damaged)),

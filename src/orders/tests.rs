@@ -289,7 +289,7 @@ fn a_plain_attempt_is_never_met_with_silence_and_chatter_always_is() {
 
 #[test]
 fn a_messages_subject_can_be_the_header_of_orders_that_have_none() {
-    let blocks = |subject, text| blocks::read(&blocks::under_subject(subject, Body::plain(text))).blocks;
+    let blocks = |subject, text| blocks::read(&super::subjects::with_header(subject, Body::plain(text))).blocks;
     assert_eq!(
         blocks("Заявка на 2 ход", "Молот идёт на B3. Строю аванпост на B3.")[0].header,
         Header::Orders { turn: 2, plus: false }

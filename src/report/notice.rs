@@ -15,7 +15,7 @@ pub enum Notice {
     Late { turn: u32, deadline: Time },
     Kept { turn: u32 },
     CannotCheck { turn: u32 },
-    NotRead { warning: crate::orders::blocks::Warning, turn: u32, has_orders: bool },
+    NotRead { warning: crate::orders::blocks::Warning, turn: u32, has_orders: bool, battles: Vec<OwnBattle> },
     NoSuchBattle { typed: String, battles: Vec<String> },
     AlreadyPlaying,
     DeadlineMoved { turn: u32, phase: Phase, deadline: Time, reopened: bool },
@@ -72,4 +72,11 @@ pub struct Footer<'a> {
     pub account: Option<&'a str>,
     pub link: Option<String>,
     pub key: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct OwnBattle {
+    pub number: String,
+    /// The code of the other side's report, if that awaits an answer.
+    pub confirm: Option<String>,
 }

@@ -50,6 +50,12 @@ impl Reader {
         let values = (Json(channel), channel == Channel::Thread, restored, trouble, At(now));
         self.one(sql, values, |row| Ok((outgoing(row)?, row.time("next_try")?)))
     }
+
+    /// Those in its channel that were queued before it, have failed, and are due for another try.
+    pub fn due_again_before(&self, later: &Outgoing, now: Time) -> Result<Vec<Outgoing>> {
+        let sql = "SELECT * FROM outbox WHERE NOT done AND channel = ? AND id < ? AND tries > 0 AND next_try <= ? ORDER BY id";
+        self.all(sql, (Json(later.channel), later.id, At(now)), outgoing)
+    }
 }
 
 /// A message is found by its label and not its id, since a restore may have renumbered the rows while it was being sent.

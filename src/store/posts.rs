@@ -2,6 +2,8 @@
 //!
 //! All of it is about the thread that the campaign is in now.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use rusqlite::Row;
 
@@ -37,6 +39,12 @@ impl Reader {
         let sql = "SELECT author_id, author, max(counts_at) AS latest FROM posts
                    WHERE author_id NOT NULL AND thread = (SELECT max(id) FROM threads) GROUP BY author_id ORDER BY latest";
         self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// Each account that has posted in the thread or written privately, and its nick.
+    pub fn known_accounts(&self) -> Result<BTreeMap<String, String>> {
+        let senders = self.senders_of_messages()?.into_iter().filter_map(|(_, one)| Some((one.account?, one.name)));
+        Ok(senders.chain(self.posters()?).collect())
     }
 
     pub fn name_of_poster(&self, account: &str) -> Result<Option<String>> {

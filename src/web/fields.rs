@@ -40,7 +40,10 @@ impl Fields {
     }
 
     pub fn number(&self, name: &str) -> Result<Option<u32>, Phrase> {
-        let parse = |typed: String| typed.parse().map_err(|_| phrase!("form.not_a_number", field = label(name), typed));
+        // A save is written "4+".
+        let parse = |typed: String| {
+            typed.trim_end_matches('+').parse().map_err(|_| phrase!("form.not_a_number", field = label(name), typed))
+        };
         self.optional(name).map(parse).transpose()
     }
 

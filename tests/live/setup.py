@@ -90,13 +90,14 @@ def gives_the_rest(gm: Phone) -> None:
     gm.page.select_option("[name=weekday]", label="воскресенье")
     look(gm, "deadline")
     gm.send("Дальше")
+    gm.fill("Название кампании", "Пепельный мир")
     with gm.page.expect_navigation():
         gm.page.select_option("[name=players]", "2")
     assert gm.page.locator(".in-reach").count() == 2
-    gm.fill("Название кампании", "Пепельный мир")
+    assert gm.page.input_value("[name=campaign_name]") == "Пепельный мир"
     look(gm, "map")
     gm.send("Объявить набор")
-    gm.shows(".lead", "Идёт набор")
+    gm.shows(".lead", "Набор игроков")
     look(gm, "console")
 
 
@@ -173,9 +174,11 @@ def changes_a_setting(gm: Phone) -> None:
     gm.follow(gm.page.get_by_role("link", name="Настройки"))
     gm.unfold("Числа в правилах")
     gm.fill("Доход: крупный город", "321")
+    gm.page.fill("[name=remind_hours]", "12")
     look(gm, "settings")
-    gm.send("Применить", "#rule_numbers")
+    gm.send("Применить")
     gm.page.locator("#general_settings").wait_for()
+    assert gm.page.input_value("[name=remind_hours]") == "12"
     gm.follow(gm.page.get_by_role("link", name="Обзор"))
 
 
@@ -189,6 +192,8 @@ def play(binary: Path, folder: Path, forum: forums.Forum) -> None:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
             gm = Phone(open_phone(browser, "Europe/Moscow", locale="ru-RU"), is_russian=True)
             gm.page.context.set_default_timeout(30_000)
+            gm.page.goto(link.split("?")[0])
+            look(gm, "no-key")
             gm.page.goto(link)
             turns_others_away(browser, gm, link)
             gives_the_forum(gm, forum)

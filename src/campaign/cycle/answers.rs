@@ -14,7 +14,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::orders::battle;
 use crate::orders::blocks::{Block, Header, Warning};
 use crate::orders::sheet::Standing;
-use crate::report::notice::Notice;
+use crate::report::notice::{Notice, OwnBattle};
 use crate::rules::battle::Battle;
 use crate::rules::state::PlayerId;
 use crate::stage::Phase;
@@ -92,8 +92,18 @@ fn answer_blocks_and_warnings(
     let Some(warning) = warning.cloned() else { return Ok(()) };
     let sent = outlook::sent(tx, log, &tx.game[id].army_id());
     let has_orders = !if submission.is_private() { sent.private } else { sent.public }.is_empty();
-    let notice = Notice::NotRead { warning, turn: tx.turn_to_order(), has_orders };
+    let notice = not_read(tx, log, submission, warning, has_orders);
     tx.outbox().notify(&Label::notice("warning").and(submission.id), tx.recipient(id), &notice)
+}
+
+fn not_read(snapshot: &Snapshot, log: &Log, submission: &Submission, warning: Warning, has_orders: bool) -> Notice {
+    let own = |battle: &Battle| {
+        let role = battle.role_of(side_of(&snapshot.game, battle, &submission.sender)?)?;
+        let confirm = log.dossier(snapshot.world(), &snapshot.game, battle).to_confirm(battle, role);
+        Some(OwnBattle { number: battle.number.clone(), confirm })
+    };
+    let battles = snapshot.game.battles.iter().filter_map(own).collect();
+    Notice::NotRead { warning, turn: snapshot.turn_to_order(), has_orders, battles }
 }
 
 fn answer_block(
@@ -156,11 +166,7 @@ fn answer_keeper(tx: &Transaction, log: &Log, submission: &Submission) -> Result
         }
     }
     let warning = submission.reading.warnings.iter().find(|warning| !matches!(warning, Warning::OnlyQuoted { .. }));
-    notices.extend(warning.cloned().map(|warning| Notice::NotRead {
-        warning,
-        turn: tx.turn_to_order(),
-        has_orders: false,
-    }));
+    notices.extend(warning.map(|warning| not_read(tx, log, submission, warning.clone(), false)));
     let Some(notice) = notices.first().filter(|_| !submission.sender.gm) else { return Ok(()) };
     tx.outbox().notify(&Label::notice("warning").and(submission.id), Recipient::Garrisons, notice)
 }

@@ -16,6 +16,7 @@ use crate::campaign::state::Campaign;
 use crate::report::draft::{Caution, DraftNote};
 use crate::report::picture::{Chart, Picture};
 use crate::report::public::{Keys, PublicView};
+use crate::rules::World;
 use crate::rules::dice::Throw;
 use crate::rules::state::Game;
 use crate::stage::{Inputs, Phase};
@@ -97,6 +98,11 @@ pub fn review_wording(tx: &mut Transaction) -> Result<()> {
     if is_ours { Ok(()) } else { set_due(tx, true) }
 }
 
+/// The waiting draft gives figures for the coming turn, whose rules have changed. If it reads the same, its code stays good.
+pub fn review_figures(tx: &mut Transaction) -> Result<()> {
+    if tx.waiting_draft()?.is_some() { set_due(tx, true) } else { Ok(()) }
+}
+
 fn set_due(tx: &mut Transaction, is_due: bool) -> Result<()> {
     if tx.stage.draft_is_due == is_due { Ok(()) } else { tx.update_stage(|stage| stage.draft_is_due = is_due) }
 }
@@ -145,10 +151,13 @@ fn make(snapshot: &Snapshot) -> Result<Made> {
     let next_key = campaign.keys.of_stage(stage.id + 1, snapshot.progress.rolled_back_at);
     let keys = Keys { stage: &stage.key, next: &next_key, campaign: &campaign.keys.dice };
     let secret_dice = if played.game.winner.is_some() { earlier_secret_dice(snapshot)? } else { Vec::new() };
-    let view = PublicView::of(snapshot.world(), &played, &keys, log.story(), secret_dice);
+    // The editions tell what the coming stage will pay and allow, and the GM may have changed the rules for it.
+    let coming_rules = store.rules_for(played.game.turn)?;
+    let coming = World { rules: &coming_rules, ..snapshot.world() };
+    let view = PublicView::of(coming, &played, &keys, log.story(), secret_dice);
     let view = view.with_nicks(&members::nicks(snapshot, &played.game)?);
     let picture = Picture::public(Chart::public(snapshot.world(), &played));
-    let mut editions = editions::reports(snapshot, &played, &picture)?;
+    let mut editions = editions::reports(snapshot, coming, &played, &picture)?;
     editions.insert(0, editions::write(&campaign.texts, campaign.settings.language, RESULTS_LAYOUT, &view, picture)?);
 
     let mut cautions = cautions::of(snapshot, &log, &inputs, &played)?;

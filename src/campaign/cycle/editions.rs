@@ -9,6 +9,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::i18n::{Language, Texts};
 use crate::report::picture::{Chart, Picture, Secrets};
 use crate::report::player::PlayerView;
+use crate::rules::World;
 use crate::rules::economy::Common;
 use crate::rules::state::PlayerId;
 use crate::stage::{Phase, Played};
@@ -29,8 +30,7 @@ pub fn write(
 }
 
 /// For everyone but those who were out before this stage. They hear only of the campaign's end.
-pub fn reports(snapshot: &Snapshot, played: &Played, public: &Picture) -> Result<Vec<Edition>> {
-    let world = snapshot.world();
+pub fn reports(snapshot: &Snapshot, world: World, played: &Played, public: &Picture) -> Result<Vec<Edition>> {
     let mut readers = Vec::new();
     for id in played.game.player_ids() {
         let player = &played.game[id];

@@ -8,6 +8,7 @@ use crate::campaign::snapshot::{Snapshot, Transaction};
 use crate::files::{quest, values};
 use crate::i18n::Phrase;
 use crate::orders::description::{read_amendment, write_unit};
+use crate::orders::plain;
 use crate::rules::decree::{Decree, TreasuryChange};
 use crate::rules::event::Chronicle;
 use crate::rules::name::{Name, is_dash};
@@ -62,8 +63,8 @@ fn read(snapshot: &Snapshot, game: &Game, correction: &Correction) -> Result<(De
             let unit = read_amendment(description, units.into_iter(), &snapshot.rules);
             let unit = unit.map_err(|mistake| mistyped(Phrase::of("mistake", &mistake)))?;
             let kind = new_group.as_deref().map(values::group_kind).transpose().map_err(mistyped)?;
-            let typed = Some(description.trim().to_owned());
-            let entry = Entry::Unit { player, group: group.clone(), description: write_unit(&unit), typed };
+            let plain = Some(plain::write_unit(snapshot.world(), &unit).into());
+            let entry = Entry::Unit { player, group: group.clone(), description: write_unit(&unit), plain };
             (Decree::Unit { player: id, group, kind, unit: unit.into() }, entry)
         }
         Correction::RemoveUnit { player, unit } => {

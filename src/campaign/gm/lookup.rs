@@ -39,3 +39,25 @@ pub fn contact(snapshot: &Snapshot, typed: &str) -> Result<Contact, Failure> {
 pub fn draft(snapshot: &Snapshot) -> Result<Draft, Failure> {
     Ok(snapshot.waiting_draft()?.ok_or(Refusal::NoDraft)?)
 }
+
+/// By its id or its nick. Where ids are numbers, any other word would leave its player out of reach.
+pub fn account(snapshot: &Snapshot, typed: &str) -> Result<String, Failure> {
+    let typed = typed.trim();
+    let is_a_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let known = snapshot.store.known_accounts()?;
+    if !is_a_number(typed) && !known.contains_key(typed) {
+        if let Some(account) = account_called(snapshot, typed)? {
+            return Ok(account);
+        }
+        let are_numbers = !known.is_empty() && known.keys().all(|account| is_a_number(account));
+        Refusal::NoSuchAccount { typed: typed.to_owned() }.unless(!are_numbers)?;
+    }
+    Ok(values::account(typed).map_err(mistyped)?)
+}
+
+/// Letter for letter, and only if there is one: a lookalike must not be given an army's secrets.
+pub fn account_called(snapshot: &Snapshot, nick: &str) -> anyhow::Result<Option<String>> {
+    let mut known = snapshot.store.known_accounts()?;
+    known.retain(|_, name| name == nick);
+    Ok(known.pop_first().filter(|_| known.is_empty()).map(|(account, _)| account))
+}

@@ -51,8 +51,8 @@ fn read(snapshot: &Snapshot, new: &NewMember) -> Result<Member, Failure> {
         Part::Garrisons => Seat::Garrisons,
     };
     let account = match new.account.as_deref() {
-        Some(typed) => Some(values::account(typed).map_err(mistyped)?),
-        None => poster_called(snapshot, &nick)?,
+        Some(typed) => Some(lookup::account(snapshot, typed)?),
+        None => lookup::account_called(snapshot, nick.as_str())?,
     };
     let email = new.email.as_deref().map(values::email).transpose().map_err(mistyped)?;
     let gets_letters = email.is_some() && snapshot.campaign.settings.sends_letters();
@@ -60,13 +60,6 @@ fn read(snapshot: &Snapshot, new: &NewMember) -> Result<Member, Failure> {
     Refusal::CannotReach { nick: nick.clone(), has_account: account.is_some() }.unless(gets_letters || has_messages)?;
     let until = new.until.as_deref().map(|typed| stages::future_time(snapshot, typed)).transpose()?;
     Ok(Member { nick, seat, account, email, until, salt: rand::random() })
-}
-
-/// Letter for letter, and only if there is one: a lookalike must not be given an army's secrets.
-fn poster_called(snapshot: &Snapshot, nick: &Name) -> anyhow::Result<Option<String>> {
-    let mut posters = snapshot.store.posters()?;
-    posters.retain(|(_, name)| name == nick.as_str());
-    Ok(posters.pop().filter(|_| posters.is_empty()).map(|(account, _)| account))
 }
 
 /// Nobody sees two armies' secrets but a GM.

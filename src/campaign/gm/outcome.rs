@@ -219,6 +219,9 @@ pub enum Refusal {
     AccountTaken {
         player: Name,
     },
+    NoSuchAccount {
+        typed: String,
+    },
     NobodyNamed,
     CannotReach {
         nick: Name,

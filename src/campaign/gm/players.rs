@@ -20,7 +20,11 @@ fn laid_over(snapshot: &Snapshot, change: &ContactChange, old: Contact) -> Resul
         Some("none" | "нет") => None,
         typed => typed.map(values::email).transpose().map_err(mistyped)?.or(old.email),
     };
-    let account = change.account.as_deref().map(values::account).transpose().map_err(mistyped)?.or(old.account);
+    let account = match (&change.account, old.account, &change.nick) {
+        (Some(typed), _, _) => Some(lookup::account(snapshot, typed)?),
+        (None, None, Some(nick)) => lookup::account_called(snapshot, nick.trim())?,
+        (None, account, _) => account,
+    };
     let language = change.language.as_deref().map(|typed| Language::find(typed, &snapshot.campaign.texts.languages()));
     let language = language.transpose().map_err(mistyped)?.or(old.language);
     let nick = change.nick.as_deref().map(values::name).transpose().map_err(mistyped)?;

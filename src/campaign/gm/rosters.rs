@@ -23,7 +23,7 @@ pub fn add(
     reason: &Reason,
 ) -> Handled {
     let name = values::name(name).map_err(mistyped)?;
-    let account = account.map(values::account).transpose().map_err(mistyped)?;
+    let account = account.map(|typed| lookup::account(tx, typed)).transpose()?;
     let email = email.map(values::email).transpose().map_err(mistyped)?;
     let read = |text: &str| {
         let mut reading = blocks::read(&Body::plain(text));

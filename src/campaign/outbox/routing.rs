@@ -64,10 +64,21 @@ fn destination(campaign: &Campaign, store: &Reader, outgoing: &Outgoing) -> Resu
     }
 }
 
+/// An earlier letter to the same reader that is due for another try. Coming second, it would tell of what is past.
+fn overtaken_by(store: &Reader, letter: &Outgoing, now: Time) -> Result<Option<Outgoing>> {
+    let reader = |one: &Outgoing| one.message.reader.as_ref().map(|(recipient, _)| recipient.clone());
+    // An alert goes out even while the rest are held.
+    if reader(letter).is_none() || Kind::ALERTS.contains(&letter.label.kind) {
+        return Ok(None);
+    }
+    Ok(store.due_again_before(letter, now)?.into_iter().find(|earlier| reader(earlier) == reader(letter)))
+}
+
 /// The next message in a channel. None if that one turned out to belong elsewhere, or to have nowhere to go.
 pub fn take_next(campaign: &Campaign, channel: Channel, now: Time) -> Result<Option<Parcel>> {
     let next = campaign.store.read(|store| {
         let Some((outgoing, _)) = store.next_in(channel, now)? else { return anyhow::Ok(None) };
+        let outgoing = overtaken_by(store, &outgoing, now)?.unwrap_or(outgoing);
         let to = destination(campaign, store, &outgoing)?;
         let here = to.clone().filter(|to| to.channel() == channel);
         let parcel = here.map(|to| Parcel::of(campaign, store, outgoing.clone(), to)).transpose();

@@ -224,7 +224,11 @@ async fn settings_are_written_into_their_files_with_the_comments_kept() {
     assert!(console.fill("\"settings\"", &[("gm_email", "nobody")]).await.contains("nobody"));
     console.fill("\"settings\"", &[("gm_email", "me@example.org"), ("weekday", "7"), ("clock", "21:30")]).await;
     console.open("settings").await;
-    console.fill("\"rules\"", &[("buildings.0.cost", "175"), ("army.territory_limit", "4000")]).await;
+    assert!(console.fill("\"settings\"", &[("clock", "10:00"), ("buildings.0.cost", "dear")]).await.contains("dear"));
+    assert!(!std::fs::read_to_string(table.folder.path().join("config.toml")).unwrap().contains("\"0 10 "));
+    console.open("settings").await;
+    let numbers = [("buildings.0.cost", "175"), ("army.territory_limit", "4000")];
+    console.fill("\"settings\"", &[&numbers[..], &[("weekday", "7"), ("clock", "21:30")]].concat()).await;
     let text = |name| std::fs::read_to_string(table.folder.path().join(name)).unwrap();
     assert!(
         text("config.toml").starts_with("pictures = false\n# The demo's")

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::visitor::texts_of;
 use super::*;
+use crate::rules::economy::Common;
 
 const RUSSIAN_CAMPAIGN: &str = r#"
 name = "Пепел"
@@ -133,4 +134,76 @@ async fn a_receipt_that_is_still_waiting_goes_before_the_turns_report() {
     table.approve().await;
     let mails = table.mails("guard", "");
     assert!(mails[mails.len() - 2].contains("orders received"), "{mails:?}");
+}
+
+#[tokio::test]
+async fn an_account_can_be_named_by_its_nick_and_an_unknown_nick_is_refused() {
+    let mut table = Table::new().await;
+    let refusal = table.command("contact|Orks|--account|Spectator").unwrap_err().to_string();
+    assert!(refusal.contains("exactly the nick"), "{refusal}");
+    table.message(SPECTATOR, "hello").await;
+    assert!(table.command("contact|Orks|--account|spectator").is_err());
+    table.command("contact|Orks|--account|Spectator").unwrap();
+    assert_eq!(table.contact("Orks").account, Some(SPECTATOR.to_string()));
+    table.command("replace|Orks|--email|new@example.org").unwrap();
+    table.command("contact|Orks|--nick|Spectator").unwrap();
+    assert_eq!(table.contact("Orks").account, Some(SPECTATOR.to_string()));
+}
+
+#[tokio::test]
+async fn a_restart_keeps_to_the_forums_flood_interval() {
+    let mut table = Table::new().await;
+    table.configure("forum", "flood_seconds = 50");
+    table.wait_minutes(2).await;
+    table.execute(&GmCommand::Announce { text: "First".into() }).unwrap();
+    table.wait_until(table.now() + Span::from_secs(5)).await;
+    assert_eq!(table.posts_with("First").len(), 1);
+    table.restart();
+    table.execute(&GmCommand::Announce { text: "Second".into() }).unwrap();
+    table.wait_until(table.now() + Span::from_secs(40)).await;
+    assert!(table.posts_with("Second").is_empty());
+    table.wait_minutes(1).await;
+    assert_eq!(table.posts_with("Second").len(), 1);
+}
+
+#[tokio::test]
+async fn letters_that_waited_for_an_account_go_out_before_newer_ones() {
+    let campaign = CAMPAIGN.replace("email = \"orks@example.org\"", "").replace("account_id = 102", "");
+    let mut table = Table::with(&campaign, |_| ()).await;
+    table.wait_minutes(10).await;
+    table.finish_stage().await;
+    table.command("contact|Orks|--account|102").unwrap();
+    table.command("pause").unwrap();
+    table.wait_minutes(5).await;
+    let messages = table.messages_to(ORKS, "");
+    let places =
+        ["your army", "report on turn 1", "paused"].map(|words| messages.iter().position(|one| one.contains(words)));
+    assert!(places[0].is_some() && places.is_sorted(), "{places:?}");
+}
+
+#[tokio::test]
+async fn a_report_gives_the_income_that_the_coming_rules_will_pay() {
+    let mut table = Table::new().await;
+    table.pass_the_deadline().await;
+    let (first, mut console) = (table.code(), table.console().await);
+    console.open("settings").await;
+    console.fill("\"settings\"", &[("terrains.1.income", "1111")]).await;
+    table.restart();
+    assert_ne!(table.code(), first);
+    table.approve().await;
+    let promised = table.look(|snapshot| Ok(Common::of(snapshot.world(), &snapshot.game).income(PlayerId(0))));
+    assert!(promised > 1000 && table.mail("guard", "report on turn 1").contains(&promised.to_string()));
+    assert!(table.posts_with("Turn 1: results")[0].contains(&promised.to_string()));
+}
+
+#[tokio::test]
+async fn a_unit_that_is_corrected_by_its_form_is_described_in_russian() {
+    let mut table = Table::with(RUSSIAN_CAMPAIGN, |_| ()).await;
+    table.rewrite("config.toml", "\"en\"", "\"ru\"");
+    table.restart();
+    let mut console = table.console().await;
+    console.open("army-0").await;
+    let answer = console.fill("value=\"Стрелки\"", &[("points", "350"), ("save", "3+"), ("xp", "7")]).await;
+    assert!(answer.contains("350") && answer.contains("опыт 7"), "{answer}");
+    assert_eq!(latin_words(&answer), BTreeSet::new());
 }

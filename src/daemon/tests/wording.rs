@@ -111,6 +111,29 @@ async fn the_five_questions_are_answered_privately_and_only_when_asked_privately
 }
 
 #[tokio::test]
+async fn one_word_that_quotes_nothing_confirms_the_version_that_its_subject_names() {
+    for language in ["en", "ru"] {
+        let mut table = battles::at_battle().await;
+        table.command(&format!("contact|Orks|--language|{language}")).unwrap();
+        let mut subjects = Vec::new();
+        for lost in [6, 2] {
+            table.post(GUARD, &format!("BATTLE 1-1\nwinner Guard\nBoyz lost {lost}")).await;
+            let title = table.mail("orks", "1-1").lines().next().unwrap().to_owned();
+            subjects
+                .push(format!("From: orks@example.org\nSubject: Re: {title} [{}]", table.secrets("Orks").reply_key));
+        }
+        table.receive(&subjects[0], "Подтверждаю").await;
+        assert_eq!(table.status().draft, None, "that version has been replaced");
+        table.reply_as("Orks", "Подтверждаю").await;
+        let code = subjects[1].split(": ").last().unwrap().split(' ').nth(1).unwrap();
+        let advice = table.mails("orks", "").pop().unwrap();
+        assert!(advice.contains(" 1-1\n") && advice.contains(&format!(" {code}\n")), "{advice}");
+        table.receive(&subjects[1], "Подтверждаю").await;
+        assert!(table.status().draft.is_some());
+    }
+}
+
+#[tokio::test]
 async fn a_report_in_prose_is_confirmed_by_one_word_in_reply_and_later_talk_leaves_it_so() {
     let mut table = battles::at_battle().await;
     table

@@ -54,7 +54,7 @@ pub enum Entry {
     Treasury { player: Name, points: String },
     Owner { place: String, player: Option<Name> },
     Building { place: String, building: Bilingual, stands: bool },
-    Unit { player: Name, group: Name, description: String, typed: Option<String> },
+    Unit { player: Name, group: Name, description: String, plain: Option<Box<Bilingual>> },
     UnitRemoved { player: Name, unit: Name },
     GroupMoved { player: Name, group: Name, place: String },
     GroupRemoved { player: Name, group: Name },

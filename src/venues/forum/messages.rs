@@ -12,7 +12,7 @@ use super::words::{Words, place_picture};
 use super::{posting, posts};
 use crate::campaign::post::{Post, post_order};
 use crate::i18n::phrase;
-use crate::orders::blocks;
+use crate::orders::subjects;
 
 /// An inbox is trimmed to this many, which is under one page of every engine's list.
 const KEPT: usize = 10;
@@ -90,7 +90,8 @@ impl Forum {
         // Earlier messages of the exchange may follow, and some engines give every message one id.
         let message = messages_on(&page, site, rules).into_iter().next().ok_or_else(|| Fault::no_posts(page.status))?;
         let subject = rules.subject.as_ref().and_then(|field| field.all_in(&page.html).into_iter().next());
-        let body = blocks::under_subject(subject.as_deref().unwrap_or_default(), message.body);
+        let subject = subject.unwrap_or_default();
+        let body = subjects::with_confirmed_version(&subject, subjects::with_header(&subject, message.body));
         Ok(vec![Post { id: id.to_owned(), body, ..message }])
     }
 

@@ -68,6 +68,15 @@ fn way_to_the_map(campaign: &Campaign, markup: &Markup, parcel: &Parcel) -> Resu
     Ok(markup.write(&campaign.texts.document(parcel.language, &phrase)?.lines()).trim_end().to_owned())
 }
 
+/// Some forums cannot store an emoji, and some drop a message whose subject repeats the last one's.
+fn subject(title: &str, reference: &str) -> String {
+    let mut title: String = title.chars().filter(|c| c.len_utf16() == 1).collect();
+    if let Some((end, _)) = title.char_indices().nth(SUBJECT_CHARS) {
+        title.replace_range(title[..end].rfind(' ').unwrap_or(end).., "…");
+    }
+    format!("{title} ({})", &reference[2..8])
+}
+
 impl Messenger {
     pub async fn read(&mut self, forum: &mut Forum, campaign: &Campaign) -> Result<Arrivals, Failed> {
         if !forum.has_messages() {
@@ -123,10 +132,7 @@ impl Messenger {
         let parts = parts::split(campaign, markup, &parcel.with_footer(), &parcel.outgoing.label, limit)?;
         let next = parcel.outgoing.parts_sent as usize;
         let Some(part) = parts.get(next) else { return Ok(Delivery::Done) };
-        // Some forums cannot store an emoji, and some drop a message whose subject repeats the last one's.
-        let title: String =
-            parcel.document.title().chars().filter(|c| c.len_utf16() == 1).take(SUBJECT_CHARS).collect();
-        let subject = format!("{title} ({})", &part.reference[2..8]);
+        let subject = subject(&parcel.document.title(), &part.reference);
         // It may be the picture that the forum refused, as when it has no room left for files.
         let may_attach = next == 0 && parcel.outgoing.tries == 0;
         let has_private_files = site.engine.messages.as_ref().is_some_and(|messages| messages.private_files);
@@ -140,5 +146,14 @@ impl Messenger {
         }
         tracing::info!(label = parcel.outgoing.label.text, "sent as a forum message");
         Ok(Delivery::Done)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_subject_is_cut_between_words() {
+        let subject = super::subject("Бой 1-1 на D8 (Улей Прайм): отчёт ждёт подтверждения", "tw54e054aaaa");
+        assert_eq!(subject, "Бой 1-1 на D8 (Улей Прайм): отчёт ждёт… (54e054)");
     }
 }

@@ -32,10 +32,14 @@ pub struct ForumVenue {
 
 impl ForumVenue {
     /// `heartbeat` is called at each request, so that a long read does not look like a hang.
-    pub fn new(config: &ForumConfig, campaign: &Campaign, heartbeat: fn()) -> Result<Self> {
+    pub fn new(config: &ForumConfig, campaign: &Campaign, heartbeat: fn(), now: Time) -> Result<Self> {
         let mut forum = Forum::new(config)?;
         forum.http.heartbeat = heartbeat;
         forum.recall_rejection(campaign)?;
+        // The last run may have sent something until its next read was due, and the forum's flood interval outlives it.
+        if let Some(read_at) = campaign.store.read(|store| store.channel(Channel::Thread))?.read_at {
+            forum.last_sent = now.min(read_at + config.poll);
+        }
         let is_rejection_noted = forum.rejected.is_some();
         Ok(Self { forum, publisher: Publisher::default(), messenger: Messenger::default(), is_rejection_noted })
     }

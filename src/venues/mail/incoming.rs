@@ -11,6 +11,7 @@ use crate::campaign::secrets::{Holder, Secrets, searchable};
 use crate::campaign::venue::{Letter, Origin};
 use crate::orders::body::Body;
 use crate::orders::lists;
+use crate::orders::subjects;
 use crate::text::decode::decode;
 use crate::time::Time;
 use crate::venues::html::select::Css;
@@ -41,7 +42,7 @@ pub fn read(bytes: &[u8], arrived: Option<Time>, everyone: &[Secrets]) -> Option
         Some(_) => words(&texts),
         None => (Body::plain(&roughly[..roughly.floor_char_boundary(KEYLESS_BYTES)]), false),
     };
-    let body = history::set_apart(body, subject);
+    let body = subjects::with_confirmed_version(subject, history::set_apart(body, subject));
     let from = mail.from().and_then(|from| from.first()?.address()).map(str::to_lowercase);
     let identity = match mail.message_id() {
         Some(id) => Sha256::digest(format!("{id}\n{}", body.text())),

@@ -13,7 +13,7 @@ use crate::rules::World;
 use crate::rules::decree::Decree;
 use crate::rules::quest::{Condition, Quest};
 use crate::rules::state::{Player, PlayerId};
-use crate::store::records::Action;
+use crate::store::records::{Action, Channel};
 use crate::web::page::Page;
 use crate::web::site::Site;
 
@@ -94,9 +94,14 @@ pub fn application(site: &Site, page: Page, snapshot: &Snapshot, number: i64) ->
     values["army"] = json!(earlier.as_ref().map_or(&found.receipt.name, |army| &army.name));
     values["citadel"] = json!(marks.chosen.map(|place| world.map.code(place)).unwrap_or_default());
     let tabletop = site.tabletop();
+    // A roster that the GM entered is signed with its army's name.
+    let nick = match found.channel {
+        Channel::Gm => snapshot.store.known_accounts()?.remove(found.account.as_deref().unwrap_or_default()),
+        _ => Some(found.nick),
+    };
     Ok(Some(json!({
         "number": number,
-        "nick": found.nick,
+        "nick": nick,
         "sound": found.receipt.sound,
         "html": page.html(applications::LAYOUT, &found.receipt)?,
         "values": values,

@@ -79,7 +79,7 @@ async fn act(State(web): State<Web>, headers: HeaderMap, Form(fields): Form<Vec<
         let done = match session::of(&site.campaign, &headers, now) {
             Ok(Some((gm, token))) if same_secret(&token, fields.text("token")) => match fields.text("command") {
                 "map" => site.campaign.look(now, |snapshot| map::act(site, page, snapshot, &fields)),
-                "settings" | "rules" => settings::save(site, page, &fields),
+                "settings" => settings::save(site, page, &fields),
                 _ => carry_out_once(site, &gm, &fields, now)
                     .map(|number| Redirect::to(&format!("./{name}?said={number}")).into_response()),
             },

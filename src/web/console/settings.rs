@@ -1,6 +1,5 @@
 //! Changes the config and the ruleset in their own files, and has the program read them again.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -60,10 +59,7 @@ pub fn view(site: &Site) -> Result<Option<Value>> {
     weekly.iter().flatten().cloned().chain(hours).for_each(|(name, value)| values[name] = value.into());
     let rules = rules_file(settings, config)?;
     let numbers = numbers(&ruleset::parse(&rules.source())?);
-    let present: BTreeMap<_, _> = numbers
-        .iter()
-        .map(|(path, _)| (path, rules.get(path).and_then(|value| value.as_integer()).unwrap_or(0)))
-        .collect();
+    numbers.iter().for_each(|(path, _)| values[path] = number_at(&rules, path).into());
     let label = |(path, label): &(String, Phrase)| (path.clone(), site.texts.word(gm.language, label));
     let passwords = ["forum", "mail.smtp"].map(|section| written.get(&format!("{section}.password_file")).is_some());
     Ok(Some(json!({
@@ -73,7 +69,6 @@ pub fn view(site: &Site) -> Result<Option<Value>> {
         "has_mail": settings.sends_letters(),
         "passwords": passwords,
         "numbers": numbers.iter().map(label).collect::<Vec<_>>(),
-        "present": present,
     })))
 }
 
@@ -101,6 +96,10 @@ fn numbers(rules: &Ruleset) -> Vec<(String, Phrase)> {
     named.into_iter().chain(incomes).chain(costs).chain(sizes).collect()
 }
 
+fn number_at(rules: &Editing, path: &str) -> i64 {
+    rules.get(path).and_then(|value| value.as_integer()).unwrap_or(0)
+}
+
 /// A campaign on the built-in rules is given a copy of them to change.
 fn rules_file(settings: &Settings, config: &Path) -> Result<Editing, Phrase> {
     let copy = || Ok(Source::new(config.with_file_name("own-rules.toml"), ruleset::BUILT_IN));
@@ -109,37 +108,31 @@ fn rules_file(settings: &Settings, config: &Path) -> Result<Editing, Phrase> {
 
 pub fn save(site: &Site, page: Page, fields: &Fields) -> Result<Response, Failure> {
     let Hosting::Real { config, reload, .. } = &site.hosting else { return Ok(page.not_found()?) };
-    let saved = if fields.text("command") == "rules" {
-        save_rules(site, config, fields)
-    } else {
-        save_config(site, config, fields)
-    };
-    saved.map_err(|problem| Refusal::Mistyped { problem })?;
+    save_files(site, config, fields).map_err(|problem| Refusal::Mistyped { problem })?;
     reload.asked.notify_one();
     Ok(page.show("saved.html", json!({ "next": "./settings" }))?)
 }
 
-fn save_rules(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase> {
-    let settings = &site.campaign.settings;
+/// None if no number has been changed.
+fn changed_rules(settings: &Settings, config: &Path, fields: &Fields) -> Result<Option<Editing>, Phrase> {
     let mut rules = rules_file(settings, config)?;
+    let mut is_changed = false;
     for (path, label) in numbers(&ruleset::parse(&rules.source())?) {
         let Some(typed) = fields.optional(&path) else { continue };
         let number: u32 = typed.parse().map_err(|_| phrase!("form.not_a_number", field = label, typed))?;
-        rules.set(&path, i64::from(number));
+        if i64::from(number) != number_at(&rules, &path) {
+            rules.set(&path, i64::from(number));
+            is_changed = true;
+        }
     }
     // It may name a turn that has been played.
     rules.remove("from_turn");
     ruleset::parse(&rules.source())?;
-    rules.save()?;
-    if settings.ruleset_file.is_some() {
-        return Ok(());
-    }
-    let mut written = Editing::of(Source::read(config)?)?;
-    written.set("ruleset", "own-rules.toml");
-    written.save()
+    Ok(is_changed.then_some(rules))
 }
 
-fn save_config(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase> {
+/// Nothing is written until all of the form has passed.
+fn save_files(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase> {
     let rhythm = &site.campaign.settings.rhythm;
     let now = (site.clock)();
     let mut written = Editing::of(Source::read(config)?)?;
@@ -169,6 +162,12 @@ fn save_config(site: &Site, config: &Path, fields: &Fields) -> Result<(), Phrase
     let name = fields.optional("campaign_name").map(|typed| values::name(&typed)).transpose()?;
     let source = written.source();
     Config::parse(&source)?.missing_credentials().next().map_or(Ok(()), Err)?;
+    if let Some(rules) = changed_rules(&site.campaign.settings, config, fields)? {
+        rules.save()?;
+        if site.campaign.settings.ruleset_file.is_none() {
+            written.set("ruleset", "own-rules.toml");
+        }
+    }
     for (field, section) in [("new_forum_password", "forum"), ("new_mail_password", "mail.smtp")] {
         let file = written.get(&format!("{section}.password_file")).and_then(|value| value.as_str());
         if let Some(file) = file.filter(|_| fields.is_ticked(field)) {

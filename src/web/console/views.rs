@@ -161,7 +161,7 @@ pub fn powers(page: Page, snapshot: &Snapshot, log: &Log) -> Result<Value> {
         "log": snapshot.store.all_actions()?.into_iter().rev().take(LOG_LINES).map(line).collect::<Vec<_>>(),
         "stages": published.iter().map(|stage| (stage.turn, stage.phase)).collect::<Vec<_>>(),
         "members": members::as_shown(snapshot)?,
-        "posters": snapshot.store.posters()?,
+        "accounts": snapshot.store.known_accounts()?,
         "contacts": snapshot.store.contacts()?.into_iter().map(|one| contacts::as_shown(snapshot, one)).collect::<Vec<_>>(),
     }))
 }

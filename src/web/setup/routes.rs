@@ -91,7 +91,8 @@ async fn with_answers(
 
 async fn open(State(guide): State<Arc<Guide>>, headers: HeaderMap, Query(asked): Query<Fields>) -> Response {
     if same_secret(asked.text("key"), &guide.key) && !guide.is_key_used.swap(true, Ordering::SeqCst) {
-        follow_the_browser(&guide, &headers);
+        let mut answers = guide.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        answers.language = language_for(&answers, &headers);
         let cookie = Cookie::build((COOKIE, &guide.session))
             .http_only(true)
             .same_site(SameSite::Lax)
@@ -100,28 +101,32 @@ async fn open(State(guide): State<Arc<Guide>>, headers: HeaderMap, Query(asked):
     }
     with_answers(guide, move |guide, answers| match guide.admits(&headers) {
         true => show(guide, answers, asked.offered("step").unwrap_or(answers.passed), None),
-        false => turn_away(answers),
+        false => turn_away(answers, &headers),
     })
     .await
 }
 
 /// A server's system is often in English when its GM's browser is not.
-fn follow_the_browser(guide: &Guide, headers: &HeaderMap) {
-    let mut answers = guide.answers.lock().unwrap_or_else(PoisonError::into_inner);
-    let preferred = headers.get(header::ACCEPT_LANGUAGE).and_then(|list| list.to_str().ok()?.get(..2));
-    if answers.passed == 0 && answers.language == Language::ENGLISH {
-        answers.language =
-            Language::find(preferred.unwrap_or_default(), &Language::built_in()).unwrap_or(Language::ENGLISH);
+fn language_for(answers: &Answers, headers: &HeaderMap) -> Language {
+    if answers.passed > 0 || answers.language != Language::ENGLISH {
+        return answers.language;
     }
+    let preferred = headers.get(header::ACCEPT_LANGUAGE).and_then(|list| list.to_str().ok()?.get(..2));
+    Language::find(preferred.unwrap_or_default(), &Language::built_in()).unwrap_or(Language::ENGLISH)
 }
 
 async fn answer(State(guide): State<Arc<Guide>>, headers: HeaderMap, Form(fields): Form<Fields>) -> Response {
     with_answers(guide, move |guide, answers| {
         if !guide.admits(&headers) || !same_secret(fields.text("token"), &guide.token) {
-            return turn_away(answers);
+            return turn_away(answers, &headers);
         }
         let at = fields.offered("step").unwrap_or(0).min(answers.passed).min(STEPS.len() - 1);
-        let own = fields.typed().into_iter().filter(|(name, _)| !matches!(*name, "token" | "step" | "do" | "language"));
+        let own = fields.typed().into_iter().filter(|&(name, _)| match name {
+            "token" | "step" | "do" | "language" => false,
+            // Or the campaign would begin on a map that the GM has not seen.
+            "players" => fields.text("do") == "another_map",
+            _ => true,
+        });
         answers.typed.extend(own.map(|(name, value)| (name.to_owned(), value.to_owned())));
         let outcome = Handle::current().block_on(take(guide, answers, at, &fields));
         match answers.save(&guide.dir).and(outcome) {
@@ -165,7 +170,7 @@ fn found(guide: &Guide, answers: &Answers, headers: &HeaderMap) -> Result<Respon
     guide.done.notify_one();
     Ok((
         session::begin(&campaign, &Holder::Gm, headers, now)?,
-        render(answers, "saved.html", json!({ "next": "gm/" }))?,
+        render(answers, answers.language, "saved.html", json!({ "next": "gm/" }))?,
     )
         .into_response())
 }
@@ -175,15 +180,16 @@ fn texts(answers: &Answers) -> Texts {
     Texts::built_in().with_globals(Globals { zone, in_console: true, ..Globals::default() })
 }
 
-fn render(answers: &Answers, template: &str, mut values: Value) -> Result<Response> {
+fn render(answers: &Answers, language: Language, template: &str, mut values: Value) -> Result<Response> {
     let texts = Arc::new(texts(answers));
     values["root"] = "./".into();
-    values["campaign"] = texts.word(answers.language, &phrase!("setup.title")).into();
-    Ok(page::file("html", page::render(&texts, answers.language, template, values)?))
+    values["campaign"] = texts.word(language, &phrase!("setup.title")).into();
+    Ok(page::file("html", page::render(&texts, language, template, values)?))
 }
 
-fn turn_away(answers: &Answers) -> Result<Response> {
-    Ok((StatusCode::FORBIDDEN, render(answers, "setup.html", json!({}))?).into_response())
+fn turn_away(answers: &Answers, headers: &HeaderMap) -> Result<Response> {
+    let page = render(answers, language_for(answers, headers), "setup.html", json!({}))?;
+    Ok((StatusCode::FORBIDDEN, page).into_response())
 }
 
 fn show(guide: &Guide, answers: &Answers, at: usize, refused: Option<(&Fields, Phrase)>) -> Result<Response> {
@@ -207,7 +213,7 @@ fn show(guide: &Guide, answers: &Answers, at: usize, refused: Option<(&Fields, P
         // A name that was refused must not keep the map from being shown.
         values["planet"] = planet(guide, answers).unwrap_or_default();
     }
-    render(answers, "setup.html", values)
+    render(answers, answers.language, "setup.html", values)
 }
 
 fn planet(guide: &Guide, answers: &Answers) -> Result<Value> {
