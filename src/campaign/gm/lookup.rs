@@ -1,5 +1,7 @@
 //! Finds what the GM has named, or refuses.
 
+use std::collections::BTreeMap;
+
 use super::outcome::{Failure, Refusal, mistyped};
 use crate::campaign::people::applications::{self, Application};
 use crate::campaign::snapshot::Snapshot;
@@ -46,7 +48,7 @@ pub fn account(snapshot: &Snapshot, typed: &str) -> Result<String, Failure> {
     let is_a_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let known = snapshot.store.known_accounts()?;
     if !is_a_number(typed) && !known.contains_key(typed) {
-        if let Some(account) = account_called(snapshot, typed)? {
+        if let Some(account) = only_one_called(&known, typed) {
             return Ok(account);
         }
         let are_numbers = !known.is_empty() && known.keys().all(|account| is_a_number(account));
@@ -55,9 +57,12 @@ pub fn account(snapshot: &Snapshot, typed: &str) -> Result<String, Failure> {
     Ok(values::account(typed).map_err(mistyped)?)
 }
 
-/// Letter for letter, and only if there is one: a lookalike must not be given an army's secrets.
 pub fn account_called(snapshot: &Snapshot, nick: &str) -> anyhow::Result<Option<String>> {
-    let mut known = snapshot.store.known_accounts()?;
-    known.retain(|_, name| name == nick);
-    Ok(known.pop_first().filter(|_| known.is_empty()).map(|(account, _)| account))
+    Ok(only_one_called(&snapshot.store.known_accounts()?, nick))
+}
+
+/// Letter for letter: a lookalike must not be given an army's secrets.
+fn only_one_called(known: &BTreeMap<String, String>, nick: &str) -> Option<String> {
+    let mut accounts = known.iter().filter(|(_, name)| *name == nick).map(|(account, _)| account);
+    accounts.next().filter(|_| accounts.next().is_none()).cloned()
 }

@@ -125,10 +125,13 @@ fn changed_rules(settings: &Settings, config: &Path, fields: &Fields) -> Result<
             is_changed = true;
         }
     }
+    if !is_changed {
+        return Ok(None);
+    }
     // It may name a turn that has been played.
     rules.remove("from_turn");
     ruleset::parse(&rules.source())?;
-    Ok(is_changed.then_some(rules))
+    Ok(Some(rules))
 }
 
 /// Nothing is written until all of the form has passed.

@@ -56,12 +56,12 @@ impl Clause<'_> {
     /// «К восьмому», «на седьмом», «на тринадцатый ход»
     fn names_another_turn(&self) -> bool {
         self.items.windows(2).any(|pair| {
-            let (link, at) = (&self.text.words[pair[0].words.start].key, pair[1].words.start);
+            let (link, at) = (self.key(&pair[0]), pair[1].words.start);
             let is_of_a_turn = self.text.words.get(at + 1).is_some_and(|next| next.key.starts_with("ход"));
             matches!(self.text.words[at].form, Form::Ordinal(2..))
                 && pair[0].is(Sense::Link(Link::To))
                 && !pair[1].is_name()
-                && (is_of_a_turn || link == "к" || link == "на" && self.text.words[at].key.ends_with("ом"))
+                && (is_of_a_turn || link == "к" || link == "на" && self.key(&pair[1]).ends_with("ом"))
         })
     }
 
