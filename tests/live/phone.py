@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 DOUBLE_TAP_SECONDS = 0.45
 PHONE: ViewportSize = {"width": 360, "height": 700}
 DESKTOP: ViewportSize = {"width": 1280, "height": 800}
-# Codes are drawn at random from digits and the capitals other than I, L and O.
-CODE_WITH_NO_DIGIT = r"\b[A-HJKMNP-Z]{4,}\b"
+# A report's code has four characters and a draft's six, drawn from digits and the capitals other than I, L and O.
+CODE_WITH_NO_DIGIT = r"\b(?:[A-HJKMNP-Z]{4}|[A-HJKMNP-Z]{6})\b"
 
 
 def open_phone(browser: Browser, zone: str = "UTC", scripts: bool = True, locale: str = "en-US") -> Page:

@@ -29,7 +29,7 @@ group = [{ name = "Орда", kind = "line", units = ["Босс hq 100 pts hero"
 
 /// But for addresses, codes, territories and the labels of dice. A code may have no digit, but never has I, L or O.
 fn latin_words(text: &str) -> BTreeSet<String> {
-    let no_words = Regex::new(r"\S*[/@\d]\S*|\[[^\]]*\]|\b[A-HJKMNP-Z]{4,}\b").unwrap();
+    let no_words = Regex::new(r"\S*[/@\d]\S*|\[[^\]]*\]|\b([A-HJKMNP-Z]{4}|[A-HJKMNP-Z]{6})\b").unwrap();
     let words = Regex::new("[A-Za-z]{2,}").unwrap();
     words.find_iter(&no_words.replace_all(text, " ")).map(|word| word.as_str().to_owned()).collect()
 }
